@@ -1,0 +1,72 @@
+// Builds dist/: the three programs, the helpers that run inside users' projects, and the grammars.
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import { globSync } from "tinyglobby";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+const GRAMMAR_PACKAGE = "node_modules/@vscode/tree-sitter-wasm";
+const GRAMMARS = ["javascript", "typescript", "tsx"];
+
+// Libraries under `dependencies` are loaded from node_modules. All others are bundled, which halves start-up.
+const common = {
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  external: Object.keys(manifest.dependencies),
+  metafile: true,
+  logLevel: "warning",
+};
+
+rmSync("dist", { recursive: true, force: true });
+
+const programs = await build({
+  ...common,
+  entryPoints: Object.keys(manifest.bin).map((name) => `src/bin/${name}.ts`),
+  outdir: "dist",
+  entryNames: "bin/[name]",
+  chunkNames: "chunks/[name]-[hash]",
+  format: "esm",
+  splitting: true,
+  banner: {
+    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+  },
+});
+for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);
+
+// `NAME.entry.ts` is a program of its own, built to dist/assets/<its folder>/NAME.cjs.
+const helpers = await build({
+  ...common,
+  entryPoints: globSync("src/**/*.entry.ts").map((file) => ({
+    in: file,
+    out: relative("src", file).replace(/\.entry\.ts$/, ""),
+  })),
+  outdir: "dist/assets",
+  outExtension: { ".js": ".cjs" },
+  format: "cjs",
+  // Runners want a reporter to be the module itself, not its `default`.
+  footer: { js: "if (module.exports.default) module.exports = module.exports.default;" },
+});
+
+// Sources in other languages are shipped as they are.
+for (const file of globSync("src/**/*", { ignore: ["**/*.ts"] })) {
+  const target = join("dist/assets", relative("src", file));
+  mkdirSync(dirname(target), { recursive: true });
+  cpSync(file, target);
+}
+
+for (const grammar of GRAMMARS) {
+  cpSync(`${GRAMMAR_PACKAGE}/wasm/tree-sitter-${grammar}.wasm`, `dist/assets/grammars/${grammar}.wasm`);
+}
+
+const bundled = [programs, helpers]
+  .flatMap((result) => Object.keys(result.metafile.inputs))
+  .flatMap((input) => input.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
+const notices = [...new Set([...bundled, GRAMMAR_PACKAGE])].sort().map((folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const file = readdirSync(folder).find((entry) => /^licen[sc]e/i.test(entry));
+  return `${name} ${version} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8") : ""}`;
+});
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n`));

@@ -1,0 +1,10 @@
+import { COVERAGE_FORMATS } from "../formats/coverage/index.ts";
+import { RESULT_FORMATS } from "../formats/results/index.ts";
+import { javascript } from "../languages/javascript/index.ts";
+import type { Plugins } from "../model/context.ts";
+
+export const PLUGINS: Plugins = {
+  languages: [javascript],
+  resultFormats: RESULT_FORMATS,
+  coverageFormats: COVERAGE_FORMATS,
+};

@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { exitOnSignals } from "../system/shutdown.ts";
+
+exitOnSignals();

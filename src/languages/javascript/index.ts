@@ -1,0 +1,17 @@
+import type { Language } from "../../model/language.ts";
+import { readFailure } from "./failure.ts";
+import { EXTENSIONS, isTestFile, isTestOf } from "./naming.ts";
+
+/** JavaScript and TypeScript. */
+export const javascript: Language = {
+  id: "javascript",
+  extensions: EXTENSIONS,
+  frameworks: ["jest", "vitest", "mocha", "node-test"],
+  isTestFile,
+  isTestOf,
+  readFailure,
+  formats: async () => (await import("./formats/index.ts")).formats,
+  projects: async () => (await import("./projects/index.ts")).projects,
+  runners: async () => (await import("./runners/index.ts")).runners,
+  source: async () => (await import("./source/index.ts")).source,
+};

@@ -1,0 +1,39 @@
+import { posix } from "node:path";
+import { forwardSlashes } from "../../model/text.ts";
+
+export const EXTENSIONS = [".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"] as const;
+
+const EXTENSION = /\.[cm]?[jt]sx?$/;
+const TEST_MARK = /(?:\.(?:generated|unit|int|integration|e2e))?[._-](?:test|spec)$|^test[_-]/;
+const TEST_FOLDER = /^(?:__tests__|tests?|specs?)$/;
+
+export function isTestFile(path: string): boolean {
+  if (!EXTENSION.test(path)) return false;
+  const parts = forwardSlashes(path).replace(EXTENSION, "").split("/");
+  const name = parts.pop() ?? "";
+  return name === "test" || TEST_MARK.test(name) || parts.some((part) => TEST_FOLDER.test(part));
+}
+
+export function isTestOf(test: string, source: string): boolean {
+  if (!EXTENSION.test(source) || !isTestFile(test) || test === source) return false;
+  const names = (path: string): string[] => {
+    const name = posix.basename(path).replace(EXTENSION, "").replace(TEST_MARK, "");
+    const folder = posix
+      .dirname(path)
+      .split("/")
+      .findLast((part) => !TEST_FOLDER.test(part));
+    return name === "index" && folder ? [name, folder] : [name];
+  };
+  return names(test).some((name) => name !== "index" && names(source).includes(name)) || sameIndex(test, source);
+}
+
+function sameIndex(test: string, source: string): boolean {
+  const key = (path: string): string =>
+    path
+      .replace(EXTENSION, "")
+      .replace(TEST_MARK, "")
+      .split("/")
+      .filter((part) => !TEST_FOLDER.test(part) && part !== "src" && part !== "lib")
+      .join("/");
+  return key(test) === key(source);
+}

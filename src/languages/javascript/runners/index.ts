@@ -1,0 +1,3 @@
+import type { Runner } from "../../../model/run.ts";
+
+export const runners: readonly Runner[] = [];

@@ -1,0 +1,3 @@
+import type { Source } from "../../../model/language.ts";
+
+export const source: Source = { outline: async () => ({ functions: [] }) };

@@ -1,0 +1,41 @@
+import type { FailureReading } from "./failure.ts";
+import type { Format } from "./format.ts";
+import type { Outline } from "./outline.ts";
+import type { Project } from "./project.ts";
+import type { RunEvent, Runner } from "./run.ts";
+
+/** A part that loads on first use. */
+export type Lazy<T> = () => Promise<T>;
+
+/** All that is particular to a language. It describes; the core executes, so limits and cancelling exist once. */
+export interface Language {
+  id: string;
+  /** With the dot. */
+  extensions: readonly string[];
+  frameworks: readonly string[];
+  /** Its runners' own logs and JSON. */
+  formats: Lazy<readonly Format<RunEvent>[]>;
+  isTestFile(path: string): boolean;
+  /** Whether `test` is the conventional test of `source`. Both are paths with forward slashes. */
+  isTestOf(test: string, source: string): boolean;
+  readFailure(text: string): FailureReading;
+  projects: Lazy<Projects>;
+  runners: Lazy<readonly Runner[]>;
+  source: Lazy<Source>;
+}
+
+export interface Projects {
+  /** The projects that an absolute file or folder belongs to, or holds. Empty where there is none. */
+  find(path: string, framework?: string): Promise<Project[]>;
+  /** The absolute path of the source file's test file: the one that exists, else where the project's layout puts it. */
+  testFileFor(project: Project, source: string): Promise<string>;
+}
+
+export interface Source {
+  outline(path: string, text: string): Promise<Outline>;
+}
+
+export function languageOf(path: string, languages: readonly Language[]): Language | undefined {
+  const lower = path.toLowerCase();
+  return languages.find((language) => language.extensions.some((extension) => lower.endsWith(extension)));
+}

@@ -1,0 +1,96 @@
+import { randomBytes } from "node:crypto";
+import type { Stats } from "node:fs";
+import { chmod, link, mkdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { codeOf, messageOf, UserError } from "../model/errors.ts";
+
+/** The largest source or settings file that is read whole. */
+const MAX_TEXT_BYTES = 32 * 1024 * 1024;
+
+export async function statOrNothing(path: string): Promise<Stats | undefined> {
+  return stat(path).catch(() => undefined);
+}
+
+export async function exists(path: string): Promise<boolean> {
+  return (await statOrNothing(path)) !== undefined;
+}
+
+/** The facts of a path that the caller named, or an error that says why there are none. */
+export async function statNamed(path: string): Promise<Stats> {
+  try {
+    return await stat(path);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") {
+      throw new UserError(`${path} does not exist.`, "Check the path; an absolute one is safest.");
+    }
+    throw new UserError(`${path} cannot be read: ${messageOf(error)}.`);
+  }
+}
+
+/** The encoding that a text's first bytes show: by its byte-order mark, or by the zero bytes of UTF-16. */
+export function encodingOf(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
+  const [a, b, c, d] = head;
+  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "utf-16le";
+  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return "utf-16be";
+  return "utf-8";
+}
+
+/** A source or settings file's text, without its byte-order mark. */
+export async function readText(path: string): Promise<string> {
+  const facts = await statNamed(path);
+  if (!facts.isFile()) throw new UserError(`${path} is not a file.`, "Name a file.");
+  if (facts.size > MAX_TEXT_BYTES) throw new UserError(`${path} is larger than the limit of 32 MB for a source file.`);
+  const bytes = await readFile(path).catch((error: unknown) => {
+    throw new UserError(`${path} cannot be read: ${messageOf(error)}.`);
+  });
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+export async function readTextOrNothing(path: string): Promise<string | undefined> {
+  return readText(path).catch(() => undefined);
+}
+
+export function isInside(path: string, folder: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** `folder` and each folder above it, nearest first. */
+export function ancestors(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
+}
+
+/**
+ * Writes a file in the user's tree, atomically. `before` is what the caller last saw there, or undefined for no file;
+ * if that no longer holds, nothing is written.
+ */
+export async function writeUserFile(path: string, text: string, before: Buffer | undefined): Promise<void> {
+  const changed = new UserError(`${path} changed while testloop was working, so it was left as it is.`, "Call again.");
+  const target = before ? await realpath(path).catch(() => path) : path;
+  const draft = join(dirname(target), `.${basename(target)}.${randomBytes(4).toString("hex")}.tmp`);
+  try {
+    await mkdir(dirname(target), { recursive: true });
+    await writeFile(draft, text, { flag: "wx" });
+    if (before) {
+      await chmod(draft, (await stat(target)).mode);
+      if (!before.equals(await readFile(target))) throw changed;
+      await rename(draft, target);
+    } else {
+      await claim(draft, target, changed);
+    }
+  } catch (error) {
+    throw error instanceof UserError ? error : new UserError(`${path} cannot be written: ${messageOf(error)}.`);
+  } finally {
+    await rm(draft, { force: true }).catch(() => {});
+  }
+}
+
+/** A hard link fails where the name is taken, which a rename would not. Some file systems have no links. */
+async function claim(draft: string, target: string, taken: UserError): Promise<void> {
+  try {
+    await link(draft, target);
+  } catch (error) {
+    if (codeOf(error) === "EEXIST" || (await exists(target))) throw taken;
+    await rename(draft, target);
+  }
+}

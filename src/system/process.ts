@@ -1,0 +1,107 @@
+import { randomUUID } from "node:crypto";
+import type { Writable } from "node:stream";
+import spawn from "cross-spawn";
+import type { Context } from "../model/context.ts";
+import type { Command } from "../model/project.ts";
+import { killTree, TREE_VARIABLE } from "./process-tree.ts";
+
+export interface Exit {
+  code: number | null;
+  signal: string | null;
+  /** We ended it at the deadline. */
+  timedOut: boolean;
+  /** Why it could not be started. */
+  startError?: string;
+}
+
+export interface Child {
+  stdin: Writable;
+  /** Settles once the whole tree has ended and its output has been delivered. It never rejects. */
+  exited: Promise<Exit>;
+  kill(): void;
+}
+
+export type Limits = Pick<Context, "signal" | "deadline">;
+export type OutputListener = (text: string, stream: "stdout" | "stderr") => void;
+
+/** How long output may still arrive after the tree was ended. */
+const DRAIN_MS = 1000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const running = new Set<() => void>();
+
+process.on("exit", () => {
+  for (const kill of running) kill();
+});
+
+/** Starts a command in a process group of its own. Its whole tree ends with it, at the deadline, and on cancelling. */
+export function startCommand(command: Command, limits: Limits, onOutput: OutputListener): Child {
+  limits.signal.throwIfAborted();
+  const mark = randomUUID();
+  const child = spawn(command.program, [...command.args], {
+    cwd: command.cwd,
+    env: { ...process.env, ...command.env, [TREE_VARIABLE]: `${process.env[TREE_VARIABLE] ?? ""} ${mark}`.trim() },
+    detached: process.platform !== "win32",
+    windowsHide: true,
+  });
+  const { stdin, stdout, stderr } = child;
+  if (!stdin || !stdout || !stderr) throw new Error(`No pipes could be opened to ${command.program}.`);
+  stdin.on("error", () => {});
+  stdout.setEncoding("utf8").on("data", (text: string) => onOutput(text, "stdout"));
+  stderr.setEncoding("utf8").on("data", (text: string) => onOutput(text, "stderr"));
+
+  // Once only: after that, the process id may be someone else's.
+  const kill = (): void => {
+    if (running.delete(kill) && child.pid !== undefined) killTree(child.pid, mark);
+  };
+  running.add(kill);
+  limits.signal.addEventListener("abort", kill);
+  let timedOut = false;
+  let timer = setTimeout(
+    () => {
+      timedOut = true;
+      kill();
+    },
+    Math.min(LONGEST_TIMER_MS, Math.max(0, limits.deadline - Date.now())),
+  );
+
+  const exited = new Promise<Exit>((resolve) => {
+    const finish = (exit: Omit<Exit, "timedOut">): void => {
+      clearTimeout(timer);
+      running.delete(kill);
+      limits.signal.removeEventListener("abort", kill);
+      for (const stream of [stdin, stdout, stderr]) stream.destroy();
+      resolve({ ...exit, timedOut });
+    };
+    child.on("error", (error) => finish({ code: null, signal: null, startError: error.message }));
+    child.on("close", (code, signal) => finish({ code, signal }));
+    child.on("exit", (code, signal) => {
+      clearTimeout(timer);
+      kill();
+      timer = setTimeout(() => finish({ code, signal }), DRAIN_MS);
+    });
+  });
+  return { stdin, exited, kill };
+}
+
+/** Runs a command to its end with no input. Throws only when the call is cancelled. */
+export async function runCommand(command: Command, limits: Limits, onOutput: OutputListener): Promise<Exit> {
+  const child = startCommand(command, limits, onOutput);
+  child.stdin.end();
+  const exit = await child.exited;
+  limits.signal.throwIfAborted();
+  return exit;
+}
+
+const MAX_CAPTURED = 16 * 1024 * 1024;
+
+/** `runCommand` for commands that print little. Each stream is kept up to 16 MB. */
+export async function captureCommand(
+  command: Command,
+  limits: Limits,
+): Promise<Exit & { stdout: string; stderr: string }> {
+  const output = { stdout: "", stderr: "" };
+  const exit = await runCommand(command, limits, (text, stream) => {
+    if (output[stream].length < MAX_CAPTURED) output[stream] += text;
+  });
+  return { ...exit, ...output };
+}

@@ -1,0 +1,72 @@
+import { rmSync } from "node:fs";
+import { lstat, mkdir, mkdtemp, readdir, realpath, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { codeOf, UserError } from "../model/errors.ts";
+
+const KEEP_MS = 3 * 24 * 60 * 60 * 1000;
+const inUse = new Set<string>();
+const swept = new Set<string>();
+
+process.on("exit", () => {
+  for (const folder of inUse) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+});
+
+/** Runs `work` with an empty private folder, which is removed afterwards. */
+export async function withScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const parent = await area("scratch", async (name) => !isAlive(Number.parseInt(name, 10)));
+  const folder = await mkdtemp(join(parent, `${process.pid}-`));
+  inUse.add(folder);
+  try {
+    return await work(folder);
+  } finally {
+    await remove(folder);
+    inUse.delete(folder);
+  }
+}
+
+/** A new private folder for files that an answer names: logs, reports, whole results. It is kept for three days. */
+export async function keptFolder(): Promise<string> {
+  const parent = await area("results", async (_, path) => Date.now() - (await lstat(path)).mtimeMs > KEEP_MS);
+  return mkdtemp(join(parent, "r-"));
+}
+
+/** Stores `text` in a kept folder and returns its path. */
+export async function keepFile(name: string, text: string): Promise<string> {
+  const path = join(await keptFolder(), name);
+  await writeFile(path, text);
+  return path;
+}
+
+/** One of our folders under the system's temporary folder. Its first use clears what earlier processes left. */
+async function area(name: string, isStale: (entry: string, path: string) => Promise<boolean>): Promise<string> {
+  const user = process.getuid?.();
+  const home = join(await realpath(tmpdir()), `testloop-${user ?? "user"}`);
+  await mkdir(home, { recursive: true, mode: 0o700 });
+  const facts = await lstat(home);
+  if (!facts.isDirectory() || (user !== undefined && facts.uid !== user)) {
+    throw new UserError(`${home} is not a folder of this user's.`, "Remove it, or set TMPDIR to another folder.");
+  }
+  const folder = join(home, name);
+  await mkdir(folder, { recursive: true });
+  if (!swept.has(folder)) {
+    swept.add(folder);
+    for (const entry of await readdir(folder)) {
+      const path = join(folder, entry);
+      if (await isStale(entry, path).catch(() => false)) await remove(path);
+    }
+  }
+  return folder;
+}
+
+async function remove(folder: string): Promise<void> {
+  await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}

@@ -1,0 +1,4 @@
+import type { Tool } from "./tool.ts";
+
+/** Every operation, in the order that an agent meets them. */
+export const TOOLS: readonly Tool[] = [];

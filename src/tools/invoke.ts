@@ -1,0 +1,63 @@
+import { resolve } from "node:path";
+import type { z } from "zod";
+import type { Context } from "../model/context.ts";
+import { UserError } from "../model/errors.ts";
+import { count } from "../model/text.ts";
+import { bound } from "../render/bound.ts";
+import { type CutNotice, inputSchema, type Tool } from "./tool.ts";
+
+type Fields = Record<string, unknown>;
+
+export interface Answer {
+  args: Fields;
+  result: Fields & CutNotice;
+}
+
+/** The one way in to a tool: checks the arguments, resolves paths, sets the deadline and bounds the answer. */
+export async function invoke(tool: Tool, given: unknown, caller: Omit<Context, "deadline">): Promise<Answer> {
+  const args = checkArguments(tool, given, caller);
+  const seconds = (args.time_limit_s as number | undefined) ?? tool.timeLimitS ?? Number.POSITIVE_INFINITY;
+  const whole = await tool.run(args, { ...caller, deadline: Date.now() + seconds * 1000 });
+  if (args.full) return { args, result: whole };
+  const { value, omitted } = bound(whole, tool.minor);
+  if (!omitted) return { args, result: value };
+  const { keepFile } = await import("../system/scratch.ts");
+  // With nowhere to write, the cut answer is still worth giving: `full: true` reaches the rest.
+  const path = await keepFile(`${tool.name}.json`, JSON.stringify(whole, null, 1)).catch(() => undefined);
+  return { args, result: { ...value, omitted, full_result: path } };
+}
+
+function checkArguments(tool: Tool, given: unknown, caller: Omit<Context, "deadline">): Fields {
+  const schema = inputSchema(tool, caller.plugins);
+  const parsed = schema.safeParse(withoutBlanks(given ?? {}, schema), {
+    error: (issue) => (issue.code === "invalid_type" && issue.input === undefined ? "is required" : undefined),
+  });
+  if (!parsed.success) {
+    const { issues } = parsed.error;
+    const shown = issues.slice(0, 5).map((issue) => `${issue.path.join(".") || "arguments"}: ${issue.message}`);
+    if (issues.length > shown.length) shown.push(count(issues.length - shown.length, "more problem"));
+    throw new UserError(`Invalid arguments for ${tool.name}. ${shown.join("; ")}.`);
+  }
+  const args: Fields = parsed.data;
+  for (const name of tool.paths) {
+    const absolute = (path: string): string => {
+      if (path.trim() === "" || path.includes("\0"))
+        throw new UserError(`${name} is not a path.`, "Name a file or folder.");
+      return resolve(caller.cwd, path);
+    };
+    const value = args[name];
+    if (typeof value === "string") args[name] = absolute(value);
+    else if (Array.isArray(value)) args[name] = value.map(absolute);
+  }
+  return args;
+}
+
+/** Clients that must fill in every argument send null or "" for the optional ones that they mean to leave out. */
+function withoutBlanks(given: unknown, schema: z.ZodObject): unknown {
+  if (typeof given !== "object" || given === null || Array.isArray(given)) return given;
+  const isOptional = (name: string): boolean =>
+    Object.hasOwn(schema.shape, name) && schema.shape[name].safeParse(undefined).success;
+  return Object.fromEntries(
+    Object.entries(given).filter(([name, value]) => !((value === null || value === "") && isOptional(name))),
+  );
+}
