@@ -6,3 +6,11 @@ export function exitOnSignals(): void {
     process.once(signal, () => process.exit(128 + constants.signals[signal]));
   }
 }
+
+/** Node would exit with 1 on an error that nothing caught, which a script would take for failing tests. */
+export function exitOnFaults(): void {
+  process.once("uncaughtException", (error) => {
+    process.stderr.write(`This is a fault in testloop.\n${error?.stack ?? error}\n`);
+    process.exit(2);
+  });
+}

@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { messageOf, UserError } from "../model/errors.ts";
+import { ancestors, exists, readText, statOrNothing } from "./files.ts";
+import { patternProblem } from "./patterns.ts";
+
+const FILE_NAME = "testloop.config.json";
+/** The mode bit of a folder that all users share, such as /tmp. */
+const STICKY = 0o1000;
+
+const domain = z.string().regex(/\p{L}/u, "must hold a word");
+const pattern = z.string().superRefine((source, context) => {
+  const problem = patternProblem(source);
+  if (problem) context.addIssue(problem);
+});
+const schema = z.strictObject({
+  critical_domains: z.array(domain).default([]),
+  infra_patterns: z.array(pattern).default([]),
+  allow_side_effects: z.boolean().default(false),
+});
+
+export interface Settings {
+  /** The file that they came from, where there is one. */
+  file?: string;
+  /** Domains in which a regression refuses a release, beside the built-in ones. */
+  criticalDomains: string[];
+  /** Regexes for messages that mean an infrastructure error. */
+  infraPatterns: string[];
+  /** The user's consent to run generated inputs where the system offers no sandbox. */
+  allowSideEffects: boolean;
+}
+
+/** The settings of the nearest project file at or above an absolute folder, or the defaults where there is none. */
+export async function loadSettings(folder: string): Promise<Settings> {
+  const file = await findFile(folder);
+  const parsed = schema.safeParse(file ? parseJson(await readText(file), file) : {});
+  if (!parsed.success) {
+    throw new UserError(`${file} is not valid. ${parsed.error.issues.slice(0, 5).map(describeIssue).join("; ")}.`);
+  }
+  const { critical_domains, infra_patterns, allow_side_effects } = parsed.data;
+  return {
+    file,
+    criticalDomains: critical_domains,
+    infraPatterns: infra_patterns,
+    allowSideEffects: allow_side_effects,
+  };
+}
+
+async function findFile(start: string): Promise<string | undefined> {
+  for (const folder of ancestors(start)) {
+    // The file gives consent, so one that any user could have left is not read.
+    if (((await statOrNothing(folder))?.mode ?? 0) & STICKY) return undefined;
+    if (await exists(join(folder, FILE_NAME))) return join(folder, FILE_NAME);
+    if (await exists(join(folder, ".git"))) return undefined;
+  }
+  return undefined;
+}
+
+function parseJson(text: string, file: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new UserError(`${file} is not JSON: ${messageOf(error)}.`, "Comments and trailing commas are not allowed.");
+  }
+}
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  if (issue.code !== "unrecognized_keys") return `${issue.path.join(".") || "The whole file"}: ${issue.message}`;
+  return `${issue.keys.join(", ")}: no such key (the keys are ${Object.keys(schema.shape).join(", ")})`;
+}
