@@ -13,3 +13,18 @@ export interface FailureReading {
   expected?: string;
   received?: string;
 }
+
+export const CATEGORIES = [
+  "expectation_mismatch",
+  "null_access",
+  "index_out_of_range",
+  "division_by_zero",
+  "undefined_name",
+  "type_mismatch",
+  "timeout",
+  "missing_module",
+  "syntax_error",
+  "thrown_error",
+  "unknown",
+] as const;
+export type Category = (typeof CATEGORIES)[number];

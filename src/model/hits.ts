@@ -1,0 +1,156 @@
+// A large report holds millions of counts. They are kept as rows of 32-bit cells, a tenth the size of objects.
+
+/** Counts beyond this are kept as this. */
+const MOST = 0xffff_ffff;
+const NO_CELLS = new Uint32Array(0);
+
+/** Gathers rows of `width` cells, of which the last is a count and the others are its key. */
+export class RowBuilder {
+  private cells = new Uint32Array(256);
+  private length = 0;
+  private readonly width: number;
+
+  constructor(width: number) {
+    this.width = width;
+  }
+
+  push(cell: number): void {
+    if (this.length === this.cells.length) this.cells = joined(this.cells, this.cells);
+    this.cells[this.length++] = Math.min(MOST, Math.max(0, cell));
+  }
+
+  /** The rows so far, in order and with each key once. The builder is then empty. */
+  take(): Uint32Array {
+    const cells = this.length === 0 ? NO_CELLS : this.cells.slice(0, this.length);
+    this.length = 0;
+    return ordered(cells, this.width);
+  }
+}
+
+function joined(first: Uint32Array, second: Uint32Array): Uint32Array<ArrayBuffer> {
+  const both = new Uint32Array(first.length + second.length);
+  both.set(first);
+  both.set(second, first.length);
+  return both;
+}
+
+/** Sorts rows by key and sums the counts of equal keys. Most reports are in order already, and cost one pass. */
+function ordered(cells: Uint32Array, width: number): Uint32Array {
+  const compare = (a: number, b: number): number => {
+    for (let cell = 0; cell < width - 1; cell++) {
+      const difference = (cells[a + cell] as number) - (cells[b + cell] as number);
+      if (difference !== 0) return difference;
+    }
+    return 0;
+  };
+  let next = width;
+  while (next < cells.length && compare(next - width, next) < 0) next += width;
+  if (next >= cells.length) return cells;
+
+  const starts = Array.from({ length: cells.length / width }, (_, row) => row * width).sort(compare);
+  const merged = new Uint32Array(cells.length);
+  let length = 0;
+  let previous = -1;
+  for (const start of starts) {
+    if (previous >= 0 && compare(previous, start) === 0) {
+      merged[length - 1] = Math.min(MOST, (merged[length - 1] as number) + (cells[start + width - 1] as number));
+    } else {
+      for (let cell = 0; cell < width; cell++) merged[length++] = cells[start + cell] as number;
+    }
+    previous = start;
+  }
+  return merged.slice(0, length);
+}
+
+/** Hits by line, in line order. It reads like a `Map`. */
+export class LineHits implements Iterable<[line: number, hits: number]> {
+  /** Cells in a row: line, hits. */
+  static readonly WIDTH = 2;
+  private readonly cells: Uint32Array;
+
+  constructor(cells: Uint32Array) {
+    this.cells = cells;
+  }
+
+  static from(lines: Iterable<readonly [line: number, hits: number]>): LineHits {
+    const rows = new RowBuilder(LineHits.WIDTH);
+    for (const [line, hits] of lines) {
+      rows.push(line);
+      rows.push(hits);
+    }
+    return new LineHits(rows.take());
+  }
+
+  get size(): number {
+    return this.cells.length / 2;
+  }
+
+  /** How many lines were hit. */
+  get covered(): number {
+    let covered = 0;
+    for (let at = 1; at < this.cells.length; at += 2) if (this.cells[at] !== 0) covered++;
+    return covered;
+  }
+
+  get(line: number): number | undefined {
+    for (let low = 0, high = this.size; low < high; ) {
+      const middle = (low + high) >>> 1;
+      const found = this.cells[middle * 2] as number;
+      if (found === line) return this.cells[middle * 2 + 1];
+      if (found < line) low = middle + 1;
+      else high = middle;
+    }
+    return undefined;
+  }
+
+  plus(other: LineHits): LineHits {
+    return new LineHits(ordered(joined(this.cells, other.cells), LineHits.WIDTH));
+  }
+
+  *[Symbol.iterator](): Iterator<[number, number]> {
+    for (let at = 0; at < this.cells.length; at += 2) yield [this.cells[at] as number, this.cells[at + 1] as number];
+  }
+}
+
+/** One way out of a decision. */
+export interface Branch {
+  line: number;
+  /** Tells decisions on one line apart, and rises in the order that they start. */
+  decision: number;
+  arm: number;
+  hits: number;
+}
+
+/** Hits by branch, in order of line, decision and arm. */
+export class BranchHits implements Iterable<Branch> {
+  /** Cells in a row: line, decision, arm, hits. */
+  static readonly WIDTH = 4;
+  private readonly cells: Uint32Array;
+
+  constructor(cells: Uint32Array) {
+    this.cells = cells;
+  }
+
+  static from(branches: Iterable<Branch>): BranchHits {
+    const rows = new RowBuilder(BranchHits.WIDTH);
+    for (const { line, decision, arm, hits } of branches)
+      for (const cell of [line, decision, arm, hits]) rows.push(cell);
+    return new BranchHits(rows.take());
+  }
+
+  get allTaken(): boolean {
+    for (let at = 3; at < this.cells.length; at += 4) if (this.cells[at] === 0) return false;
+    return true;
+  }
+
+  plus(other: BranchHits): BranchHits {
+    return new BranchHits(ordered(joined(this.cells, other.cells), BranchHits.WIDTH));
+  }
+
+  *[Symbol.iterator](): Iterator<Branch> {
+    for (let at = 0; at < this.cells.length; at += 4) {
+      const [line = 0, decision = 0, arm = 0, hits = 0] = this.cells.subarray(at, at + 4);
+      yield { line, decision, arm, hits };
+    }
+  }
+}
