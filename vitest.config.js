@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import ForbidSkips from "./test/support/forbid-skips.js";
 
 export default defineConfig({
   test: {
@@ -8,5 +9,6 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 2,
+    reporters: process.env.TESTLOOP_NO_SKIPS ? ["default", new ForbidSkips()] : ["default"],
   },
 });

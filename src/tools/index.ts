@@ -1,4 +1,5 @@
+import { generateReleaseRecommendation } from "./generate-release-recommendation.ts";
 import type { Tool } from "./tool.ts";
 
 /** Every operation, in the order that an agent meets them. */
-export const TOOLS: readonly Tool[] = [];
+export const TOOLS: readonly Tool[] = [generateReleaseRecommendation];

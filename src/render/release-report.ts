@@ -1,0 +1,130 @@
+import { clip } from "../model/text.ts";
+import { markdownText, slackText } from "./markup.ts";
+import { oneLine, withoutColour } from "./printable.ts";
+
+export type ReportFormat = "text" | "markdown" | "slack";
+
+export interface ReportedFailure {
+  suite: string;
+  name: string;
+  message: string;
+  reason: string;
+}
+
+export interface ReportedRegression extends ReportedFailure {
+  domain: string;
+  severity: string;
+  risk: number;
+}
+
+export interface ReleaseReport {
+  verdict: string;
+  confidence: number;
+  risk: number;
+  action: string;
+  summary: string;
+  notes: readonly string[];
+  regressions: readonly ReportedRegression[];
+  unexplained: readonly ReportedFailure[];
+  flaky: readonly ReportedFailure[];
+  infrastructure: readonly ReportedFailure[];
+}
+
+/** How one format spells the parts of a report. `entry` and `head` get text that `escape` has been through. */
+interface Style {
+  escape(text: string): string;
+  head(verdict: string, action: string): string;
+  heading(title: string): string;
+  entry(test: string, reason: string, message: string): string;
+  tables?(report: ReleaseReport, rows: number): string[];
+}
+
+const MOST_ENTRIES = 50;
+const MOST_NOTES = 3;
+const CHARACTERS = { test: 160, reason: 260, message: 200 };
+
+const STYLES: Record<ReportFormat, Style> = {
+  text: {
+    escape: oneLine,
+    head: (verdict, action) => `${verdict}: ${action}`,
+    heading: (title) => title,
+    entry: (test, reason, message) => `- ${test}\n  ${reason}${message && `\n  > ${message}`}`,
+  },
+  markdown: {
+    escape: markdownText,
+    head: (verdict, action) => `## ${verdict}\n\n**${action}**\n`,
+    heading: (title) => `### ${title}\n`,
+    entry: (test, reason, message) => `- **${test}**: ${reason}${message && `\n  > “${message}”`}`,
+    tables: markdownTables,
+  },
+  slack: {
+    escape: slackText,
+    head: (verdict, action) => `*${verdict}*: ${action}`,
+    heading: (title) => `*${title}*`,
+    entry: (test, reason, message) => `• \`${test}\` ${reason}${message && `\n> ${message}`}`,
+  },
+};
+
+/** The report, with as many entries in each list as fit `maxBytes`, and one at least. It counts the others. */
+export function renderReleaseReport(report: ReleaseReport, format: ReportFormat, maxBytes: number): string {
+  for (let entries = MOST_ENTRIES; ; entries = Math.floor(entries * 0.8)) {
+    const text = compose(report, STYLES[format], entries);
+    if (entries === 1 || Buffer.byteLength(text) <= maxBytes) return text;
+  }
+}
+
+function compose(report: ReleaseReport, style: Style, entries: number): string {
+  const section = (title: string, failures: readonly ReportedFailure[]): string[] => {
+    if (failures.length === 0) return [];
+    const lines = failures.slice(0, entries).map((failure) => {
+      const parts = [nameOf(failure), clip(failure.reason, CHARACTERS.reason), gistOf(failure.message)];
+      const [test = "", reason = "", message = ""] = parts.map(style.escape);
+      return style.entry(test, reason, message);
+    });
+    return [[style.heading(`${title} (${failures.length})`), ...lines, ...rest(failures, entries)].join("\n")];
+  };
+  const figures = `Confidence ${report.confidence}%, risk ${report.risk.toFixed(2)}.`;
+  return [
+    `${style.head(report.verdict, style.escape(report.action))}\n${report.summary} ${figures}`,
+    ...report.notes.slice(0, MOST_NOTES).map(style.escape),
+    ...(style.tables?.(report, entries) ?? []),
+    ...section("Blockers", report.regressions),
+    ...section("To investigate", report.unexplained),
+    ...section("Safe to ignore", [...report.flaky, ...report.infrastructure]),
+  ].join("\n\n");
+}
+
+function markdownTables(report: ReleaseReport, rows: number): string[] {
+  const { regressions, unexplained, flaky, infrastructure } = report;
+  const counts = table(
+    ["Regressions", "Unexplained", "Flaky", "Infrastructure"],
+    [[regressions, unexplained, flaky, infrastructure].map(({ length }) => String(length))],
+  );
+  if (regressions.length === 0) return [counts];
+  const risks = table(
+    ["Regression", "Domain", "Severity", "Risk"],
+    regressions.slice(0, rows).map((one) => [nameOf(one), one.domain, one.severity, one.risk.toFixed(2)]),
+  );
+  return [counts, ["### Risk\n", risks, ...rest(regressions, rows)].join("\n")];
+}
+
+function table(head: readonly string[], rows: readonly (readonly string[])[]): string {
+  const lines = [head, head.map(() => "---"), ...rows.map((row) => row.map(markdownText))];
+  return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+function rest(all: readonly unknown[], shown: number): string[] {
+  return all.length > shown ? [`\n…and ${all.length - shown} more.`] : [];
+}
+
+/** A long suite gives way to the test's own name. */
+function nameOf({ suite, name }: ReportedFailure): string {
+  const own = clip(name.trim(), CHARACTERS.test - 40) || "(no name)";
+  return suite.trim() ? `${clip(suite, CHARACTERS.test - own.length)} › ${own}` : own;
+}
+
+/** The start of a message, which is where runners put the expected and received values. */
+function gistOf(message: string): string {
+  const [said = ""] = withoutColour(message.slice(0, 4000)).split(/\n[ \t]{1,8}at /);
+  return clip(said.replace(/\s+/g, " ").trim(), CHARACTERS.message);
+}

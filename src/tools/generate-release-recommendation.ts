@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { defineTool } from "./tool.ts";
+import { recommendation, runError, triageArguments } from "./triage-schemas.ts";
+
+const COLOURS = { GO: "good", CONDITIONAL_GO: "warn", INVESTIGATE: "warn", NO_GO: "bad" } as const;
+
+export const generateReleaseRecommendation = defineTool({
+  name: "generate_release_recommendation",
+  title: "Say whether a red run may ship",
+  description:
+    "Sorts a run's failures into regressions, flaky tests, infrastructure errors and unexplained ones, each with its " +
+    "reason, and answers GO, CONDITIONAL_GO, INVESTIGATE or NO_GO. Pass both failures and errors from run_tests or " +
+    "parse_results as they are, and uncut (call those with full: true if they report omitted), with changedFiles from " +
+    "git diff --name-only. Next: do what action says; fix_suggestions explains a blocker.",
+  input: () =>
+    z.object({
+      failures: triageArguments.failures,
+      errors: z.array(runError).optional().describe("What broke outside any test, such as the build; any rules out GO"),
+      changedFiles: triageArguments.changedFiles.optional(),
+      affectedTests: triageArguments.affectedTests.optional(),
+      flakinessHistory: triageArguments.flakinessHistory.optional(),
+      customInfraPatterns: triageArguments.customInfraPatterns.optional(),
+      format: z.enum(["text", "markdown", "slack"]).optional().describe("The form of the report; default text"),
+    }),
+  output: recommendation,
+  effect: "read-only",
+  paths: [],
+  minor: ["safeToIgnore", "failing_tests_analysis", "warnings", "blockers"],
+  cli: {
+    command: "verdict",
+    summary: "Say whether a red run may ship",
+    positional: ["failures"],
+    examples: [
+      "testloop run --json | testloop verdict - --changed-files $(git diff --name-only main)",
+      "git diff --name-only main | testloop verdict run.json --changed-files - --format markdown",
+      "testloop verdict run.json --changed-files src/cart.js --flakiness-history history.json",
+    ],
+  },
+  async run(args, context) {
+    const { gatherEvidence } = await import("./triage-evidence.ts");
+    const { recommendationResult } = await import("./recommendation-result.ts");
+    const { findings, notes } = await gatherEvidence(args, context);
+    const full = "full" in args && args.full === true;
+    return recommendationResult(findings, { format: args.format ?? "text", full, notes });
+  },
+  twin: ({ report, full_result }) => (full_result ? `${report}\n\nEvery failure is listed in ${full_result}` : report),
+  text: ({ report, verdict }, paint) => report.replace(verdict, paint.strong(paint[COLOURS[verdict]](verdict))),
+  failed: ({ verdict }) => verdict !== "GO",
+});

@@ -1,0 +1,76 @@
+import { z } from "zod";
+
+const text = z.string().nullish();
+
+/** A failure as the triage tools spell it, or as run_tests and parse_results return it. */
+export const triageFailure = z
+  .object({
+    testName: text,
+    suiteName: text,
+    errorMessage: text,
+    filePath: text,
+    test_name: text,
+    suite: text,
+    error: text,
+    file: text,
+    test_file: text,
+    expected: text,
+    received: text,
+  })
+  .refine((failure) => typeof (failure.testName ?? failure.test_name) === "string", "needs a testName or test_name");
+export type TriageFailure = z.output<typeof triageFailure>;
+
+/** An entry of a run's `errors`. */
+export const runError = z.object({ error: z.string(), file: text });
+export type RunError = z.output<typeof runError>;
+
+export const historyEntry = z.object({
+  testName: z.string(),
+  suiteName: z.string(),
+  flakyProbability: z.number().min(0).max(1),
+  recentFailures: z.number().min(0),
+  totalRuns: z.number().min(0),
+});
+export type HistoryEntry = z.output<typeof historyEntry>;
+
+export const triageArguments = {
+  failures: z.array(triageFailure).describe("Every failure of the run, in either spelling"),
+  flakinessHistory: z.array(historyEntry).describe("What earlier runs show of the failed tests"),
+  changedFiles: z.array(z.string()).describe("The files that the release changes; an empty list means none"),
+  affectedTests: z.array(z.string()).describe("Names or files of the tests that the change reaches"),
+  customInfraPatterns: z.array(z.string()).describe("Regexes for more messages that mean an infrastructure error"),
+};
+
+const judgedFailures = z.array(
+  z.object({ testName: z.string(), suiteName: z.string(), errorMessage: z.string(), reason: z.string() }),
+);
+
+export const recommendation = z.object({
+  verdict: z.enum(["GO", "CONDITIONAL_GO", "INVESTIGATE", "NO_GO"]),
+  action: z.string().describe("What to do next"),
+  summary: z.string(),
+  confidence: z.number().describe("0 to 100: how far the evidence bears out the verdict"),
+  aggregate_risk_score: z.number().describe("0 to 1, from the regressions"),
+  stats: z.object({
+    totalFailures: z.number(),
+    realRegressions: z.number(),
+    knownFlaky: z.number(),
+    infraBlips: z.number(),
+    unknown: z.number(),
+  }),
+  blockers: judgedFailures.describe("Regressions, gravest first"),
+  warnings: judgedFailures.describe("Failures that nothing explains"),
+  safeToIgnore: judgedFailures,
+  failing_tests_analysis: z.array(
+    z.object({
+      test_id: z.string(),
+      domain: z.string(),
+      severity: z.enum(["HIGH", "MEDIUM", "LOW"]),
+      risk_contribution: z.number(),
+      blast_radius: z.number().describe("Regressions in its suite"),
+    }),
+  ),
+  notes: z.array(z.string()).optional().describe("Input that was not used, and why"),
+  report: z.string().describe("All this for people, in the format asked for"),
+});
+export type RecommendationResult = z.output<typeof recommendation>;

@@ -1,0 +1,53 @@
+import { posix } from "node:path";
+import { forwardSlashes } from "../model/text.ts";
+
+/** Paths are compared by their last folders and their name, so that the work for one is bounded. */
+const MOST_PARTS = 24;
+/** Parentheses next to a slash belong to a folder's name, as in `app/(shop)/page.tsx`. */
+const BETWEEN_PATHS = /[\s"'`<>|,;:=?#*{}]+|(?<!\/)\(|\)(?!\/)/;
+const IN_A_LIBRARY = /(?:^|\/)(?:node_modules|site-packages|dist-packages|\.cargo\/registry|pkg\/mod)\//;
+
+/** With forward slashes, and without a drive, a URL's scheme or the `/`, `./` and `../` in front. */
+export function tidyPath(path: string): string {
+  const plain = forwardSlashes(path.trim()).replace(/^(?:file:\/+)?(?:[a-z]:(?=\/))?/i, "");
+  return posix.normalize(`/${plain}`).slice(1);
+}
+
+/** The words of a text that may be paths of the user's own files. */
+export function pathsIn(text: string): string[] {
+  const words = forwardSlashes(text)
+    .split(BETWEEN_PATHS)
+    .filter((word) => /[./]\P{P}/u.test(word) && !IN_A_LIBRARY.test(word));
+  return [...new Set(words)].map((word) => word.replace(/^\[(?!.*\]\/)|[.\]!]{1,3}$/g, ""));
+}
+
+/** What `pathsIn` would find of a path that holds a space or the like: the part after the last. */
+export function lastWordOf(path: string): string {
+  return tidyPath(path).split(BETWEEN_PATHS).at(-1) ?? path;
+}
+
+/**
+ * Finds the value kept for a file, though the two sides spell its path from different folders: a path matches any
+ * that it ends with or that ends with it, part for part. Letter case is ignored, as Windows does.
+ */
+export function indexPaths<T>(entries: Iterable<readonly [path: string, value: T]>): (path: string) => T | undefined {
+  const whole = new Map<string, T>();
+  const ends = new Map<string, T>();
+  for (const [path, value] of entries) {
+    endsOf(path).forEach((end, at) => {
+      const kept = at === 0 ? whole : ends;
+      if (!kept.has(end)) kept.set(end, value);
+    });
+  }
+  return (path) => {
+    const own = endsOf(path);
+    const same = own.find((end) => whole.has(end));
+    return same === undefined ? ends.get(own[0] ?? "") : whole.get(same);
+  };
+}
+
+/** `a/b/c`, `b/c` and `c`. */
+function endsOf(path: string): string[] {
+  const parts = tidyPath(path).toLowerCase().split("/").filter(Boolean).slice(-MOST_PARTS);
+  return parts.map((_, at) => parts.slice(at).join("/"));
+}
