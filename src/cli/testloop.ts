@@ -38,9 +38,9 @@ function addCommand(program: Command, tool: Tool, face: Face, perform: Perform):
     const add = parameter.positional ? addPositional : addFlag;
     return [parameter, add(command, parameter, describe(parameter, tool))] as const;
   });
-  command.option("--json", "Print the whole result as JSON").action(({ json = false }) => {
+  command.option("--json", "Print the whole result as JSON").action(() => {
     const typed = new Map(readers.map(([parameter, read]) => [parameter, read()]));
-    return perform(execute({ tool, typed, json }, face));
+    return perform(execute({ tool, typed, json: command.getOptionValue("json") === true }, face));
   });
 }
 

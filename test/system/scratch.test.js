@@ -1,0 +1,51 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, utimesSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { afterEach, expect, test, vi } from "vitest";
+import { makeProject } from "../support/project.js";
+
+const HOME = `testloop-${process.getuid?.() ?? "user"}`;
+
+/** The module as a new process sees it, in a temporary folder of its own. */
+async function freshIn(root) {
+  for (const name of ["TMPDIR", "TEMP"]) vi.stubEnv(name, root);
+  vi.resetModules();
+  return import("../../src/system/scratch.ts");
+}
+afterEach(() => vi.unstubAllEnvs());
+
+test("a scratch folder goes when the work fails, and what it links to stays", async () => {
+  const root = makeProject({ files: { "theirs/a": "kept" } });
+  const { withScratch } = await freshIn(root);
+  const folder = await withScratch(async (path) => {
+    symlinkSync(join(root, "theirs"), join(path, "link"), "junction");
+    throw path;
+  }).catch((thrown) => thrown);
+  expect(folder).toContain(HOME);
+  expect(existsSync(folder)).toBe(false);
+  expect(readFileSync(join(root, "theirs/a"), "utf8")).toBe("kept");
+});
+
+test("what dead processes left is cleared, and what live ones use is not", async () => {
+  const root = makeProject();
+  const dead = spawnSync(process.execPath, ["-e", ""]).pid;
+  const folders = [dead, process.pid].map((pid) => join(root, HOME, "scratch", `${pid}-x`));
+  for (const folder of folders) mkdirSync(folder, { recursive: true });
+  await (await freshIn(root)).withScratch(async () => {});
+  expect(folders.map(existsSync)).toEqual([false, true]);
+});
+
+test("kept files last until they are old", async () => {
+  const root = makeProject();
+  const { keepFile } = await freshIn(root);
+  const paths = [await keepFile("old", ""), await keepFile("new", "")];
+  utimesSync(dirname(paths[0]), 0, 0);
+  await (await freshIn(root)).keptFolder();
+  expect(paths.map(existsSync)).toEqual([false, true]);
+});
+
+test("a link in the place of our folder is refused", async () => {
+  const root = makeProject({ files: { "theirs/a": "" } });
+  symlinkSync(join(root, "theirs"), join(root, HOME), "junction");
+  await expect((await freshIn(root)).keptFolder()).rejects.toThrow("is not a folder of this user's");
+});
