@@ -83,7 +83,9 @@ function compose(report: ReleaseReport, style: Style, entries: number): string {
     });
     return [[style.heading(`${title} (${failures.length})`), ...lines, ...rest(failures, entries)].join("\n")];
   };
-  const figures = `Confidence ${report.confidence}%, risk ${report.risk.toFixed(2)}.`;
+  // Only regressions have a risk, and "risk 0" beside an unexplained failure would mislead.
+  const risk = report.regressions.length > 0 ? `, risk from regressions ${report.risk.toFixed(2)}` : "";
+  const figures = `Confidence ${report.confidence}%${risk}.`;
   return [
     `${style.head(report.verdict, style.escape(report.action))}\n${report.summary} ${figures}`,
     ...report.notes.slice(0, MOST_NOTES).map(style.escape),

@@ -34,7 +34,7 @@ export const historyEntry = z.object({
 export type HistoryEntry = z.output<typeof historyEntry>;
 
 export const triageArguments = {
-  failures: z.array(triageFailure).describe("Every failure of the run, in either spelling"),
+  failures: z.array(triageFailure).describe("Every failure of the run; those of run_tests fit as they are"),
   flakinessHistory: z.array(historyEntry).describe("What earlier runs show of the failed tests"),
   changedFiles: z.array(z.string()).describe("The files that the release changes; an empty list means none"),
   affectedTests: z.array(z.string()).describe("Names or files of the tests that the change reaches"),
