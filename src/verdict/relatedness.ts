@@ -54,14 +54,16 @@ function clause(start: string, path: string | undefined): string | undefined {
 /** A bare name reaches every test of that name. One with its suite or file in front reaches that test alone. */
 function namedTests(entries: readonly string[]): (failure: FailedTest) => boolean {
   if (entries.length === 0) return () => false;
-  const plain = (...parts: string[]): string => parts.join(" ").split(JOINT).filter(Boolean).join(" ");
+  const plain = remember((text) => text.split(JOINT).filter(Boolean).join(" "));
+  const joined = (front: string, back: string): string => (front && back ? `${front} ${back}` : front || back);
   const named = new Set(entries.map((entry) => plain(entry) || entry));
   named.delete("");
   return ({ suite, name, files }) => {
     // A case of a parameterised test, or a subtest, goes by its parent's name too.
-    const names = [name, /^[\w$]+(?=[[(/])/.exec(name)?.[0] ?? name];
-    const owners = ["", suite, suite.split(JOINT).at(-1) ?? ""];
-    const places = ["", ...files].flatMap((file) => owners.map((owner) => plain(file, owner)));
-    return named.has(name) || places.some((place) => [...names, ""].some((one) => named.has(plain(place, one))));
+    const parent = /^[\w$]+(?=[[(/])/.exec(name)?.[0];
+    const names = ["", plain(name), ...(parent ? [parent] : [])];
+    const owners = new Set(["", plain(suite), plain(suite).split(" ").at(-1) ?? ""]);
+    const places = ["", ...files].flatMap((file) => [...owners].map((owner) => joined(plain(file), owner)));
+    return named.has(name) || places.some((place) => names.some((one) => named.has(joined(place, one))));
   };
 }
