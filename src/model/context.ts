@@ -1,5 +1,5 @@
 import type { FileCoverage } from "./coverage.ts";
-import type { Format } from "./format.ts";
+import type { AnyFormat, Format } from "./format.ts";
 import type { Language } from "./language.ts";
 import type { RunEvent } from "./run.ts";
 
@@ -7,7 +7,7 @@ import type { RunEvent } from "./run.ts";
 export interface Plugins {
   languages: readonly Language[];
   /** Formats that belong to no one language. A language lists its runners' own. */
-  resultFormats: readonly Format<RunEvent>[];
+  resultFormats: readonly AnyFormat<RunEvent>[];
   coverageFormats: readonly Format<FileCoverage>[];
 }
 

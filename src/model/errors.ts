@@ -17,3 +17,10 @@ export function codeOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | undefined)?.code;
   return typeof code === "string" ? code : undefined;
 }
+
+/** There is nothing to run. Among several projects, that is no fault of the run. */
+export class NoTestsError extends UserError {
+  constructor(cause: string, wayOut = "Check the path, or write some with generate_tests.") {
+    super(cause, wayOut);
+  }
+}

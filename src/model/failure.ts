@@ -10,6 +10,8 @@ export interface Frame {
 export interface FailureReading {
   /** Innermost first. */
   frames: Frame[];
+  /** The text without quoted source and without libraries' frames. */
+  brief?: string;
   expected?: string;
   received?: string;
 }

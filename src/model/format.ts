@@ -12,3 +12,24 @@ export interface Format<T> {
   /** Async, so that a heavy parser loads on first use. */
   open(emit: (item: T) => void): Promise<Reader>;
 }
+
+/** Takes the lines of one run, without colours, line ends, timestamps or prefixes. */
+export interface LineReader {
+  /** False for a line that lies past the end of the run. The reader then gets `end` and no more lines. */
+  line(text: string): boolean;
+  end(): void;
+}
+
+/**
+ * What a runner prints, alone or among other text. From the line that it is sure of until its run ends, a format has
+ * the log to itself, so that what a test prints is never taken for another run.
+ */
+export interface LogFormat<T> {
+  id: string;
+  /** `sure` opens a reader, which first gets the unclaimed lines before. A `hint` does so only when the log ends. */
+  recognise(line: string): "sure" | "hint" | undefined;
+  open(emit: (item: T) => void): LineReader;
+}
+
+/** A whole file in one format, or a part of a log. */
+export type AnyFormat<T> = Format<T> | LogFormat<T>;

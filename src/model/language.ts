@@ -1,5 +1,5 @@
 import type { FailureReading } from "./failure.ts";
-import type { Format } from "./format.ts";
+import type { AnyFormat } from "./format.ts";
 import type { Outline } from "./outline.ts";
 import type { Project } from "./project.ts";
 import type { RunEvent, Runner } from "./run.ts";
@@ -14,7 +14,7 @@ export interface Language {
   extensions: readonly string[];
   frameworks: readonly string[];
   /** Its runners' own logs and JSON. */
-  formats: Lazy<readonly Format<RunEvent>[]>;
+  formats: Lazy<readonly AnyFormat<RunEvent>[]>;
   isTestFile(path: string): boolean;
   /** Whether `test` is the conventional test of `source`. Both are paths with forward slashes. */
   isTestOf(test: string, source: string): boolean;
@@ -29,6 +29,8 @@ export interface Projects {
   find(path: string, framework?: string): Promise<Project[]>;
   /** The absolute path of the source file's test file: the one that exists, else where the project's layout puts it. */
   testFileFor(project: Project, source: string): Promise<string>;
+  /** The test files to run for a file: itself if it holds tests, else those named after it or importing it. */
+  testsOf(project: Project, file: string): Promise<string[]>;
 }
 
 export interface Source {

@@ -33,25 +33,64 @@ export interface Attempt extends TestId {
   problem?: Problem;
 }
 
-/** A run with no `end` was cut short and cannot pass. */
+export interface Counts {
+  passed: number;
+  failed: number;
+  skipped: number;
+  flaky: number;
+}
+
+/** A run with no `end` was cut short and cannot pass. A problem's message may hold its stack; the fold reads it. */
 export type RunEvent =
   | { type: "start"; framework: string }
-  | { type: "attempt"; attempt: Attempt }
+  /** An attempt replaces the one with the same `key` that its source gave before. */
+  | { type: "attempt"; attempt: Attempt; key?: string }
   | { type: "error"; problem: Problem }
-  | { type: "end" };
+  /** A summary of this run's leaf tests, named ones included. It can raise a count and never lowers one. */
+  | { type: "totals"; counts: Partial<Counts> }
+  /** A test or file has begun, or is over. What is still going when a run is cut short gets named. */
+  | { type: "enter" | "leave"; what: string }
+  | { type: "coverage"; percent: number }
+  | { type: "note"; note: string }
+  /** `framework` is for formats that show their runner only at the end. */
+  | { type: "end"; framework?: string };
+
+export type Emit = (event: RunEvent) => void;
 
 export interface Run {
+  /** Several are joined by commas. */
   framework: string;
-  counts: { passed: number; failed: number; skipped: number; flaky: number };
+  counts: Counts;
   /** The last attempt of each test that the report names, passes included. */
   tests: Attempt[];
   errors: Problem[];
+  /** What the caller should know, such as tests that were left out. */
+  notes: string[];
   coverage?: FileCoverage[];
+  /** The figure that the log itself prints. */
+  coveragePercent?: number;
+}
+
+/** Stands between the titles of nested suites. */
+export const SUITE_SEPARATOR = " > ";
+
+export function fullName({ suite, name }: TestId): string {
+  return suite ? `${suite}${SUITE_SEPARATOR}${name}` : name;
+}
+
+/** The identity of the test at the end of a path of titles. */
+export function testIdOf(titles: readonly string[]): TestId {
+  return { suite: titles.slice(0, -1).join(SUITE_SEPARATOR), name: titles.at(-1) ?? "" };
+}
+
+export function hasFailed(run: Pick<Run, "counts" | "errors">): boolean {
+  return run.counts.failed > 0 || run.errors.length > 0;
 }
 
 export interface Selection {
   /** Absolute paths of test files or folders. Empty means the whole project. */
   paths: readonly string[];
+  /** Each a test's title, with or without its suites before it. */
   testNames?: readonly string[];
 }
 
@@ -64,8 +103,16 @@ export interface PlanOptions {
 
 /** Commands, and the reports that they will leave. A language describes; `run/` executes. */
 export interface Plan {
+  /** Builds that the tests need. When one fails, no test runs. */
+  setUp?: Command[];
+  /** Each runs, however the one before it ended. */
   commands: Command[];
-  results: { path: string; format: Format<RunEvent> }[];
+  /** A `live` report is only ever appended to, so it is read while the tests run. */
+  results: { path: string; format: Format<RunEvent>; live?: boolean }[];
+  /** What the runner prints, in place of a report, when it finds no test. */
+  noTests?: RegExp;
+  /** Turns raw coverage data into `coverageReport`. Its failure costs the coverage alone. */
+  coverageCommand?: Command;
   coverageReport?: string;
   /** What the caller should know, such as the coverage tool to install. */
   notes: string[];

@@ -1,4 +1,4 @@
-import type { Format } from "../../model/format.ts";
+import type { AnyFormat } from "../../model/format.ts";
 import type { RunEvent } from "../../model/run.ts";
 
-export const RESULT_FORMATS: readonly Format<RunEvent>[] = [];
+export const RESULT_FORMATS: readonly AnyFormat<RunEvent>[] = [];

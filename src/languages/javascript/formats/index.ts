@@ -1,4 +1,4 @@
-import type { Format } from "../../../model/format.ts";
+import type { AnyFormat } from "../../../model/format.ts";
 import type { RunEvent } from "../../../model/run.ts";
 
-export const formats: readonly Format<RunEvent>[] = [];
+export const formats: readonly AnyFormat<RunEvent>[] = [];

@@ -1,6 +1,5 @@
 import type { Projects } from "../../../model/language.ts";
+import { find } from "./find.ts";
+import { testFileFor, testsOf } from "./layout.ts";
 
-export const projects: Projects = {
-  find: async () => [],
-  testFileFor: async (_, source) => source.replace(/\.[^.]+$/, ".test$&"),
-};
+export const projects: Projects = { find, testFileFor, testsOf };

@@ -1,0 +1,86 @@
+import { dirname, join } from "node:path";
+import { glob } from "tinyglobby";
+import type { Project } from "../../../model/project.ts";
+import { isInside, statOrNothing } from "../../../system/files.ts";
+import { EXTENSIONS, isTestFile } from "../naming.ts";
+import { declaredFrameworks, guessFramework, importedFramework, runsItsMembers } from "./detect.ts";
+import { foldersUp, memberGlobs, readManifest, workspaceRootOf } from "./manifest.ts";
+import { NOT_SOURCE, NOT_TESTS, pathIn, scriptFiles, testFiles } from "./test-files.ts";
+
+export async function find(path: string, framework?: string): Promise<Project[]> {
+  const isFolder = (await statOrNothing(path))?.isDirectory();
+  return isFolder ? projectsOfFolder(path, framework) : projectOfFile(path, framework);
+}
+
+async function projectOfFile(file: string, framework?: string): Promise<Project[]> {
+  if (!EXTENSIONS.some((extension) => file.toLowerCase().endsWith(extension))) return [];
+  const root = (await owningPackage(dirname(file))) ?? looseRoot(dirname(file));
+  const imported = isTestFile(pathIn(root, file)) ? await importedFramework(file) : undefined;
+  return (await projectsAt(root, framework ?? imported)).slice(0, 1);
+}
+
+async function projectsOfFolder(folder: string, framework?: string): Promise<Project[]> {
+  const owner = await owningPackage(folder);
+  const nested = await nestedPackages(folder, owner);
+  if (nested.length === 0) {
+    if (owner) return projectsAt(owner, framework);
+    return (await scriptFiles(folder)).length > 0 ? projectsAt(looseRoot(folder), framework) : [];
+  }
+  const ownerRuns = owner !== undefined && (await declaredFrameworks(owner)).length > 0;
+  if (ownerRuns && (await runsItsMembers(owner))) return projectsAt(owner, framework);
+  const tests = await testFiles(owner ?? folder, folder);
+  const roots: string[] = [];
+  for (const root of nested) {
+    const declares = (await declaredFrameworks(root)).length > 0;
+    if (declares || (!ownerRuns && tests.some((test) => isInside(test, root)))) roots.push(root);
+  }
+  const unclaimed = tests.some((test) => !roots.some((root) => isInside(test, root)));
+  if (unclaimed || (owner && roots.length === 0)) roots.unshift(owner ?? folder);
+  const found = (await Promise.all(roots.map((root) => projectsAt(root)))).flat();
+  return framework ? found.filter((project) => project.framework === framework) : found;
+}
+
+/** A workspace's members in `folder`. Outside a workspace, all packages there, unless their owner has its own runner. */
+async function nestedPackages(folder: string, owner: string | undefined): Promise<string[]> {
+  const isWorkspace = owner !== undefined && (await memberGlobs(owner)).length > 0;
+  if (owner && !isWorkspace && (await declaredFrameworks(owner)).length > 0) return [];
+  const ignore = [...NOT_SOURCE, NOT_TESTS];
+  const manifests = await glob("**/package.json", { cwd: folder, ignore, followSymbolicLinks: false });
+  const roots: string[] = [];
+  for (const root of manifests.sort().map((path) => dirname(join(folder, path)))) {
+    const belongs = !isWorkspace || (await workspaceRootOf(root)) === owner;
+    if (root !== owner && belongs && (await isPackage(root))) roots.push(root);
+  }
+  return roots;
+}
+
+/** A package.json that only sets the module type marks no package. */
+async function isPackage(folder: string): Promise<boolean> {
+  return Object.keys((await readManifest(folder)) ?? {}).some((key) => key !== "type");
+}
+
+/** The nearest package, or the top of its workspace where only that has a runner. */
+async function owningPackage(folder: string): Promise<string | undefined> {
+  let marked: string | undefined;
+  for (const above of await foldersUp(folder)) {
+    if (await isPackage(above)) {
+      const top = await workspaceRootOf(above);
+      if (top === above || (await declaredFrameworks(above)).length > 0) return above;
+      return (await declaredFrameworks(top)).length > 0 ? top : above;
+    }
+    if (await readManifest(above)) marked ??= above;
+  }
+  return marked;
+}
+
+/** With no package.json, `src` and `test` still belong together. */
+function looseRoot(folder: string): string {
+  return /[\\/](?:src|lib|tests?|__tests__)$/.test(folder) ? dirname(folder) : folder;
+}
+
+async function projectsAt(root: string, asked?: string): Promise<Project[]> {
+  const workspaceRoot = await workspaceRootOf(root);
+  const frameworks = asked ? [asked] : await declaredFrameworks(root);
+  if (frameworks.length === 0) frameworks.push(await guessFramework(root, workspaceRoot));
+  return frameworks.map((framework) => ({ root, workspaceRoot, language: "javascript", framework }));
+}

@@ -1,0 +1,28 @@
+import type { Format } from "../../../model/format.ts";
+import type { RunEvent } from "../../../model/run.ts";
+
+/** What our own reporters write: one event a line. A line that a kill cut off has no end, and is dropped. */
+export const EVENT_LINES: Format<RunEvent> = {
+  id: "events",
+  sniff: () => false,
+  async open(emit) {
+    let rest = "";
+    return {
+      write(chunk) {
+        const lines = chunk.split("\n");
+        lines[0] = rest + lines[0];
+        rest = lines.pop() ?? "";
+        for (const line of lines) emit(parse(line));
+      },
+      end() {},
+    };
+  },
+};
+
+function parse(line: string): RunEvent {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return { type: "error", problem: { message: "A part of the runner's report could not be read." } };
+  }
+}

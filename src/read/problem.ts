@@ -1,0 +1,36 @@
+import { resolve } from "node:path";
+import type { Language } from "../model/language.ts";
+import type { Problem } from "../model/run.ts";
+import { clip } from "../model/text.ts";
+import { withoutEscapes } from "./clean.ts";
+
+const MAX_MESSAGE = 200_000;
+
+export interface Placing {
+  languages: readonly Language[];
+  /** The folder that relative paths start from, where it is known. */
+  root?: string;
+}
+
+/** Reads a problem's text for the user's nearest frame and the compared values. Its own place is the fallback. */
+export function placeProblem(problem: Problem, { languages, root }: Placing): Problem {
+  const text = dedent(withoutEscapes(clip(problem.message, MAX_MESSAGE)).replaceAll("\r\n", "\n"));
+  const readings = languages.map((language) => language.readFailure(text));
+  const reading =
+    readings.find(({ frames }) => frames.length > 0) ?? readings.find(({ received }) => received !== undefined);
+  const { file, line, column } = reading?.frames.find((frame) => !frame.library) ?? problem;
+  return {
+    message: reading?.brief || text.trim() || "No message was reported.",
+    file: file && root ? resolve(root, file) : file,
+    line,
+    column,
+    expected: problem.expected ?? reading?.expected,
+    received: problem.received ?? reading?.received,
+  };
+}
+
+function dedent(text: string): string {
+  const lines = text.split("\n");
+  const indent = lines.find((line) => line.trim() !== "")?.search(/\S/) ?? 0;
+  return indent === 0 ? text : lines.map((line) => line.slice(Math.min(indent, line.search(/\S|$/)))).join("\n");
+}

@@ -1,0 +1,172 @@
+import { mkdir, mkdtemp } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Context } from "../model/context.ts";
+import { UserError } from "../model/errors.ts";
+import type { Command, Project } from "../model/project.ts";
+import { hasFailed, type Plan, type Run, type Runner, type Selection } from "../model/run.ts";
+import { shellLine } from "../model/text.ts";
+import { lastLines } from "../read/excerpt.ts";
+import { sumRuns } from "../read/fold.ts";
+import { placeProblem } from "../read/problem.ts";
+import { exists } from "../system/files.ts";
+import { type Exit, runCommand, startCommand } from "../system/process.ts";
+import { keptFolder } from "../system/scratch.ts";
+import { Log } from "./log.ts";
+import { Report } from "./reports.ts";
+
+export interface RunOptions {
+  coverage?: boolean;
+  verbose?: boolean;
+  /** Where the log and the reports go. The default is a new kept folder. */
+  reportDir?: string;
+  /** Wraps each command in a sandbox. A confined run builds nothing, and keeps its temporary files in `reportDir`. */
+  confine?: (command: Command) => Command;
+}
+
+export interface ProjectRun extends Run {
+  /** The two ends of the log, without colours. */
+  log: string;
+  logFile: string;
+  coverageReport?: string;
+  timedOut: boolean;
+}
+
+interface Session {
+  project: Project;
+  plan: Plan;
+  options: RunOptions;
+  reports: Report[];
+  log: Log;
+  context: Context;
+  prepare(command: Command): Command;
+}
+
+/** How the commands ended: the first bad exit, else the last. */
+interface Ending extends Exit {
+  /** The build that failed, if one did. */
+  build?: Command;
+  lingered?: boolean;
+}
+
+const POLL_MS = 300;
+/** How long a runner that has reported everything may stay, silent, before we end it. */
+const LINGER_MS = 30_000;
+const QUOTED_LOG = 3000;
+
+export async function runnerFor(project: Project, context: Context): Promise<Runner> {
+  const language = context.plugins.languages.find(({ id }) => id === project.language);
+  const runner = (await language?.runners())?.find(({ framework }) => framework === project.framework);
+  if (!runner) throw new UserError(`${project.framework} does not run ${project.language} tests.`, "Leave out `framework`.");
+  return runner;
+}
+
+/** Runs one project's selected tests. A run that found none has no tests and no errors: the caller judges that. */
+export async function runProject(
+  project: Project,
+  selection: Selection,
+  options: RunOptions,
+  context: Context,
+): Promise<ProjectRun> {
+  const { coverage = false, verbose = false } = options;
+  const reportDir = await freshFolder(options.reportDir);
+  const plan = await (await runnerFor(project, context)).plan(project, selection, { coverage, verbose, reportDir });
+  const placing = { languages: context.plugins.languages, root: project.root };
+  const reports = plan.results.map((source) => new Report(source, placing));
+  const prepare = await preparer(options, reportDir);
+  const logFile = join(reportDir, "run.log");
+  const session: Session = { project, plan, options, reports, log: new Log(logFile), context, prepare };
+  const ending = await runCommands(session).finally(() => session.log.close());
+  for (const report of reports) await report.readToEnd(context.signal);
+
+  const run = sumRuns(reports.map(({ fold }) => fold.finish(true)));
+  const log = String(session.log.excerpt);
+  const trouble = troubleOf(ending, run, log, session);
+  if (trouble) run.errors.unshift(placeProblem({ message: trouble }, placing));
+  const measured = plan.coverageReport !== undefined && (await exists(plan.coverageReport));
+  const unmeasured = plan.coverageReport && !measured ? ["The run left no coverage report; its log may say why."] : [];
+  return {
+    ...run,
+    framework: project.framework,
+    notes: [...run.notes, ...plan.notes, ...unmeasured],
+    log,
+    logFile,
+    coverageReport: measured ? plan.coverageReport : undefined,
+    timedOut: ending.timedOut,
+  };
+}
+
+/** A folder of this run's own, so that no earlier run's report is ever read. */
+async function freshFolder(parent: string | undefined): Promise<string> {
+  if (parent === undefined) return keptFolder();
+  await mkdir(parent, { recursive: true });
+  return mkdtemp(join(parent, "r-"));
+}
+
+async function preparer({ confine }: RunOptions, reportDir: string): Promise<Session["prepare"]> {
+  if (!confine) return (command) => command;
+  const temporary = join(reportDir, "tmp");
+  await mkdir(temporary);
+  return (command) => confine({ ...command, env: { ...command.env, TMPDIR: temporary } });
+}
+
+async function runCommands(session: Session): Promise<Ending> {
+  const { plan, options, context, log, prepare } = session;
+  for (const build of options.confine ? [] : (plan.setUp ?? [])) {
+    context.progress(`Building: ${lineOf(build)}`);
+    const exit = await runCommand(build, context, log.add);
+    if (exit.code !== 0) return { ...exit, build };
+  }
+  let ending: Ending = { code: 0, signal: null, timedOut: false };
+  for (const command of plan.commands) {
+    const exit = await runWatched(command, session);
+    if (exit.timedOut) return exit;
+    if (ending.code === 0) ending = exit;
+  }
+  if (plan.coverageCommand) await runCommand(prepare(plan.coverageCommand), context, log.add);
+  return ending;
+}
+
+/** Runs a test command while following its reports, for progress and to notice a runner that will not exit. */
+async function runWatched(command: Command, session: Session): Promise<Ending> {
+  const { project, options, reports, log, context, prepare } = session;
+  const label = `${project.framework} in ${basename(project.root)}`;
+  context.progress(`Starting ${label}`);
+  const child = startCommand(prepare(command), context, log.add);
+  child.stdin.end();
+  let lingered = false;
+  for (;;) {
+    const exit = await Promise.race([child.exited, sleep(POLL_MS, undefined, { ref: false })]);
+    context.signal.throwIfAborted();
+    if (exit) return { ...exit, lingered };
+    for (const report of reports) await report.catchUp();
+    const sum = (name: "passed" | "failed"): number => reports.reduce((all, { fold }) => all + fold.counts[name], 0);
+    context.progress(`${label}: ${sum("passed")} passed, ${sum("failed")} failed`);
+    // Writing coverage can take long and prints nothing.
+    const isIdle = !options.coverage && Date.now() - log.lastOutputAt > LINGER_MS;
+    lingered ||= isIdle && reports.every(({ fold }) => fold.isComplete);
+    if (lingered) child.kill();
+  }
+}
+
+/** What went wrong that the reports do not show. */
+function troubleOf(ending: Ending, run: Run, log: string, { project, plan, reports }: Session): string | undefined {
+  const name = ending.build ? `The build \`${lineOf(ending.build)}\`` : project.framework;
+  const isComplete = reports.every(({ fold }) => fold.isComplete);
+  const going = reports.flatMap(({ fold }) => fold.unfinished).slice(0, 5);
+  const still = going.length > 0 ? ` Still running: ${going.join("; ")}.` : "";
+  if (ending.startError) return `${name} could not be started: ${ending.startError}.`;
+  if (ending.lingered || (ending.timedOut && isComplete)) {
+    return `${name} finished its tests but did not exit, and was stopped. A server, socket or timer may be left open.`;
+  }
+  if (ending.timedOut) return `${name} was stopped at the time limit (time_limit_s), so some tests did not run.${still}`;
+  const foundNone = !ending.build && run.tests.length === 0 && run.errors.length === 0 && plan.noTests?.test(log);
+  if (foundNone || (isComplete && (ending.code === 0 || hasFailed(run)))) return undefined;
+  const how = ending.signal ? `was killed by ${ending.signal}` : `exited with code ${ending.code}`;
+  const when = ending.build ? "" : isComplete ? " though no test failed" : " before its tests had finished";
+  return `${name} ${how}${when}.${still}\n${lastLines(log, QUOTED_LOG)}`;
+}
+
+function lineOf({ program, args }: Command): string {
+  return shellLine([program, ...args]);
+}
