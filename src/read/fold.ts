@@ -44,7 +44,8 @@ export class Fold {
     else if (event.type === "leave") this.going.delete(event.what);
     else if (event.type === "coverage") this.coveragePercent = event.percent;
     else if (event.type === "note") this.notes.add(event.note);
-    else if (event.type === "end") Object.assign(this.part, { ended: true, framework: event.framework ?? this.part.framework });
+    else if (event.type === "end")
+      Object.assign(this.part, { ended: true, framework: event.framework ?? this.part.framework });
   };
 
   get counts(): Counts {

@@ -57,7 +57,8 @@ const QUOTED_LOG = 3000;
 export async function runnerFor(project: Project, context: Context): Promise<Runner> {
   const language = context.plugins.languages.find(({ id }) => id === project.language);
   const runner = (await language?.runners())?.find(({ framework }) => framework === project.framework);
-  if (!runner) throw new UserError(`${project.framework} does not run ${project.language} tests.`, "Leave out `framework`.");
+  if (!runner)
+    throw new UserError(`${project.framework} does not run ${project.language} tests.`, "Leave out `framework`.");
   return runner;
 }
 
@@ -159,7 +160,8 @@ function troubleOf(ending: Ending, run: Run, log: string, { project, plan, repor
   if (ending.lingered || (ending.timedOut && isComplete)) {
     return `${name} finished its tests but did not exit, and was stopped. A server, socket or timer may be left open.`;
   }
-  if (ending.timedOut) return `${name} was stopped at the time limit (time_limit_s), so some tests did not run.${still}`;
+  if (ending.timedOut)
+    return `${name} was stopped at the time limit (time_limit_s), so some tests did not run.${still}`;
   const foundNone = !ending.build && run.tests.length === 0 && run.errors.length === 0 && plan.noTests?.test(log);
   if (foundNone || (isComplete && (ending.code === 0 || hasFailed(run)))) return undefined;
   const how = ending.signal ? `was killed by ${ending.signal}` : `exited with code ${ending.code}`;

@@ -31,7 +31,9 @@ export function readFailure(text: string): FailureReading {
       brief.push(`    ${line.trim().replace(/^❯/, "at").replace(/ \{$/, "")}`);
     }
   }
-  const tidy = withoutProperties(brief, lines).join("\n").replace(/\n{3,}/g, "\n\n");
+  const tidy = withoutProperties(brief, lines)
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n");
   return { frames, brief: tidy.replace(/\n\n(?= {4}at )/g, "\n").trim(), ...comparedValues(lines) };
 }
 
@@ -71,7 +73,10 @@ function stackPlace(text: string): RegExpExecArray | null {
 
 function pathOf(name: string): string {
   if (!name.startsWith("file://")) return name;
-  const path = name.slice("file://".length).replace(/\?.*/, "").replace(/^\/(?=[A-Za-z]:)/, "");
+  const path = name
+    .slice("file://".length)
+    .replace(/\?.*/, "")
+    .replace(/^\/(?=[A-Za-z]:)/, "");
   try {
     return decodeURIComponent(path);
   } catch {

@@ -17,7 +17,19 @@ const IMPORTED = new Map([
   ["node:test", "node-test"],
 ]);
 const DEPENDED_ON = { vitest: "vitest", jest: "jest", "react-scripts": "jest", mocha: "mocha" };
-const OTHER_RUNNERS = ["ava", "tap", "tape", "karma", "jasmine", "uvu", "qunit", "lab", "borp", "wtr", "web-test-runner"];
+const OTHER_RUNNERS = [
+  "ava",
+  "tap",
+  "tape",
+  "karma",
+  "jasmine",
+  "uvu",
+  "qunit",
+  "lab",
+  "borp",
+  "wtr",
+  "web-test-runner",
+];
 const OTHER_FRONTS = ["bun", "deno", "ng", "ember", "playwright", "hardhat"];
 /** Enough test files to tell a project's runner by. */
 const SAMPLE = 20;

@@ -69,7 +69,9 @@ function place({ root }: Project, source: string, layout: Layout): string {
   const name = `${basename(source, own)}${layout.mark}${extension}`;
   if (layout.place === "beside") return join(dirname(source), name);
   if (layout.place === "near") return join(dirname(source), "__tests__", name);
-  const inner = isInside(source, root) ? posix.dirname(pathIn(root, source)).replace(/^(?:src|lib|source)(?:\/|$)/, "") : "";
+  const inner = isInside(source, root)
+    ? posix.dirname(pathIn(root, source)).replace(/^(?:src|lib|source)(?:\/|$)/, "")
+    : "";
   return join(root, layout.folder, layout.mirrored ? inner : "", name);
 }
 

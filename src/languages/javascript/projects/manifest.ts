@@ -91,7 +91,9 @@ const MANAGERS = {
   npm: { locks: [], add: "npm install -D", exec: ["npx"] },
 } as const;
 
-export async function packageManager(project: Project): Promise<{ name: string; add: string; exec: readonly string[] }> {
+export async function packageManager(
+  project: Project,
+): Promise<{ name: string; add: string; exec: readonly string[] }> {
   const declared = String((await readManifest(project.workspaceRoot))?.packageManager).split("@")[0];
   const all = Object.entries(MANAGERS).map(([name, facts]) => ({ name, ...facts }));
   const named = all.find(({ name }) => name === declared);

@@ -82,7 +82,9 @@ function calledScripts({ program, args }: Step, scripts: string[]): { names: str
     return { names: globs.flatMap((glob) => scripts.filter((name) => picomatch.isMatch(name, glob))), extra: [] };
   }
   const runs = /^(?:npm|pnpm|yarn|bun)$/.test(program) || (program === "node" && words[0] === "--run");
-  const elsewhere = words.some((word) => /^(?:-r|-ws?|-F|-C|--(?:recursive|workspaces?|filter|prefix))(?:=|$)/.test(word));
+  const elsewhere = words.some((word) =>
+    /^(?:-r|-ws?|-F|-C|--(?:recursive|workspaces?|filter|prefix))(?:=|$)/.test(word),
+  );
   const at = words.findIndex((word) => !/^(?:-|run$|run-script$)/.test(word));
   const name = words[at] ?? "";
   if (!runs || elsewhere || !scripts.includes(name)) return { names: [], extra: [] };

@@ -47,6 +47,11 @@ function expand(glob: string, cwd: string): string[] {
 /** A regex for the tests whose titles, joined by spaces, end with one of `names`. */
 export function namePattern(names: readonly string[] | undefined): string | undefined {
   if (!names?.length) return undefined;
-  const each = names.map((name) => name.split(/ [>›] /).map(escapeRegex).join(" (?:[>›] )?"));
+  const each = names.map((name) =>
+    name
+      .split(/ [>›] /)
+      .map(escapeRegex)
+      .join(" (?:[>›] )?"),
+  );
   return `(?:^| )(?:${each.join("|")})$`;
 }

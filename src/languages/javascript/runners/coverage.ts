@@ -7,7 +7,8 @@ import { type FlagRules, splitArguments } from "./arguments.ts";
 import type { Job, Launch } from "./runner.ts";
 
 const TOOL_RULES: FlagRules = {
-  valued: /^(?:[cenxiro]|config|src|include|exclude|extension|require|reporter|reports?-dir|temp-dir(?:ectory)?|nycrc-path|lines|branches|functions|statements)$/,
+  valued:
+    /^(?:[cenxiro]|config|src|include|exclude|extension|require|reporter|reports?-dir|temp-dir(?:ectory)?|nycrc-path|lines|branches|functions|statements)$/,
   dropped: /^(?:[ros]|reporter|reports?-dir|temp-dir(?:ectory)?|(?:no-)?(?:check-coverage|clean|cache)|silent|100)$/,
 };
 
@@ -22,7 +23,12 @@ export async function withCoverage(launch: Launch, { project, step }: Job, optio
   const tool = named === "c8" || named === "nyc" ? await findInstalled(named, project.root) : undefined;
   if (!tool) {
     const args = [assetPath("languages/javascript/runners/v8-coverage.cjs"), raw, project.root, coverageReport];
-    const coverageCommand = { program: process.execPath, args, cwd: project.root, env: { NODE_V8_COVERAGE: undefined } };
+    const coverageCommand = {
+      program: process.execPath,
+      args,
+      cwd: project.root,
+      env: { NODE_V8_COVERAGE: undefined },
+    };
     return { ...launch, env: { ...launch.env, NODE_V8_COVERAGE: raw }, coverageReport, coverageCommand };
   }
   const toolStep = { ...bareStep(step.cwd, ""), args: words.map((text) => ({ text, glob: false })) };

@@ -36,7 +36,12 @@ export const jest = defineRunner({
   noTests: /^No tests found/m,
   async launch(job, { coverage, verbose, reportDir }) {
     const folder = join(reportDir, "coverage");
-    const measured = ["--coverage", `--coverageDirectory=${folder}`, "--coverageReporters=json", "--coverageThreshold={}"];
+    const measured = [
+      "--coverage",
+      `--coverageDirectory=${folder}`,
+      "--coverageReporters=json",
+      "--coverageThreshold={}",
+    ];
     const args = [
       ...(await programOf(job)),
       ...job.flags,

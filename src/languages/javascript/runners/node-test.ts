@@ -64,7 +64,7 @@ async function refuseOtherRunners({ project, step, files: named }: Job, files: s
 
 function nameFlags({ namePattern, testNames }: Job): string[] {
   if (!namePattern) return [];
-  const titles = IS_RECENT ? [] : testNames.flatMap((name) => name.split(/ [>›] /));
+  const titles = IS_RECENT ? [] : testNames.flatMap((name) => name.split(/ [>›] /).slice(-1));
   return [namePattern, ...titles.map((title) => `^${escapeRegex(title)}$`)].map((one) => `--test-name-pattern=${one}`);
 }
 
@@ -79,12 +79,14 @@ export const nodeTest = defineRunner({
   rules: {
     valued:
       /^(?:[rC]|require|import|(?:experimental-)?loader|conditions|env-file(?:-if-exists)?|disable-warning|tsconfig|(?:experimental-)?test-(?:reporter(?:-destination)?|(?:name|skip)-pattern|concurrency|timeout|shard|isolation|global-setup|coverage-\w+))$/,
-    dropped: /^(?:test|watch|test-reporter(?:-destination)?|test-update-snapshots|experimental-test-coverage|test-coverage-\w+)$/,
+    dropped:
+      /^(?:test|watch|test-reporter(?:-destination)?|test-update-snapshots|experimental-test-coverage|test-coverage-\w+)$/,
   },
   async launch(job, options) {
     const files = await filesToRun(job);
     await refuseOtherRunners(job, files ?? []);
-    if (files?.length === 0) throw new NoTestsError(`No test files were found in ${job.folders[0] ?? job.project.root}.`);
+    if (files?.length === 0)
+      throw new NoTestsError(`No test files were found in ${job.folders[0] ?? job.project.root}.`);
     const literal = (path: string): string => (IS_RECENT ? path.replace(/[[*?({]/g, "[$&]") : path);
     const args = [
       ...(job.step.program === "tsx" ? [(await requireInstalled(job.project, "tsx")).bin] : []),

@@ -92,7 +92,8 @@ async function jobOf(kind: RunnerKind, project: Project, step: Step, selection: 
 async function plan(kind: RunnerKind, project: Project, selection: Selection, options: PlanOptions): Promise<Plan> {
   const steps = await testSteps(project.root);
   const own = ownSteps(kind, steps);
-  const chosen = own.length === 0 ? [bareStep(project.root, kind.program)] : selection.paths.length > 0 ? own.slice(0, 1) : own;
+  const chosen =
+    own.length === 0 ? [bareStep(project.root, kind.program)] : selection.paths.length > 0 ? own.slice(0, 1) : own;
   const builds = steps.slice(0, Math.max(0, steps.indexOf(own[0] as Step))).filter((step) => step.builds);
   const paths = await Promise.all(selection.paths.map((path) => realpath(path).catch(() => path)));
   const result: Plan = {

@@ -15,7 +15,10 @@ async function coverageOf(project: Project, vitestFolder: string, reportDir: str
   if (providers.length === 0) {
     const version = (await readManifest(vitestFolder))?.version;
     const advice = await howToInstall(project, "@vitest/coverage-v8", version);
-    return { args: ["--coverage.enabled=false"], notes: [`Coverage was not measured: Vitest needs a provider. ${advice}`] };
+    return {
+      args: ["--coverage.enabled=false"],
+      notes: [`Coverage was not measured: Vitest needs a provider. ${advice}`],
+    };
   }
   const folder = join(reportDir, "coverage");
   const settings = ["enabled=true", "reporter=json", "reportOnFailure=true", `reportsDirectory=${folder}`];
@@ -35,7 +38,9 @@ export const vitest = defineRunner({
   noTests: /^No test files found/m,
   async launch(job, { coverage, verbose, reportDir }) {
     const { bin, folder } = await requireInstalled(job.project, "vitest");
-    const measured = coverage ? await coverageOf(job.project, folder, reportDir) : { args: ["--coverage.enabled=false"] };
+    const measured = coverage
+      ? await coverageOf(job.project, folder, reportDir)
+      : { args: ["--coverage.enabled=false"] };
     const selected = [...job.files, ...job.folders];
     const args = [
       bin,
@@ -43,7 +48,7 @@ export const vitest = defineRunner({
       ...(selected.length > 0 ? selected : withoutCommand(job).targets),
       ...job.flags,
       `--reporter=${verbose ? "verbose" : "default"}`,
-      `--reporter=${reporterPath("vitest.cjs")}`,
+      `--reporter=${reporterPath("vitest.mjs")}`,
       "--allowOnly",
       "--no-cache",
       ...(job.namePattern ? [`--testNamePattern=${job.namePattern}`] : []),
@@ -53,6 +58,11 @@ export const vitest = defineRunner({
     return { ...measured, args, env: { CI: "true", UPDATE_SNAPSHOT: undefined, NO_COLOR: "1" } };
   },
   async typed(job) {
-    return ["run", ...typedTargets(withoutCommand(job)), ...job.flags, ...(job.namePattern ? ["-t", job.namePattern] : [])];
+    return [
+      "run",
+      ...typedTargets(withoutCommand(job)),
+      ...job.flags,
+      ...(job.namePattern ? ["-t", job.namePattern] : []),
+    ];
   },
 });

@@ -51,7 +51,9 @@ export default class MochaReporter {
     runner.on("test end", (test) => emit({ type: "leave", what: labelOf(test) }));
     runner.on("pass", (test) => report(test, "passed"));
     runner.on("pending", (test) => report(test, "skipped"));
-    runner.on("fail", (test, error) => (test.type === "hook" ? reportHook(test, error) : report(test, "failed", error)));
+    runner.on("fail", (test, error) =>
+      test.type === "hook" ? reportHook(test, error) : report(test, "failed", error),
+    );
     runner.on("end", () => emit({ type: "end" }));
     // Last, because it turns the values of a failed assertion into text.
     new MochaClass.reporters.Spec(runner, options);

@@ -38,7 +38,10 @@ function take(type: string, data: Data): void {
   } else if (type === "test:stderr") {
     const file = resolve(data.file ?? "");
     printed.set(file, `${printed.get(file) ?? ""}${data.message}`.slice(-MAX_PRINTED));
-  } else if (type === "test:diagnostic" && /^(?:Error|Warning): .*(?:asynchronous activity|after the test)/.test(data.message ?? "")) {
+  } else if (
+    type === "test:diagnostic" &&
+    /^(?:Error|Warning): .*(?:asynchronous activity|after the test)/.test(data.message ?? "")
+  ) {
     emit({ type: "error", problem: { message: data.message ?? "", file: data.file } });
   } else if (type === "test:start") {
     open.length = Math.min(open.length, data.nesting);

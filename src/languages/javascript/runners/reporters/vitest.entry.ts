@@ -89,7 +89,8 @@ function reportSuite(suite: Task): (Attempt["outcome"] | undefined)[] {
 function reportTest(task: Task): Attempt["outcome"] | undefined {
   const { state, duration, retryCount = 0, errors = [] } = task.result ?? {};
   const titles = titlesOf(task);
-  const outcome = state === "fail" || state === "run" ? "failed" : state === "pass" && !task.fails ? "passed" : "skipped";
+  const outcome =
+    state === "fail" || state === "run" ? "failed" : state === "pass" && !task.fails ? "passed" : "skipped";
   if (outcome === "skipped" && isDeselected(titles)) return undefined;
   const testFile = task.file?.filepath;
   const attempt: Attempt = {
