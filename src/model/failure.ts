@@ -30,3 +30,20 @@ export const CATEGORIES = [
   "unknown",
 ] as const;
 export type Category = (typeof CATEGORIES)[number];
+
+/** What a language makes of a failure's words, before any source is read. */
+export interface Symptom {
+  category: Category;
+  /** The line of the message that states the failure. */
+  headline: string;
+  /** The property, name, expression or module that the message is about. */
+  subject?: string;
+  /** The null that was met, in the language's word for it. */
+  nothing?: string;
+  /** A fault that raises no error in this language and would look like this. The source tells whether it is that. */
+  disguises?: readonly ("index_out_of_range" | "division_by_zero")[];
+  /** The test expected an error and none came. */
+  missedError?: boolean;
+  /** Advice that follows from the message alone, as a sentence. */
+  hint?: string;
+}

@@ -1,8 +1,9 @@
-import type { FailureReading } from "./failure.ts";
+import type { Dialect } from "./dialect.ts";
+import type { FailureReading, Symptom } from "./failure.ts";
 import type { AnyFormat } from "./format.ts";
 import type { Outline } from "./outline.ts";
 import type { Project } from "./project.ts";
-import type { RunEvent, Runner } from "./run.ts";
+import type { Problem, RunEvent, Runner } from "./run.ts";
 
 /** A part that loads on first use. */
 export type Lazy<T> = () => Promise<T>;
@@ -35,6 +36,10 @@ export interface Projects {
 
 export interface Source {
   outline(path: string, text: string): Promise<Outline>;
+  /** The absolute path of the project's own file that an import names. */
+  resolveImport(specifier: string, importer: string): Promise<string | undefined>;
+  diagnose(problem: Problem): Symptom;
+  dialect: Dialect;
 }
 
 export function languageOf(path: string, languages: readonly Language[]): Language | undefined {

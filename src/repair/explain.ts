@@ -1,47 +1,36 @@
 import type { Context } from "../model/context.ts";
-import type { Category } from "../model/failure.ts";
-import type { Problem } from "../model/run.ts";
+import { explainError } from "./errors.ts";
+import { explainMismatch } from "./mismatch.ts";
+import { CONFIDENCE, type Failure, type Finding, sceneReader, type Whereabouts } from "./scene.ts";
 
-/** A failed test, or with no name a fault outside any test. */
-export interface Failure extends Problem {
-  name?: string;
-  suite?: string;
-}
+export type { Failure, Whereabouts };
 
-/** Absolute paths that help to find the code. */
-export interface Whereabouts {
-  sourceCode?: string;
-  testCode?: string;
-  /** The folder that the failures' relative paths start from. */
-  root?: string;
-}
-
-export interface Suggestion {
-  file: string;
-  /** 0 where no line is known. */
-  line: number;
-  category: Category;
-  issue: string;
-  fix: string;
-  /** 0 to 1. */
-  confidence: number;
+/** `line` is 0 where none is known. */
+export interface Suggestion extends Finding {
   /** The tests that fail of this one cause. */
   tests: string[];
 }
 
-/** Explains failures from their messages and the source. Nothing is run. */
+/** Explains failures from their messages and the source, the widest and surest cause first. Nothing is run. */
 export async function explainFailures(
   failures: readonly Failure[],
-  _where: Whereabouts,
-  _context: Context,
+  where: Whereabouts,
+  context: Context,
 ): Promise<Suggestion[]> {
-  return failures.map(({ file = "", line = 0, message, name, expected, received }) => ({
-    file,
-    line,
-    category: expected === undefined ? "unknown" : "expectation_mismatch",
-    issue: message.split("\n", 1)[0] ?? "",
-    fix: expected === undefined ? `Read ${file}:${line}.` : `The test expects ${expected} and received ${received}.`,
-    confidence: 0.2,
-    tests: name ? [name] : [],
-  }));
+  const sceneOf = sceneReader(where, context);
+  const causes = new Map<string, Suggestion>();
+  for (const failure of failures) {
+    context.signal.throwIfAborted();
+    const scene = await sceneOf(failure);
+    const finding = await (scene.symptom.category === "expectation_mismatch" ? explainMismatch : explainError)(scene);
+    // Where no line was traced, only like words show a like cause.
+    const words = finding.confidence > CONFIDENCE.messageOnly ? scene.symptom.subject : finding.issue;
+    const key = JSON.stringify([finding.file, finding.line, finding.category, words]);
+    const known = causes.get(key);
+    const tests = known?.tests ?? [];
+    if (failure.name) tests.push(failure.suite ? `${failure.suite} > ${failure.name}` : failure.name);
+    if (!known || finding.confidence > known.confidence) causes.set(key, { ...finding, tests });
+  }
+  const weight = ({ tests, confidence }: Suggestion): number => Math.max(1, tests.length) * confidence;
+  return [...causes.values()].sort((a, b) => weight(b) - weight(a));
 }

@@ -1,0 +1,146 @@
+import { dirname, relative } from "node:path";
+import type { Context } from "../model/context.ts";
+import { type FileCoverage, tally } from "../model/coverage.ts";
+import { UserError } from "../model/errors.ts";
+import { type Language, languageOf } from "../model/language.ts";
+import type { Project } from "../model/project.ts";
+import { forwardSlashes, shellLine } from "../model/text.ts";
+import { ancestors } from "../system/files.ts";
+import { type Gap, gapsInReport, gapsInSource } from "./describe.ts";
+import { hasDrifted } from "./drift.ts";
+import { priorityOf } from "./priority.ts";
+import { locate, openSource, segmentsOf } from "./sources.ts";
+
+/** Gaps are looked for in this many files, those with the most uncovered code. */
+export const MAX_FILES = 300;
+const MAX_GAPS_IN_FILE = 500;
+
+/** Where a test of a file goes, and how it is run. All are empty where the file is in no project. */
+export interface TestPlace {
+  framework: string;
+  testFile: string;
+  command: string;
+}
+
+export interface RankedGap extends Gap, TestPlace {
+  file: string;
+  priority: number;
+  why: string;
+}
+
+export interface Survey {
+  /** Highest priority first. */
+  gaps: RankedGap[];
+  /** Files with gaps whose source was not found, and whose source no longer matches. */
+  missing: number;
+  drifted: number;
+  /** Files with gaps beyond MAX_FILES. */
+  unread: number;
+  framework?: string;
+}
+
+export interface SurveyOptions {
+  /** The report's own file, from whose folder and those above it relative paths may start. */
+  report?: string;
+  framework?: string;
+}
+
+const NOWHERE: TestPlace = { framework: "", testFile: "", command: "" };
+
+/** Turns a report's uncovered code into gaps, each with its function, its cause and the place for its test. */
+export async function surveyGaps(
+  files: readonly FileCoverage[],
+  options: SurveyOptions,
+  context: Context,
+): Promise<Survey> {
+  const bases = [...new Set([...(options.report ? ancestors(dirname(options.report)) : []), context.cwd])];
+  const spare = sharedFolders(files);
+  const ranked = byUncovered(files);
+  const survey: Survey = { gaps: [], missing: 0, drifted: 0, unread: Math.max(0, ranked.length - MAX_FILES) };
+  for (const coverage of ranked.slice(0, MAX_FILES)) {
+    context.signal.throwIfAborted();
+    const path = await locate(coverage.path, bases, spare);
+    const place = path ? await placeOf(path, options.framework, context) : NOWHERE;
+    if (!place) continue;
+    const gaps = await gapsOf(coverage, path, survey, context);
+    for (const gap of gaps.slice(0, MAX_GAPS_IN_FILE)) {
+      survey.gaps.push({ ...gap, ...place, ...priorityOf(gap), file: path ?? coverage.path });
+    }
+    survey.framework ||= place.framework;
+  }
+  survey.gaps.sort((a, b) => b.priority - a.priority);
+  survey.framework ||= await frameworkOf(files, bases, spare, context);
+  return survey;
+}
+
+async function gapsOf(
+  coverage: FileCoverage,
+  path: string | undefined,
+  survey: Survey,
+  context: Context,
+): Promise<Gap[]> {
+  const file = path === undefined ? undefined : await openSource(path, context);
+  if (file && !hasDrifted(coverage, file)) return gapsInSource(coverage, file);
+  if (file) survey.drifted++;
+  else if (!path) survey.missing++;
+  const why = file ? "no longer matches the report" : path ? "could not be parsed" : "was not found";
+  return gapsInReport(coverage, `The source ${why}, so the cause is unknown.`);
+}
+
+function byUncovered(files: readonly FileCoverage[]): FileCoverage[] {
+  const hasGap = ({ branches, regions, functions }: FileCoverage): boolean =>
+    !branches.allTaken || [...(regions ?? []), ...functions].some(({ hits }) => hits === 0);
+  return files
+    .map((file) => {
+      const { covered, total } = tally([file]);
+      return { file, uncovered: total - covered };
+    })
+    .filter(({ file, uncovered }) => uncovered > 0 || hasGap(file))
+    .sort((a, b) => b.uncovered - a.uncovered)
+    .map(({ file }) => file);
+}
+
+/** How many leading folders all paths share. Only those can belong to the other machine and not to the project. */
+function sharedFolders(files: readonly FileCoverage[]): number {
+  let shared: string[] | undefined;
+  for (const { path } of files) {
+    const folders = segmentsOf(path).slice(0, -1);
+    const differs = shared?.findIndex((folder, index) => folder !== folders[index]) ?? -1;
+    shared = differs < 0 ? (shared ?? folders) : folders.slice(0, differs);
+  }
+  return shared?.length ?? 0;
+}
+
+async function projectOf(path: string, language: Language, framework?: string): Promise<Project | undefined> {
+  const own = framework && language.frameworks.includes(framework) ? framework : undefined;
+  return (await (await language.projects()).find(path, own))[0];
+}
+
+/** Undefined for a file that is itself a test, which some reports list. */
+async function placeOf(path: string, framework: string | undefined, context: Context): Promise<TestPlace | undefined> {
+  const language = languageOf(path, context.plugins.languages);
+  try {
+    const project = language && (await projectOf(path, language, framework));
+    if (!language || !project) return NOWHERE;
+    if (language.isTestFile(forwardSlashes(relative(project.root, path)))) return undefined;
+    const testFile = await (await language.projects()).testFileFor(project, path);
+    const runner = (await language.runners()).find((candidate) => candidate.framework === project.framework);
+    const words = await runner?.commandLine(project, { paths: [testFile] });
+    const command = words ? `${shellLine(["cd", project.root])} && ${shellLine(words)}` : "";
+    return { framework: project.framework, testFile, command };
+  } catch (error) {
+    // A project that cannot be run still has gaps worth naming.
+    if (error instanceof UserError) return NOWHERE;
+    throw error;
+  }
+}
+
+async function frameworkOf(
+  files: readonly FileCoverage[],
+  bases: readonly string[],
+  spare: number,
+  context: Context,
+): Promise<string | undefined> {
+  const path = files[0] && (await locate(files[0].path, bases, spare));
+  return path && (await placeOf(path, undefined, context))?.framework;
+}

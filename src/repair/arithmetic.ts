@@ -1,0 +1,98 @@
+import { isMet, wayTo } from "../gaps/conditions.ts";
+import { bindingOf, isData, isNumber, originOf, valueOf } from "../gaps/scope.ts";
+import { quote } from "../gaps/sources.ts";
+import { lineage, type Node, walk } from "../model/outline.ts";
+import { count } from "../model/text.ts";
+import { type Invocation, knownValues } from "./calls.ts";
+import { CONFIDENCE, type Finding } from "./scene.ts";
+
+/** Whether the call's arguments leave a node within reach. */
+export function isReachable(node: Node, { file, given }: Invocation): boolean {
+  const { around, before } = wayTo(node);
+  return [...around, ...before].every((condition) => isMet(condition, file.source.dialect, given) !== false);
+}
+
+export function withValues(node: Node, invocation: Invocation): string {
+  const values = knownValues(node, invocation);
+  return values ? ` (${values})` : "";
+}
+
+/** A division whose divisor is zero, or may be. */
+export function zeroDivisor(node: Node, invocation: Invocation): Finding | undefined {
+  const { file, given, target } = invocation;
+  const divisor = /^[/%]=?$/.test(node.operator ?? "") ? (node.parts.right ?? node.parts.value) : undefined;
+  if (!divisor) return undefined;
+  const value = valueOf(divisor, file.source.dialect, given);
+  if (isData(value) && value !== 0 && value !== 0n) return undefined;
+  const is = isData(value) ? `is 0${withValues(originOf(divisor), invocation)}` : "may be 0";
+  return {
+    file: file.path,
+    line: node.line,
+    category: "division_by_zero",
+    issue: `${quote(node)} divides by ${quote(divisor)}, which ${is}.`,
+    fix: `In ${target.name}, handle ${quote(divisor)} being 0 before line ${node.line}: return the value that the test expects, or raise an error.`,
+    confidence: isData(value) ? CONFIDENCE.shown : CONFIDENCE.possible,
+  };
+}
+
+/** A subscript that is past its list's end, or may be. A lookup by a text key is not one. */
+export function badIndex(node: Node, invocation: Invocation): Finding | undefined {
+  const { file, given } = invocation;
+  const { object, key } = node.parts;
+  if (node.role !== "index" || !object || !key) return undefined;
+  const [list, index] = [object, key].map((part) => valueOf(part, file.source.dialect, given));
+  const size = Array.isArray(list) || typeof list === "string" ? list.length : undefined;
+  const has = size === undefined ? "" : `, and ${quote(object)} has ${count(size, "item")}`;
+  const finding = (line: number, issue: string, fix: string, confidence: number): Finding => ({
+    file: file.path,
+    line,
+    category: "index_out_of_range",
+    issue,
+    fix,
+    confidence,
+  });
+
+  const bound = inclusiveBound(node, object, key);
+  if (bound) {
+    const fixed = quote(bound.text.replace("<=", "<"));
+    const issue = `${quote(node)} reads past the end: ${quote(bound)} lets ${quote(key)} reach the length${has}.`;
+    return finding(bound.line, issue, `Change ${quote(bound)} to ${fixed}.`, CONFIDENCE.shown);
+  }
+  if (isLengthOf(object, originOf(key))) {
+    const issue = `${quote(node)} reads one past the last item${has}.`;
+    return finding(node.line, issue, `The last item is ${quote(`${object.text}[${key.text} - 1]`)}.`, CONFIDENCE.shown);
+  }
+  const isShown = index !== undefined && isNumber(index) && size !== undefined;
+  if (isShown ? index >= 0 && index < size : !looksNumeric(key, index)) return undefined;
+  const where = index !== undefined && isNumber(index) ? `the index is ${index}` : `${quote(key)} is outside it`;
+  return finding(
+    node.line,
+    `${quote(node)} ${isShown ? "finds" : "may find"} no item: ${where}${has}.`,
+    `Before line ${node.line}, check that ${quote(object)} has an item at ${quote(key)}${size === 0 ? ", and handle the empty list" : ""}.`,
+    isShown ? CONFIDENCE.shown : CONFIDENCE.possible,
+  );
+}
+
+/** `a.length`, `a.len()` or `len(a)`. */
+function isLengthOf(list: Node, node: Node | undefined): boolean {
+  const [, inner, outer] =
+    /^(?:(.{1,200})\.(?:length|len|size)(?:\(\))?|len\((.{1,200})\))$/.exec(node?.text ?? "") ?? [];
+  return (inner ?? outer) === list.text;
+}
+
+/** The condition `i <= length` of a loop around `list[i]`. */
+function inclusiveBound(node: Node, list: Node, key: Node): Node | undefined {
+  return [...lineage(node)]
+    .flatMap(({ role, parts }) => (role === "loop" && parts.condition ? [...walk(parts.condition)] : []))
+    .find(
+      ({ operator, parts: { left, right } }) =>
+        operator === "<=" && left?.text === key.text && right && isLengthOf(list, originOf(right)),
+    );
+}
+
+function looksNumeric(key: Node, value: unknown): boolean {
+  if (typeof value !== "symbol") return typeof value === "number";
+  const start = key.role === "name" ? bindingOf(key)?.name.parent?.parts.value : undefined;
+  const isArithmetic = (node: Node): boolean => /^\d/.test(node.text) || /^[-*/%]$/.test(node.operator ?? "");
+  return /^(?:[ijkn]|idx|pos)$|index$/i.test(key.text) || [...walk(start ?? key)].some(isArithmetic);
+}

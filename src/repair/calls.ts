@@ -1,0 +1,188 @@
+import { assignmentsTo, bindingOf, definitionOf, type Given, isChangedBefore, isData, valueOf } from "../gaps/scope.ts";
+import { quote, type SourceFile } from "../gaps/sources.ts";
+import { UNKNOWN } from "../model/dialect.ts";
+import {
+  argumentsOf,
+  calledName,
+  type FunctionOutline,
+  functionHolding,
+  headOf,
+  lineage,
+  type Node,
+  walk,
+} from "../model/outline.ts";
+import { nodesAt, type Scene, type Site } from "./scene.ts";
+
+/** One call of one of the user's functions. */
+export interface Invocation {
+  file: SourceFile;
+  target: FunctionOutline;
+  call?: Node;
+  /** The values of its parameters, as far as the call shows them. */
+  given: Given;
+}
+
+const MAX_MODULES = 40;
+const MAX_STEPS = 2000;
+const NOTHING: Given = () => UNKNOWN;
+
+function parametersOf({ node }: FunctionOutline): Node[] {
+  const list = node.parts.parameters;
+  return list?.role === "name" ? [list] : (list?.children ?? []);
+}
+
+export function invocationOf(file: SourceFile, target: FunctionOutline, call?: Node, outer = NOTHING): Invocation {
+  if (!call) return { file, target, given: NOTHING };
+  const { dialect } = file.source;
+  const values = argumentsOf(call).map((argument) => valueOf(argument, dialect, outer));
+  const given: Given = (node) => {
+    const binding = node.role === "name" ? bindingOf(node) : undefined;
+    const parameters = parametersOf(target);
+    const index = parameters.findIndex((parameter) => (parameter.parts.name ?? parameter) === binding?.name);
+    if (!binding || index < 0 || isChangedBefore(node, binding)) return UNKNOWN;
+    // The last argument may be a spread that stands for more.
+    if (index >= values.length && values.at(-1) === UNKNOWN) return UNKNOWN;
+    const fallback = parameters[index]?.parts.value;
+    return values[index] === undefined && fallback ? valueOf(fallback, dialect) : values[index];
+  };
+  return { file, target, call, given };
+}
+
+/** `a = 2, b = 3`, for the names in an expression whose values are known. */
+export function knownValues(node: Node, { file, given }: Invocation): string {
+  const { dialect } = file.source;
+  const pairs = [...walk(node)].flatMap((inner) => {
+    const value = inner.role === "name" ? valueOf(inner, dialect, given) : UNKNOWN;
+    return isData(value) ? quote(`${inner.text} = ${dialect.print(value)}`, 60) : [];
+  });
+  return [...new Set(pairs)].slice(0, 4).join(", ");
+}
+
+const lastName = ({ name, kind }: FunctionOutline): string =>
+  name.split(".").at(kind === "constructor" ? -2 : -1) ?? "";
+
+/** The call that was running at a site, with values carried down the stack from the test. */
+export function invocationAt(scene: Scene, index: number): Invocation | undefined {
+  const site = scene.sites[index];
+  const target = site && holderAt(site);
+  if (!site || !target) return undefined;
+  const callsIt = (node: Node): boolean => node.role === "call" && calledName(node) === lastName(target);
+  // What a function passes to itself is not what the test passed.
+  if ([...walk(target.node)].some(callsIt)) return invocationOf(site.file, target);
+  const above = scene.sites.findIndex((other, at) => at > index && holderAt(other) !== target);
+  const caller = scene.sites[above];
+  if (caller) return invocationOf(site.file, target, nodesAt(caller, callsIt)[0], invocationAt(scene, above)?.given);
+  const inTest = scene.test ? [...walk(scene.test.node)].filter(callsIt) : [];
+  return invocationOf(site.file, target, inTest.length === 1 ? inTest[0] : undefined);
+}
+
+function holderAt(site: Site): FunctionOutline | undefined {
+  const last = site.file.starts.get(site.line)?.at(-1);
+  return last && functionHolding(site.file.outline, last);
+}
+
+/** The statement that a site's line is part of. */
+export function statementAt(site: Site): Node | undefined {
+  const [near] = nodesAt(site, () => true);
+  return [...lineage(near)].find(({ parent }) => parent?.role === "block" || parent?.role === "module");
+}
+
+/** The calls that feed a piece of code, outermost first, through its variables and the file's own helpers. */
+function callsFeeding(start: Node): Node[] {
+  const calls: Node[] = [];
+  const seen = new Set<Node>();
+  const stack = [start];
+  for (let node = stack.pop(); node && seen.size < MAX_STEPS; node = stack.pop()) {
+    if (seen.has(node)) continue;
+    seen.add(node);
+    if (node.role === "call") calls.push(node);
+    stack.push(...(node.role === "name" ? sourcesOf(node) : node.children.toReversed()));
+  }
+  return calls;
+}
+
+/** The expressions that may have given a name its value, the likeliest last. */
+function sourcesOf(name: Node): Node[] {
+  const binding = bindingOf(name);
+  if (!binding || binding.isParameter) return [];
+  const declaration = [...lineage(binding.name)].find(({ role }) => role === "variable" || role === "function");
+  const assigned = assignmentsTo(binding).filter(({ start }) => start < name.start);
+  return [declaration, ...assigned].flatMap((node) => node?.parts.value ?? node?.parts.body ?? []);
+}
+
+/** The function whose result a failed assertion checks. `direct` is false where it was only called earlier. */
+export async function functionUnderTest(scene: Scene): Promise<(Invocation & { direct: boolean }) | undefined> {
+  const site = scene.sites.find(({ inTest }) => inTest);
+  const file = site?.file ?? scene.test?.file;
+  const statement = site && statementAt(site);
+  if (!file) return undefined;
+  const siblings = statement?.parent?.role === "block" ? statement.parent.children : [];
+  const earlier = siblings.filter(({ start }) => start < (statement?.start ?? 0)).reverse();
+  for (const start of statement ? [statement, ...earlier] : [scene.test?.node]) {
+    for (const call of start ? callsFeeding(start) : []) {
+      const found = await resolveCall(call, file, scene);
+      if (found) return { ...invocationOf(found.file, found.target, call), direct: start === statement };
+    }
+  }
+  return undefined;
+}
+
+type Located = Pick<Invocation, "file" | "target">;
+
+/** The user's function that a call in another file names, by its imports, or failing those in `source_code`. */
+export async function resolveCall(call: Node, file: SourceFile, scene: Scene): Promise<Located | undefined> {
+  const { callee } = call.parts;
+  const name = calledName(call);
+  if (!callee || !name) return undefined;
+  const heads = new Set(callsFeeding(headOf(callee)).map((inner) => headOf(inner).text)).add(headOf(callee).text);
+  const imports = file.outline.imports.filter(({ local }) => local !== undefined && heads.has(local));
+  const fits = (candidate: FunctionOutline, wanted: string): boolean =>
+    lastName(candidate) === wanted && (callee.role === "member" || candidate.kind !== "method");
+  const pick = (module: SourceFile, wanted: string): Located | undefined => {
+    const own = module.outline.exports.get(wanted) ?? wanted;
+    const matches = module.outline.functions.filter((candidate) => fits(candidate, own));
+    const target = matches.find((match) => heads.has(match.name.split(".")[0] ?? "")) ?? matches[0];
+    return target && { file: module, target };
+  };
+  for (const entry of imports) {
+    const wanted = entry.local === name ? (entry.name ?? "default") : name;
+    for await (const module of modulesFrom(entry.from, file, scene)) {
+      const found =
+        (wanted === "default" && module.first ? pick(module.file, wanted) : undefined) ??
+        pick(module.file, wanted === "default" ? name : wanted);
+      if (found) return found;
+    }
+  }
+  // A path alias or the package's own name leads nowhere on paper.
+  const isForeign = callee.role === "member" && imports.length === 0 && !definitionOf(headOf(callee));
+  return scene.sourceCode && !isForeign ? pick(scene.sourceCode, name) : undefined;
+}
+
+/** An imported file, then what that imports, since an index passes on other files' names. */
+async function* modulesFrom(
+  specifier: string,
+  importer: SourceFile,
+  scene: Scene,
+): AsyncGenerator<{ file: SourceFile; first: boolean }> {
+  const seen = new Set<string>();
+  const queue = [{ specifier, importer }];
+  for (const next of queue) {
+    const path = await next.importer.source.resolveImport(next.specifier, next.importer.path);
+    if (!path || seen.has(path)) continue;
+    if (seen.add(path).size > MAX_MODULES) return;
+    const file = await scene.open(path);
+    if (!file) continue;
+    yield { file, first: seen.size === 1 };
+    queue.push(...file.outline.imports.map(({ from }) => ({ specifier: from, importer: file })));
+  }
+}
+
+/** The function of the same file that a call inside an invocation runs. */
+export function localCall(call: Node, from: Invocation): Invocation | undefined {
+  const { file, target, given } = from;
+  const callee = call.role === "call" ? call.parts.callee : undefined;
+  const isOwn = callee?.parts.object?.text === file.source.dialect.self;
+  const name = isOwn ? target.name.replace(/[^.]*$/, () => calledName(call) ?? "") : callee?.text;
+  const called = file.outline.functions.find((candidate) => candidate.name === name && candidate !== target);
+  return called && invocationOf(file, called, call, given);
+}
