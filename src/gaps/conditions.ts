@@ -1,6 +1,6 @@
 import { type Dialect, UNKNOWN } from "../model/dialect.ts";
 import { lineage, type Node, statementsOf } from "../model/outline.ts";
-import { type Given, valueOf } from "./scope.ts";
+import { evaluate, type Given } from "./scope.ts";
 
 /** An expression, and the way that it must turn out. */
 export interface Condition {
@@ -123,8 +123,8 @@ export function isMet(condition: Condition, dialect: Dialect, given: Given): boo
     const truth = truthOf(test, dialect, given);
     return truth === undefined ? undefined : truth === wanted;
   }
-  const value = valueOf(test, dialect, given);
-  const other = equals ? valueOf(equals, dialect, given) : null;
+  const value = evaluate(test, dialect, given);
+  const other = equals ? evaluate(equals, dialect, given) : null;
   if (value === UNKNOWN || other === UNKNOWN) return undefined;
   return (equals ? value === other : value == null) === wanted;
 }
@@ -145,6 +145,6 @@ function truthOf(test: Node, dialect: Dialect, given: Given, depth = 0): boolean
     const settling = operator === "||";
     return sides.includes(settling) ? settling : sides.includes(undefined) ? undefined : !settling;
   }
-  const value = valueOf(test, dialect, given);
+  const value = evaluate(test, dialect, given);
   return value === UNKNOWN ? undefined : dialect.isTrue(value);
 }

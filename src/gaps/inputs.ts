@@ -1,7 +1,7 @@
 import { type Data, type Dialect, type Known, UNKNOWN } from "../model/dialect.ts";
 import { argumentsOf, headOf, type Node, ownNodes, walk } from "../model/outline.ts";
 import { type Arm, type Condition, isMet, wayTo } from "./conditions.ts";
-import { bindingOf, definitionOf, isChangedBefore, isData, isNumber, valueOf } from "./scope.ts";
+import { bindingOf, definitionOf, evaluate, isChangedBefore, isData, isNumber } from "./scope.ts";
 
 type Choice = Map<string, Data>;
 
@@ -119,7 +119,7 @@ function constantsIn({ test, equals, isMissing }: Condition, dialect: Dialect): 
   const found: Data[] = isMissing ? [null] : [];
   const stack = equals ? [equals, test] : [test];
   for (let node = stack.pop(), steps = 0; node && steps < 200; node = stack.pop(), steps++) {
-    const value = valueOf(node, dialect);
+    const value = evaluate(node, dialect);
     if (isData(value)) found.push(...(Array.isArray(value) ? value : [value]));
     else if (node.role !== "function") stack.push(...partsOf(node).reverse());
   }

@@ -101,7 +101,7 @@ export type Given = (node: Node) => Known;
 const MAX_STEPS = 400;
 
 /** An expression's value on paper, following constants and variables that are set once. */
-export function valueOf(node: Node, dialect: Dialect, given: Given = () => UNKNOWN): Known {
+export function evaluate(node: Node, dialect: Dialect, given: Given = () => UNKNOWN): Known {
   let steps = 0;
   const part = (inner: Node | undefined): Known => {
     if (!inner || ++steps > MAX_STEPS) return UNKNOWN;

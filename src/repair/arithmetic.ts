@@ -1,5 +1,5 @@
 import { isMet, wayTo } from "../gaps/conditions.ts";
-import { bindingOf, isData, isNumber, originOf, valueOf } from "../gaps/scope.ts";
+import { bindingOf, evaluate, isData, isNumber, originOf } from "../gaps/scope.ts";
 import { quote } from "../gaps/sources.ts";
 import { lineage, type Node, walk } from "../model/outline.ts";
 import { count } from "../model/text.ts";
@@ -22,7 +22,7 @@ export function zeroDivisor(node: Node, invocation: Invocation): Finding | undef
   const { file, given, target } = invocation;
   const divisor = /^[/%]=?$/.test(node.operator ?? "") ? (node.parts.right ?? node.parts.value) : undefined;
   if (!divisor) return undefined;
-  const value = valueOf(divisor, file.source.dialect, given);
+  const value = evaluate(divisor, file.source.dialect, given);
   if (isData(value) && value !== 0 && value !== 0n) return undefined;
   const is = isData(value) ? `is 0${withValues(originOf(divisor), invocation)}` : "may be 0";
   return {
@@ -40,7 +40,7 @@ export function badIndex(node: Node, invocation: Invocation): Finding | undefine
   const { file, given } = invocation;
   const { object, key } = node.parts;
   if (node.role !== "index" || !object || !key) return undefined;
-  const [list, index] = [object, key].map((part) => valueOf(part, file.source.dialect, given));
+  const [list, index] = [object, key].map((part) => evaluate(part, file.source.dialect, given));
   const size = Array.isArray(list) || typeof list === "string" ? list.length : undefined;
   const has = size === undefined ? "" : `, and ${quote(object)} has ${count(size, "item")}`;
   const finding = (line: number, issue: string, fix: string, confidence: number): Finding => ({

@@ -1,4 +1,12 @@
-import { assignmentsTo, bindingOf, definitionOf, type Given, isChangedBefore, isData, valueOf } from "../gaps/scope.ts";
+import {
+  assignmentsTo,
+  bindingOf,
+  definitionOf,
+  evaluate,
+  type Given,
+  isChangedBefore,
+  isData,
+} from "../gaps/scope.ts";
 import { quote, type SourceFile } from "../gaps/sources.ts";
 import { UNKNOWN } from "../model/dialect.ts";
 import {
@@ -34,7 +42,7 @@ function parametersOf({ node }: FunctionOutline): Node[] {
 export function invocationOf(file: SourceFile, target: FunctionOutline, call?: Node, outer = NOTHING): Invocation {
   if (!call) return { file, target, given: NOTHING };
   const { dialect } = file.source;
-  const values = argumentsOf(call).map((argument) => valueOf(argument, dialect, outer));
+  const values = argumentsOf(call).map((argument) => evaluate(argument, dialect, outer));
   const given: Given = (node) => {
     const binding = node.role === "name" ? bindingOf(node) : undefined;
     const parameters = parametersOf(target);
@@ -43,7 +51,7 @@ export function invocationOf(file: SourceFile, target: FunctionOutline, call?: N
     // The last argument may be a spread that stands for more.
     if (index >= values.length && values.at(-1) === UNKNOWN) return UNKNOWN;
     const fallback = parameters[index]?.parts.value;
-    return values[index] === undefined && fallback ? valueOf(fallback, dialect) : values[index];
+    return values[index] === undefined && fallback ? evaluate(fallback, dialect) : values[index];
   };
   return { file, target, call, given };
 }
@@ -52,7 +60,7 @@ export function invocationOf(file: SourceFile, target: FunctionOutline, call?: N
 export function knownValues(node: Node, { file, given }: Invocation): string {
   const { dialect } = file.source;
   const pairs = [...walk(node)].flatMap((inner) => {
-    const value = inner.role === "name" ? valueOf(inner, dialect, given) : UNKNOWN;
+    const value = inner.role === "name" ? evaluate(inner, dialect, given) : UNKNOWN;
     return isData(value) ? quote(`${inner.text} = ${dialect.print(value)}`, 60) : [];
   });
   return [...new Set(pairs)].slice(0, 4).join(", ");

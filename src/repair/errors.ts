@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { basename, dirname, isAbsolute, parse, resolve } from "node:path";
 import { wayTo } from "../gaps/conditions.ts";
-import { bindingOf, bindingsOf, isData, originOf, valueOf } from "../gaps/scope.ts";
+import { bindingOf, bindingsOf, evaluate, isData, originOf } from "../gaps/scope.ts";
 import { quote } from "../gaps/sources.ts";
 import { UNKNOWN } from "../model/dialect.ts";
 import type { Category } from "../model/failure.ts";
@@ -206,7 +206,7 @@ async function typeMismatch(scene: Scene, site: Site, invocation: Invocation): P
     return { issue: `${headline}${inCall(invocation)}.`, fix, confidence: CONFIDENCE.likely };
   }
   const holder = node.role === "member" ? (node.parts.object ?? node) : node;
-  const value = valueOf(holder, dialect, invocation.given);
+  const value = evaluate(holder, dialect, invocation.given);
   const problem = headline.slice(headline.indexOf(" is not "));
   const is = isData(value) ? `: ${quote(holder)} is ${quote(dialect.print(value))}` : "";
   const nearest = value === UNKNOWN ? nearestName(last ?? "", await namesOffered(node, site, scene)) : undefined;

@@ -1,5 +1,5 @@
 import { armFor, isMet, wayTo } from "../gaps/conditions.ts";
-import { assignmentsTo, bindingOf, type Given, isData, originOf, valueOf } from "../gaps/scope.ts";
+import { assignmentsTo, bindingOf, evaluate, type Given, isData, originOf } from "../gaps/scope.ts";
 import { quote } from "../gaps/sources.ts";
 import { type Known, UNKNOWN } from "../model/dialect.ts";
 import { type Node, ownNodes, walk } from "../model/outline.ts";
@@ -122,7 +122,7 @@ function resultsOf({ target: { node } }: Invocation): Node[] {
 
 function gives(node: Node, text: string | undefined, { file }: Invocation, given: Given): boolean | undefined {
   const { dialect } = file.source;
-  const value = valueOf(node, dialect, given);
+  const value = evaluate(node, dialect, given);
   if (!isData(value) || text === undefined) return undefined;
   // Some runners print a text without its quotes.
   return value === text || firstDifference(dialect.print(value), text) === undefined;
@@ -228,7 +228,7 @@ function otherOperator(node: Node, invocation: Invocation, expected: string | un
     const operators = ALTERNATIVES.find((group) => group.includes(binary.operator ?? ""));
     if (binary.role !== "binary" || !left || !right) continue;
     for (const operator of operators ?? []) {
-      const part = (inner: Node | undefined): Known => (inner ? valueOf(inner, dialect, invocation.given) : UNKNOWN);
+      const part = (inner: Node | undefined): Known => (inner ? evaluate(inner, dialect, invocation.given) : UNKNOWN);
       const given: Given = (inner) =>
         inner === binary ? dialect.evaluate({ ...binary, operator }, part) : invocation.given(inner);
       if (gives(node, expected, invocation, given)) {

@@ -1,5 +1,7 @@
+import { fixSuggestions } from "./fix-suggestions.ts";
 import { generateReleaseRecommendation } from "./generate-release-recommendation.ts";
+import { parseCoverage } from "./parse-coverage.ts";
 import type { Tool } from "./tool.ts";
 
 /** Every operation, in the order that an agent meets them. */
-export const TOOLS: readonly Tool[] = [generateReleaseRecommendation];
+export const TOOLS: readonly Tool[] = [parseCoverage, fixSuggestions, generateReleaseRecommendation];
