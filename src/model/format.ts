@@ -26,9 +26,10 @@ export interface LineReader {
  */
 export interface LogFormat<T> {
   id: string;
-  /** `sure` opens a reader, which first gets the unclaimed lines before. A `hint` does so only when the log ends. */
+  /** `sure` opens a reader, whose first line this is. A `hint` opens one only if the log ends with nothing surer. */
   recognise(line: string): "sure" | "hint" | undefined;
-  open(emit: (item: T) => void): LineReader;
+  /** `earlier` holds the latest lines that no run claimed, for runners that show who they are only late. */
+  open(emit: (item: T) => void, earlier: readonly string[]): LineReader;
 }
 
 /** A whole file in one format, or a part of a log. */

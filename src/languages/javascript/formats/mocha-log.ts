@@ -1,0 +1,147 @@
+import type { LineReader, LogFormat } from "../../../model/format.ts";
+import { type Attempt, type Emit, type RunEvent, testIdOf } from "../../../model/run.ts";
+import { Block, indentOf, TitleTree } from "./lines.ts";
+import { isHook } from "./mocha-json.ts";
+
+const PASSING = /^ {2}(\d+) passing(?: \([^()]*\))? *$/;
+const TOTAL = /^ {2}(\d+) (pending|failing) *$/;
+const LISTED = /^ {2,}(?:([✔✓√])|(-)|\d+\)) (.*?)(?: \(\d+ms\))?$/;
+const CRASH = /^ ?Exception during run: /;
+
+interface Failure {
+  titles: string[];
+  /** Begins once the titles have ended with a colon. */
+  text?: Block;
+  hasStack: boolean;
+}
+
+class MochaLog implements LineReader {
+  private readonly emit: Emit;
+  private readonly tree = new TitleTree();
+  private readonly listed: Attempt[] = [];
+  private totals?: { passing: number; pending: number; failing: number };
+  private readonly failures: Failure[] = [];
+  private blanks = 0;
+
+  constructor(emit: Emit, earlier: readonly string[]) {
+    this.emit = emit;
+    emit({ type: "start", framework: "mocha" });
+    for (const line of earlier) this.list(line);
+  }
+
+  line(text: string): boolean {
+    const belongs = this.totals?.failing ? this.detail(text, this.totals.failing) : this.summary(text);
+    this.blanks = text.trim() === "" ? this.blanks + 1 : 0;
+    return belongs;
+  }
+
+  end(): void {
+    const { passing = Number.POSITIVE_INFINITY, pending = 0, failing = 0 } = this.totals ?? {};
+    // What tests print can look like a result, so the summary has the last word.
+    for (const [outcome, most] of [["passed", passing], ["skipped", pending]] as const) {
+      const named = this.listed.filter((attempt) => attempt.outcome === outcome);
+      for (const attempt of named.slice(Math.max(0, named.length - most))) this.emit({ type: "attempt", attempt });
+    }
+    const hooks = this.failures.filter(({ titles }) => isHook(titles.at(-1) ?? ""));
+    for (const failure of this.failures) this.report(failure, hooks.includes(failure));
+    if (!this.totals) return;
+    this.emit({ type: "totals", counts: { passed: passing, skipped: pending, failed: failing - hooks.length } });
+    // "passing" comes first, so a log that lists a failure and stops there has lost its "failing".
+    if (failing > 0 || !this.listed.some(({ outcome }) => outcome === "failed")) this.emit({ type: "end" });
+  }
+
+  private list(text: string): void {
+    const [, passed, pending, name] = LISTED.exec(text) ?? [];
+    const indent = indentOf(text);
+    if (name === undefined) {
+      if (indent >= 2) this.tree.enter(indent, text.trim());
+      return;
+    }
+    // The first failure is enough to know that there was one, and other numbers may be a test's own output.
+    if (!passed && !pending && !/^ +1\) /.test(text)) return;
+    const outcome = passed ? "passed" : pending ? "skipped" : "failed";
+    this.listed.push({ ...testIdOf([...this.tree.above(indent), name]), outcome });
+  }
+
+  private summary(text: string): boolean {
+    const passing = PASSING.exec(text)?.[1];
+    const [, amount, kind] = TOTAL.exec(text) ?? [];
+    if (!this.totals) {
+      if (passing === undefined) this.list(text);
+      else this.totals = { passing: Number(passing), pending: 0, failing: 0 };
+    } else if (kind === "pending" || kind === "failing") {
+      this.totals[kind] = Number(amount);
+    } else if (LISTED.test(text) && this.blanks < 2) {
+      // The list goes on, so that summary was a test's own output.
+      this.totals = undefined;
+      this.list(text);
+    } else {
+      return text.trim() === "";
+    }
+    return true;
+  }
+
+  private detail(text: string, failing: number): boolean {
+    const failure = this.failures.at(-1);
+    const heading = `  ${this.failures.length + 1}) `;
+    if (text.startsWith(heading) && this.failures.length < failing) {
+      this.failures.push({ titles: [], hasStack: false });
+      return this.detail(text.slice(heading.length), failing);
+    }
+    if (!failure) return text.trim() === "";
+    if (!failure.text) {
+      failure.titles.push(text.trim().replace(/:$/, ""));
+      if (text.trimEnd().endsWith(":") || text.trim() === "") failure.text = new Block();
+      return true;
+    }
+    const isPast = failure.hasStack ? indentOf(text) === 0 || this.blanks >= 2 : this.blanks >= 3;
+    if (this.failures.length === failing && (isPast || (failure.hasStack && PASSING.test(text)))) return false;
+    failure.hasStack ||= /^\s+at /.test(text);
+    failure.text.add(text);
+    return true;
+  }
+
+  private report({ titles, text = new Block() }: Failure, isOutsideTests: boolean): void {
+    const id = testIdOf(titles);
+    if (isOutsideTests) this.emit({ type: "error", problem: { message: `${titles.join(" > ")}:\n${text}` } });
+    else this.emit({ type: "attempt", attempt: { ...id, outcome: "failed", problem: { message: String(text) } } });
+  }
+}
+
+/** Mocha stops before any test when a file does not load. */
+function openCrash(emit: Emit): LineReader {
+  const text = new Block();
+  let hasStack = false;
+  return {
+    line(line) {
+      if (hasStack && indentOf(line) <= 0) return false;
+      hasStack ||= /^\s+at /.test(line);
+      text.add(line.replace(CRASH, ""));
+      return true;
+    },
+    end() {
+      emit({ type: "error", problem: { message: String(text) } });
+      emit({ type: "end", framework: "mocha" });
+    },
+  };
+}
+
+export const mochaCrash: LogFormat<RunEvent> = {
+  id: "mocha-crash",
+  recognise: (line) => (CRASH.test(line) ? "sure" : undefined),
+  open: openCrash,
+};
+
+export const mochaLog: LogFormat<RunEvent> = {
+  id: "mocha-log",
+  recognise: (line) => (PASSING.test(line) ? "sure" : /^ {4,}[✔✓√] /.test(line) ? "hint" : undefined),
+  open: (emit, earlier) => new MochaLog(emit, earlier.slice(startOfRun(earlier))),
+};
+
+/** A run begins with two blank lines, and what came before them is some other program's. */
+function startOfRun(lines: readonly string[]): number {
+  const firstResult = lines.findIndex((line) => /^ {2,}[✔✓√] /.test(line));
+  const before = firstResult < 0 ? lines : lines.slice(0, firstResult);
+  const isBlank = (at: number): boolean => lines[at]?.trim() === "";
+  return Math.max(0, before.findLastIndex((line, at) => indentOf(line) === 2 && isBlank(at - 1) && isBlank(at - 2)));
+}

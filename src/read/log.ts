@@ -1,0 +1,90 @@
+import { UserError } from "../model/errors.ts";
+import type { LineReader, LogFormat, Reader } from "../model/format.ts";
+import type { Emit, RunEvent } from "../model/run.ts";
+import { cleanLine, splitPrefix } from "./clean.ts";
+
+/** A JSON report can be one line. */
+const MAX_LINE = 256 * 1024 * 1024;
+const MAX_TEXT_LINE = 10_000;
+const MAX_EARLIER_LINES = 20_000;
+const MAX_IDLE_PREFIXES = 200;
+
+type Formats = readonly LogFormat<RunEvent>[];
+
+/** The lines of one command: all of a plain log, or those behind one prefix. */
+class Channel {
+  private readonly formats: Formats;
+  private readonly newSource: () => Emit;
+  private reader?: LineReader;
+  private earlier: string[] = [];
+
+  constructor(formats: Formats, newSource: () => Emit) {
+    this.formats = formats;
+    this.newSource = newSource;
+  }
+
+  get isBusy(): boolean {
+    return this.reader !== undefined;
+  }
+
+  /** Whether the line belongs to a run. */
+  take(line: string): boolean {
+    if (this.reader?.line(line)) return true;
+    this.reader?.end();
+    const format = this.formats.find((candidate) => candidate.recognise(line) === "sure");
+    this.reader = format?.open(this.newSource(), this.earlier.splice(0));
+    this.reader?.line(line);
+    if (!format) this.earlier.push(line.slice(0, MAX_TEXT_LINE));
+    if (this.earlier.length > 2 * MAX_EARLIER_LINES) this.earlier.splice(0, MAX_EARLIER_LINES);
+    return format !== undefined;
+  }
+
+  end(): void {
+    const hinted = this.formats.find((format) => this.earlier.some((line) => format.recognise(line) === "hint"));
+    (this.reader ?? hinted?.open(this.newSource(), this.earlier))?.end();
+  }
+}
+
+/** Splits a log into clean lines and hands each run in it to its format. Every run gets a source of its own. */
+export function openLog(formats: Formats, newSource: () => Emit): Reader {
+  const plain = new Channel(formats, newSource);
+  const prefixed = new Map<string, Channel>();
+  const channelOf = (prefix: string): Channel => {
+    const channel = prefixed.get(prefix) ?? new Channel(formats, newSource);
+    // Set anew, so that the map stays in order of last use.
+    prefixed.delete(prefix);
+    prefixed.set(prefix, channel);
+    if (prefixed.size > MAX_IDLE_PREFIXES) dropOldestIdle(prefixed);
+    return channel;
+  };
+  const take = (raw: string): void => {
+    const clean = cleanLine(raw);
+    const line = clean.length > MAX_TEXT_LINE && !clean.includes('{"') ? clean.slice(0, MAX_TEXT_LINE) : clean;
+    const split = splitPrefix(line);
+    const isClaimed = split !== undefined && prefixed.get(split.prefix)?.isBusy;
+    if (isClaimed && channelOf(split.prefix).take(split.rest)) return;
+    if (!plain.take(line) && split && !isClaimed) channelOf(split.prefix).take(split.rest);
+  };
+  let rest = "";
+  return {
+    write(chunk) {
+      const lines = chunk.split("\n");
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? "";
+      if (rest.length > MAX_LINE) throw new UserError("The text has a line longer than the limit of 256 MB.");
+      for (const line of lines) take(line);
+    },
+    end() {
+      if (rest) take(rest);
+      for (const channel of [plain, ...prefixed.values()]) channel.end();
+    },
+  };
+}
+
+function dropOldestIdle(channels: Map<string, Channel>): void {
+  for (const [prefix, channel] of channels) {
+    if (channel.isBusy) continue;
+    channels.delete(prefix);
+    return;
+  }
+}

@@ -1,0 +1,33 @@
+import type { Context } from "../model/context.ts";
+import type { Emit, Run } from "../model/run.ts";
+import { Excerpt } from "./excerpt.ts";
+import { Fold, sumRuns } from "./fold.ts";
+import { type Input, openInput } from "./input.ts";
+import { openLog } from "./log.ts";
+
+/** Reads a report or a log of any known format, as a stream. Text with no run in it gives a run with nothing in it. */
+export async function readResults(
+  input: Input,
+  context: Pick<Context, "signal" | "plugins">,
+): Promise<Run & { log: string }> {
+  const { languages, resultFormats } = context.plugins;
+  const formats = [...(await Promise.all(languages.map((language) => language.formats()))).flat(), ...resultFormats];
+  const folds: Fold[] = [];
+  const newSource = (): Emit => {
+    const fold = new Fold({ languages });
+    folds.push(fold);
+    return fold.emit;
+  };
+  const { head, chunks } = await openInput(input, context.signal);
+  const whole = formats.filter((format) => "sniff" in format).find((format) => format.sniff(head));
+  const logFormats = formats.filter((format) => "recognise" in format);
+  const reader = whole ? await whole.open(newSource()) : openLog(logFormats, newSource);
+  const excerpt = new Excerpt();
+  for await (const chunk of chunks()) {
+    context.signal.throwIfAborted();
+    reader.write(chunk);
+    excerpt.add(chunk);
+  }
+  reader.end();
+  return { ...sumRuns(folds.map((fold) => fold.finish())), log: String(excerpt) };
+}

@@ -1,0 +1,35 @@
+import { extname } from "node:path";
+import type { Context } from "../model/context.ts";
+import { NoTestsError, UserError } from "../model/errors.ts";
+import { languageOf } from "../model/language.ts";
+import type { Project } from "../model/project.ts";
+import { isInside, statNamed } from "../system/files.ts";
+
+/** A project, and the files or folders in it to run. No paths means all of it. */
+export interface Target {
+  project: Project;
+  paths: string[];
+}
+
+/** What running an absolute file or folder means. A source file stands for its tests. */
+export async function locate(path: string, framework: string | undefined, context: Context): Promise<Target[]> {
+  const languages = context.plugins.languages.filter(({ frameworks }) => !framework || frameworks.includes(framework));
+  const known = `testloop runs ${context.plugins.languages.flatMap(({ frameworks }) => frameworks).join(", ")}.`;
+  if ((await statNamed(path)).isDirectory()) {
+    const found = await Promise.all(languages.map(async ({ projects }) => (await projects()).find(path, framework)));
+    if (found.flat().length === 0) throw new NoTestsError(`No ${framework ?? "test"} project was found in ${path}.`, known);
+    return found.flat().map((project) => ({ project, paths: isInside(project.root, path) ? [] : [path] }));
+  }
+  const projects = await languageOf(path, languages)?.projects();
+  const [project] = (await projects?.find(path, framework)) ?? [];
+  if (!projects || !project) {
+    const kind = extname(path) ? `${extname(path)} files` : "such a file";
+    throw new UserError(`${framework ?? "testloop"} has no tests to run for ${kind}.`, `Name a test or a folder; ${known}`);
+  }
+  const paths = await projects.testsOf(project, path);
+  if (paths.length > 0) return [{ project, paths }];
+  throw new NoTestsError(
+    `${path} holds no tests, and no test file is named after it or imports it.`,
+    "Run its project's folder, or write some with generate_tests.",
+  );
+}

@@ -1,0 +1,111 @@
+import { appendFile, readFile } from "node:fs/promises";
+import { type Context, timeLeftMs } from "../model/context.ts";
+import { NoTestsError, UserError } from "../model/errors.ts";
+import type { Project } from "../model/project.ts";
+import { fullName, hasFailed, type Run } from "../model/run.ts";
+import { lastLines } from "../read/excerpt.ts";
+import { noCounts, sumRuns, tally } from "../read/fold.ts";
+import { keepFile } from "../system/scratch.ts";
+import { measure } from "./coverage.ts";
+import { type ProjectRun, runProject } from "./execute.ts";
+import { locate, type Target } from "./locate.ts";
+
+export interface Request {
+  /** An absolute file or folder. */
+  path: string;
+  framework?: string;
+  testNames?: readonly string[];
+  coverage?: boolean;
+  verbose?: boolean;
+}
+
+export type PathRun = Omit<ProjectRun, "logFile"> & { logFile?: string };
+type Outcome = PathRun & { project: Project };
+
+const QUOTED_LOG = 600;
+
+/** Runs every project at a path and merges the results. Throws where no test ran and nothing explains it. */
+export async function runPath(request: Request, context: Context): Promise<PathRun> {
+  const targets = await locate(request.path, request.framework, context);
+  const outcomes: Outcome[] = [];
+  for (const target of targets) outcomes.push(await runTarget(target, request, targets.length === 1, context));
+  const run = sumRuns(withoutOverlap(outcomes));
+  const failedFirst = outcomes.toSorted((a, b) => Number(hasFailed(a)) - Number(hasFailed(b)));
+  const log = failedFirst.map((one) => (targets.length > 1 ? heading(one) + one.log : one.log)).join("\n");
+  if (run.counts.passed === 0 && !hasFailed(run)) throw nothingRan(run, request, log);
+  const reports = outcomes.flatMap(({ project, coverageReport: path }) => (path ? [{ root: project.root, path }] : []));
+  const coverage = await measure(reports, context);
+  return {
+    ...run,
+    ...coverage,
+    notes: [...unmatched(run, request), ...run.notes, ...coverage.notes],
+    log,
+    logFile: await joinLogs(outcomes),
+    timedOut: outcomes.some(({ timedOut }) => timedOut),
+  };
+}
+
+/** Among several projects, one that cannot be run is an error of the run, and the others still go. */
+async function runTarget({ project, paths }: Target, request: Request, isAlone: boolean, context: Context): Promise<Outcome> {
+  const { testNames, coverage, verbose } = request;
+  const empty = { project, framework: "", counts: noCounts(), tests: [], errors: [], notes: [], log: "", timedOut: false };
+  if (!isAlone && timeLeftMs(context) === 0) {
+    const message = `The tests in ${project.root} were not run: the time limit (time_limit_s) had passed.`;
+    return { ...empty, errors: [{ message }], timedOut: true };
+  }
+  try {
+    const run = await runProject(project, { paths, testNames }, { coverage, verbose }, context);
+    if (!isAlone && !testNames && run.tests.length === 0 && !hasFailed(run)) {
+      run.notes.push(`No tests were found in ${project.root}.`);
+    }
+    return { ...run, project };
+  } catch (error) {
+    if (isAlone || !(error instanceof UserError)) throw error;
+    const { message } = error;
+    return error instanceof NoTestsError ? { ...empty, notes: [message] } : { ...empty, errors: [{ message }] };
+  }
+}
+
+/** A runner at the top of a workspace may also find a member's files. The member's own run of a file is what counts. */
+function withoutOverlap(outcomes: Outcome[]): Outcome[] {
+  return outcomes.map((outcome) => {
+    const inner = outcomes.filter(({ project }) => project.root.length > outcome.project.root.length);
+    const taken = new Set(inner.flatMap(({ tests }) => tests.flatMap(({ testFile }) => testFile ?? [])));
+    const counts = { ...outcome.counts };
+    const isTaken = (file: string | undefined): boolean => file !== undefined && taken.has(file);
+    for (const test of outcome.tests) if (isTaken(test.testFile)) tally(counts, test, -1);
+    const tests = outcome.tests.filter(({ testFile }) => !isTaken(testFile));
+    return { ...outcome, counts, tests, errors: outcome.errors.filter(({ file }) => !isTaken(file)) };
+  });
+}
+
+function heading({ project }: Outcome): string {
+  return `\n== ${project.framework} in ${project.root}\n`;
+}
+
+async function joinLogs(outcomes: Outcome[]): Promise<string | undefined> {
+  if (outcomes.length === 1) return outcomes[0]?.logFile;
+  const path = await keepFile("run.log", "");
+  for (const outcome of outcomes) {
+    await appendFile(path, heading(outcome));
+    if (outcome.logFile) await appendFile(path, await readFile(outcome.logFile));
+  }
+  return path;
+}
+
+function unmatched({ tests }: Run, { testNames = [] }: Request): string[] {
+  const plain = (name: string): string => name.replace(/ [>›] /g, " ").toLowerCase();
+  const names = tests.map((test) => plain(fullName(test)));
+  const missing = testNames.filter((wanted) => !names.some((name) => name.includes(plain(wanted))));
+  return missing.length > 0 ? [`No test ran under these names: ${missing.join("; ")}.`] : [];
+}
+
+function nothingRan({ counts, notes }: Run, { path, testNames }: Request, log: string): UserError {
+  if (counts.skipped > 0) return new NoTestsError(`No test ran in ${path}: all ${counts.skipped} were skipped.`, notes.join(" "));
+  if (testNames?.length) {
+    const wayOut = 'Give each test\'s whole title, alone or as "suite > title".';
+    return new NoTestsError(`No test in ${path} is named ${testNames.map((name) => `"${name}"`).join(" or ")}.`, wayOut);
+  }
+  const said = log.trim() === "" ? "" : `\nThe runner said:\n${lastLines(log, QUOTED_LOG)}`;
+  return new NoTestsError(`No tests were found in ${path}.`, `Check the path, or write some with generate_tests.${said}`);
+}

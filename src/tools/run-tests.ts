@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { suggestFixes } from "./fix-suggestion.ts";
+import { frameworksOf, runResult, runResultSchema, runText } from "./run-result.ts";
+import { defineTool } from "./tool.ts";
+
+export const runTests = defineTool({
+  name: "run_tests",
+  title: "Run tests",
+  description:
+    "Runs the tests of a project, a folder or one file with the project's own runner and test script, and returns " +
+    "the counts and each failure's place in the code. A source file runs its tests. Failing tests are a result. " +
+    "Next: fix_suggestions for the failures; with coverage: true, parse_coverage on coverage_report.",
+  input: (plugins) =>
+    z.object({
+      path: z.string().describe("A project, a folder, a test file or a source file"),
+      framework: z.enum(frameworksOf(plugins)).optional().describe("Detected when absent"),
+      coverage: z.boolean().optional().describe("Measure coverage too"),
+      verbose: z.boolean().optional().describe("Ask the runner for each test's own output"),
+      test_names: z.array(z.string().min(1)).optional().describe('Only these: whole titles, or "suite > title"'),
+      include_fix_suggestions: z.boolean().optional().describe("Explain the failures too"),
+      source_code: z.string().optional().describe("For the suggestions: the path of the code under test"),
+      test_code: z.string().optional().describe("For the suggestions: the path of the test file"),
+    }),
+  output: runResultSchema,
+  effect: "runs-code",
+  paths: ["path", "source_code", "test_code"],
+  timeLimitS: 600,
+  minor: ["raw_output"],
+  cli: {
+    command: "run",
+    summary: "Run a project's tests",
+    positional: ["path"],
+    defaults: { path: "." },
+    examples: ["testloop run", "testloop run src/cart.js --coverage", 'testloop run test --test-names "adds two items"'],
+  },
+  async run(args, context) {
+    const { runPath } = await import("../run/run-path.ts");
+    const { path, framework, coverage, verbose, test_names: testNames } = args;
+    const run = await runPath({ path, framework, coverage, verbose, testNames }, context);
+    const result = runResult(run, verbose);
+    if (!args.include_fix_suggestions) return result;
+    const failures = run.tests.flatMap(({ name, suite, problem }) => (problem ? [{ ...problem, name, suite }] : []));
+    const where = { sourceCode: args.source_code, testCode: args.test_code };
+    return { ...result, fix_suggestions: await suggestFixes([...run.errors, ...failures], where, context) };
+  },
+  text: runText,
+  failed: ({ status }) => status === "fail",
+});
