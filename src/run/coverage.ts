@@ -1,7 +1,7 @@
+import { resolve } from "node:path";
 import type { Context } from "../model/context.ts";
 import type { FileCoverage } from "../model/coverage.ts";
 import { UserError } from "../model/errors.ts";
-import { resolve } from "node:path";
 import { readCoverage, totalPercent } from "../read/coverage.ts";
 import { keepFile } from "../system/scratch.ts";
 

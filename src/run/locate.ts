@@ -17,14 +17,18 @@ export async function locate(path: string, framework: string | undefined, contex
   const known = `testloop runs ${context.plugins.languages.flatMap(({ frameworks }) => frameworks).join(", ")}.`;
   if ((await statNamed(path)).isDirectory()) {
     const found = await Promise.all(languages.map(async ({ projects }) => (await projects()).find(path, framework)));
-    if (found.flat().length === 0) throw new NoTestsError(`No ${framework ?? "test"} project was found in ${path}.`, known);
+    if (found.flat().length === 0)
+      throw new NoTestsError(`No ${framework ?? "test"} project was found in ${path}.`, known);
     return found.flat().map((project) => ({ project, paths: isInside(project.root, path) ? [] : [path] }));
   }
   const projects = await languageOf(path, languages)?.projects();
   const [project] = (await projects?.find(path, framework)) ?? [];
   if (!projects || !project) {
     const kind = extname(path) ? `${extname(path)} files` : "such a file";
-    throw new UserError(`${framework ?? "testloop"} has no tests to run for ${kind}.`, `Name a test or a folder; ${known}`);
+    throw new UserError(
+      `${framework ?? "testloop"} has no tests to run for ${kind}.`,
+      `Name a test or a folder; ${known}`,
+    );
   }
   const paths = await projects.testsOf(project, path);
   if (paths.length > 0) return [{ project, paths }];

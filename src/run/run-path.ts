@@ -46,9 +46,23 @@ export async function runPath(request: Request, context: Context): Promise<PathR
 }
 
 /** Among several projects, one that cannot be run is an error of the run, and the others still go. */
-async function runTarget({ project, paths }: Target, request: Request, isAlone: boolean, context: Context): Promise<Outcome> {
+async function runTarget(
+  { project, paths }: Target,
+  request: Request,
+  isAlone: boolean,
+  context: Context,
+): Promise<Outcome> {
   const { testNames, coverage, verbose } = request;
-  const empty = { project, framework: "", counts: noCounts(), tests: [], errors: [], notes: [], log: "", timedOut: false };
+  const empty = {
+    project,
+    framework: "",
+    counts: noCounts(),
+    tests: [],
+    errors: [],
+    notes: [],
+    log: "",
+    timedOut: false,
+  };
   if (!isAlone && timeLeftMs(context) === 0) {
     const message = `The tests in ${project.root} were not run: the time limit (time_limit_s) had passed.`;
     return { ...empty, errors: [{ message }], timedOut: true };
@@ -101,11 +115,18 @@ function unmatched({ tests }: Run, { testNames = [] }: Request): string[] {
 }
 
 function nothingRan({ counts, notes }: Run, { path, testNames }: Request, log: string): UserError {
-  if (counts.skipped > 0) return new NoTestsError(`No test ran in ${path}: all ${counts.skipped} were skipped.`, notes.join(" "));
+  if (counts.skipped > 0)
+    return new NoTestsError(`No test ran in ${path}: all ${counts.skipped} were skipped.`, notes.join(" "));
   if (testNames?.length) {
     const wayOut = 'Give each test\'s whole title, alone or as "suite > title".';
-    return new NoTestsError(`No test in ${path} is named ${testNames.map((name) => `"${name}"`).join(" or ")}.`, wayOut);
+    return new NoTestsError(
+      `No test in ${path} is named ${testNames.map((name) => `"${name}"`).join(" or ")}.`,
+      wayOut,
+    );
   }
   const said = log.trim() === "" ? "" : `\nThe runner said:\n${lastLines(log, QUOTED_LOG)}`;
-  return new NoTestsError(`No tests were found in ${path}.`, `Check the path, or write some with generate_tests.${said}`);
+  return new NoTestsError(
+    `No tests were found in ${path}.`,
+    `Check the path, or write some with generate_tests.${said}`,
+  );
 }

@@ -1,7 +1,15 @@
 import { fixSuggestions } from "./fix-suggestions.ts";
 import { generateReleaseRecommendation } from "./generate-release-recommendation.ts";
 import { parseCoverage } from "./parse-coverage.ts";
+import { parseResults } from "./parse-results.ts";
+import { runTests } from "./run-tests.ts";
 import type { Tool } from "./tool.ts";
 
 /** Every operation, in the order that an agent meets them. */
-export const TOOLS: readonly Tool[] = [parseCoverage, fixSuggestions, generateReleaseRecommendation];
+export const TOOLS: readonly Tool[] = [
+  runTests,
+  parseResults,
+  parseCoverage,
+  fixSuggestions,
+  generateReleaseRecommendation,
+];

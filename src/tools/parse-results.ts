@@ -48,7 +48,8 @@ function inputOf({ output, path }: { output?: string; path?: string }): Input {
 }
 
 function nothingRan({ framework, counts }: Run): UserError {
-  if (counts.skipped > 0) return new UserError(`No test ran: all ${counts.skipped} were skipped.`, "Check the run's filter.");
+  if (counts.skipped > 0)
+    return new UserError(`No test ran: all ${counts.skipped} were skipped.`, "Check the run's filter.");
   if (framework) return new UserError(`That ${framework} run found no tests.`, "Check the run's paths and filter.");
   return new UserError(
     "The text holds no test run in a format that testloop reads.",

@@ -61,7 +61,8 @@ const OUTPUT_WHEN_VERBOSE = 6000;
 export function runResult(run: ReadRun, verbose = false): RunResult {
   const { passed, failed, skipped, flaky } = run.counts;
   const failures = run.tests.filter(({ outcome }) => outcome === "failed");
-  const unnamed = failed > failures.length ? [`${count(failed - failures.length, "failed test")} had no name in the text.`] : [];
+  const unnamed =
+    failed > failures.length ? [`${count(failed - failures.length, "failed test")} had no name in the text.`] : [];
   const notes = [...run.notes, ...unnamed];
   return {
     status: hasFailed(run) ? "fail" : "pass",
@@ -100,7 +101,8 @@ function failureOf({ name, suite, project, testFile, problem }: Attempt): RunRes
 function actionFor(run: ReadRun): string {
   const { failed, skipped, flaky } = run.counts;
   if (run.timedOut) return "The run did not finish. Mend what hangs, run a smaller path, or raise time_limit_s.";
-  if (run.errors.length > 0) return "Mend what errors lists first: it broke outside any test, so some may not have run.";
+  if (run.errors.length > 0)
+    return "Mend what errors lists first: it broke outside any test, so some may not have run.";
   if (failed > 0) return `Mend the code or the test behind ${count(failed, "failure")}; fix_suggestions explains each.`;
   const caveats = [
     skipped > 0 ? `${skipped} did not run` : "",
@@ -127,7 +129,8 @@ function rawOutput(run: ReadRun, first: Attempt | undefined, verbose: boolean): 
 
 export function runText(result: RunResult, paint: Paint): string {
   const indented = (text: string): string => text.replace(/^(?=.)/gm, "  ");
-  const place = (at: { file: string; line: number }): string => paint.faint(at.line ? `${at.file}:${at.line}` : at.file);
+  const place = (at: { file: string; line: number }): string =>
+    paint.faint(at.line ? `${at.file}:${at.line}` : at.file);
   const entry = (title: string, at: { file: string; line: number; error: string }): string =>
     `${paint.bad(title)}  ${place(at)}\n${indented(at.error)}\n`;
   const figures = (["passed", "failed", "skipped", "flaky"] as const)
@@ -139,7 +142,9 @@ export function runText(result: RunResult, paint: Paint): string {
   return [
     ...result.errors.map((error) => entry("Error", error)),
     ...result.failures.map((failure) => entry(fullName({ suite: failure.suite, name: failure.test_name }), failure)),
-    ...(result.fix_suggestions ?? []).map((one) => `${paint.strong(one.issue)}  ${place(one)}\n${indented(one.suggested_fix)}\n`),
+    ...(result.fix_suggestions ?? []).map(
+      (one) => `${paint.strong(one.issue)}  ${place(one)}\n${indented(one.suggested_fix)}\n`,
+    ),
     ...(result.notes ?? []).map((note) => paint.warn(note)),
     `${paint.strong(status)} ${result.framework}: ${figures.join(", ")}`,
     ...(result.coverage_report ? [paint.faint(`Coverage: ${result.coverage_report}`)] : []),

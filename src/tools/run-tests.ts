@@ -31,7 +31,11 @@ export const runTests = defineTool({
     summary: "Run a project's tests",
     positional: ["path"],
     defaults: { path: "." },
-    examples: ["testloop run", "testloop run src/cart.js --coverage", 'testloop run test --test-names "adds two items"'],
+    examples: [
+      "testloop run",
+      "testloop run src/cart.js --coverage",
+      'testloop run test --test-names "adds two items"',
+    ],
   },
   async run(args, context) {
     const { runPath } = await import("../run/run-path.ts");

@@ -21,7 +21,12 @@ function unquoted(text: string | undefined): string | undefined {
 /** A failure as node --test, node-tap, tape and AVA describe it in YAML, and as Perl and Bats do in comments. */
 export function problemOf(fields: Map<string, string>, comments: readonly string[]): Problem {
   const nested = (key: string): Map<string, string> => fieldsOf(fields.get(key)?.split("\n") ?? []);
-  const all = new Map([...fieldsOf(comments.map((line) => line.trim())), ...nested("data"), ...nested("at"), ...fields]);
+  const all = new Map([
+    ...fieldsOf(comments.map((line) => line.trim())),
+    ...nested("data"),
+    ...nested("at"),
+    ...fields,
+  ]);
   const first = (...keys: string[]): string | undefined => keys.map((key) => all.get(key)).find(Boolean);
   const headline = [first("name"), first("error", "message")].flatMap((text) => unquoted(text) ?? []).join(": ");
   const frames = (first("stack") ?? (nested("at").size > 0 ? "" : first("at")) ?? "")

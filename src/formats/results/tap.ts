@@ -131,7 +131,10 @@ class Tap implements LineReader {
     this.settle();
     const [, not, number, rest = ""] = POINT.exec(line) ?? [];
     const directive = DIRECTIVE.exec(rest);
-    const title = rest.slice(0, directive?.index).trim().replace(/\\([\\#])/g, "$1");
+    const title = rest
+      .slice(0, directive?.index)
+      .trim()
+      .replace(/\\([\\#])/g, "$1");
     const seen = ++this.level(depth).seen;
     const name = title === "" || title === "-" ? `test ${number ?? seen}` : title;
     const [failed, skipped] = [not !== undefined, directive?.[1] !== undefined];
@@ -148,7 +151,11 @@ class Tap implements LineReader {
     const { attempts } = this.level(depth);
     for (const attempt of inner) {
       const suite = attempt.suite ? `${name}${SUITE_SEPARATOR}${attempt.suite}` : name;
-      attempts.push({ ...attempt, suite, outcome: skipped && attempt.outcome === "failed" ? "skipped" : attempt.outcome });
+      attempts.push({
+        ...attempt,
+        suite,
+        outcome: skipped && attempt.outcome === "failed" ? "skipped" : attempt.outcome,
+      });
     }
     const fields = fieldsOf(yaml);
     const isSuite = fields.get("type") === "'suite'";
@@ -157,13 +164,15 @@ class Tap implements LineReader {
       return;
     }
     const kind = fields.get("failureType") ?? "subtestsFailed";
-    const isExplained = inner.some(({ outcome }) => outcome === "failed") || (this.hasFault && fields.has("failureType"));
+    const isExplained =
+      inner.some(({ outcome }) => outcome === "failed") || (this.hasFault && fields.has("failureType"));
     if (kind.includes("subtestsFailed") && isExplained) return;
     const problem = problemOf(fields, after);
     // node --test shows a file whose process failed as a test, after what it printed.
     if (fields.has("exitCode")) this.fault({ message: before.join("\n") || problem.message, file: name });
     else if (isSuite) this.fault(problem);
-    else attempts.push({ suite: "", name, outcome: "failed", problem: { ...problem, message: problem.message || name } });
+    else
+      attempts.push({ suite: "", name, outcome: "failed", problem: { ...problem, message: problem.message || name } });
   }
 
   private level(depth: number): Level {

@@ -41,7 +41,10 @@ class JestLog implements LineReader {
     const [passed, failed] = [amountOf(this.tests, "passed"), amountOf(this.tests, "failed")];
     this.emit({ type: "totals", counts: { passed, failed, skipped: amountOf(this.tests, "skipped", "todo") } });
     if (amountOf(this.suites, "failed") > 0 && failed === 0 && !this.sawFailure) {
-      this.emit({ type: "error", problem: { message: `A test file failed, and the log does not show why. ${this.suites}` } });
+      this.emit({
+        type: "error",
+        problem: { message: `A test file failed, and the log does not show why. ${this.suites}` },
+      });
     }
     this.emit({ type: "end" });
   }

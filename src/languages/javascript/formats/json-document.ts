@@ -25,7 +25,9 @@ export function jsonDocument<T>({ framework, start, proof, read }: JsonReport<T>
         line(line) {
           if (isOver || (text !== "" && /^[^\s}]/.test(line))) return false;
           const isWhole = text === "" && !/^\s*"/.test(line);
-          text += isWhole ? line.slice(line.search(start)) : `${text === "" ? "{" : ""}${line.startsWith("}") ? "}" : line}\n`;
+          text += isWhole
+            ? line.slice(line.search(start))
+            : `${text === "" ? "{" : ""}${line.startsWith("}") ? "}" : line}\n`;
           if (text.length > MAX_CHARACTERS) throw new UserError("The JSON report is larger than the limit of 256 MB.");
           isOver = isWhole || line.startsWith("}");
           return true;
@@ -36,7 +38,10 @@ export function jsonDocument<T>({ framework, start, proof, read }: JsonReport<T>
           try {
             read(JSON.parse(text.slice(0, text.lastIndexOf("}") + 1)), emit);
           } catch {
-            emit({ type: "error", problem: { message: `The JSON report is cut short or damaged, so results may be missing.` } });
+            emit({
+              type: "error",
+              problem: { message: `The JSON report is cut short or damaged, so results may be missing.` },
+            });
             emit({ type: "end" });
           }
         },

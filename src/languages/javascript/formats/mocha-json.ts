@@ -44,7 +44,8 @@ export const mochaJson = jsonDocument<Report>({
     for (const test of pending) emit({ type: "attempt", attempt: attemptOf(test, "skipped") });
     for (const test of failures) {
       const problem = problemOf(test);
-      if (isHook(test.title)) emit({ type: "error", problem: { ...problem, message: `${test.fullTitle}: ${problem.message}` } });
+      if (isHook(test.title))
+        emit({ type: "error", problem: { ...problem, message: `${test.fullTitle}: ${problem.message}` } });
       else emit({ type: "attempt", attempt: { ...attemptOf(test, "failed"), problem } });
     }
     if (failures.length === 0) emit({ type: "totals", counts: { failed: Number(stats.failures) || 0 } });

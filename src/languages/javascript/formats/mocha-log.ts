@@ -38,7 +38,10 @@ class MochaLog implements LineReader {
   end(): void {
     const { passing = Number.POSITIVE_INFINITY, pending = 0, failing = 0 } = this.totals ?? {};
     // What tests print can look like a result, so the summary has the last word.
-    for (const [outcome, most] of [["passed", passing], ["skipped", pending]] as const) {
+    for (const [outcome, most] of [
+      ["passed", passing],
+      ["skipped", pending],
+    ] as const) {
       const named = this.listed.filter((attempt) => attempt.outcome === outcome);
       for (const attempt of named.slice(Math.max(0, named.length - most))) this.emit({ type: "attempt", attempt });
     }
@@ -143,5 +146,8 @@ function startOfRun(lines: readonly string[]): number {
   const firstResult = lines.findIndex((line) => /^ {2,}[✔✓√] /.test(line));
   const before = firstResult < 0 ? lines : lines.slice(0, firstResult);
   const isBlank = (at: number): boolean => lines[at]?.trim() === "";
-  return Math.max(0, before.findLastIndex((line, at) => indentOf(line) === 2 && isBlank(at - 1) && isBlank(at - 2)));
+  return Math.max(
+    0,
+    before.findLastIndex((line, at) => indentOf(line) === 2 && isBlank(at - 1) && isBlank(at - 2)),
+  );
 }

@@ -74,7 +74,10 @@ class VitestLog implements LineReader {
     if (mark || FILE_LINE.test(text)) this.summary = {};
     if (mark === "✓" && rest.includes(" (retry x")) this.flaky++;
     if (!mark || !rest.includes(" > ") || text.startsWith("  ")) return;
-    this.emit({ type: "attempt", attempt: { ...identify(rest.replace(DETAILS, "")), outcome: mark === "✓" ? "passed" : "skipped" } });
+    this.emit({
+      type: "attempt",
+      attempt: { ...identify(rest.replace(DETAILS, "")), outcome: mark === "✓" ? "passed" : "skipped" },
+    });
   }
 
   private rule(text: string): void {
