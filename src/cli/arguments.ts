@@ -17,6 +17,7 @@ export interface Sources {
 
 /** The most that is read into memory for one argument. A report that is passed as a path is not. */
 const MAX_CHARACTERS = 256 * 1024 * 1024;
+const HANDED_ON = new Set<Parameter["kind"]>(["list", "records", "number"]);
 
 /** Turns what was typed into a tool's arguments. */
 export async function readArguments(typed: ReadonlyMap<Parameter, Typed>, sources: Sources): Promise<Fields> {
@@ -66,12 +67,12 @@ async function readJson(parameter: Parameter, value: string, sources: Sources): 
 
 /**
  * A document is the parameter's value, or a whole earlier result that holds it. Such a result also supplies the
- * tool's other lists, so that a run's `errors` are never left behind when its `failures` are passed on.
+ * tool's other lists and counts, so that a run's `errors` are never left behind when its `failures` are passed on.
  */
 function fieldsOf(document: unknown, wanted: Parameter, typed: ReadonlyMap<Parameter, Typed>): Fields {
   if (!isObject(document) || !Object.hasOwn(document, wanted.name)) return { [wanted.name]: document };
   const others = [...typed]
-    .filter(([{ kind, name }, value]) => (kind === "list" || kind === "records") && !value && name in document)
+    .filter(([{ kind, name }, value]) => HANDED_ON.has(kind) && !value && name in document)
     .map(([parameter]) => parameter);
   const names = [wanted, ...others].map(({ name }) => name);
   const { omitted, full_result: whole } = document;

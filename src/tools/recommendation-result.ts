@@ -22,7 +22,8 @@ export function recommendationResult(findings: readonly Finding[], shown: Presen
   const summary = summaryOf(recommendation);
   const action = actionFor(recommendation, {
     change: findings.every(({ evidence }) => evidence.change !== "unknown"),
-    wholeRun: findings.every(({ evidence }) => !evidence.outsideTests),
+    wholeRun: findings.every(({ evidence }) => evidence.gap !== "broken"),
+    allFailures: findings.every(({ evidence }) => evidence.gap !== "unlisted"),
   });
   const lists = {
     regressions: regression.map((one) => ({ ...reported(one), ...riskOf(one) })),

@@ -1,6 +1,7 @@
 import { isAbsolute, relative } from "node:path";
 import type { Context } from "../model/context.ts";
 import { languageOf } from "../model/language.ts";
+import { count } from "../model/text.ts";
 import { isInside } from "../system/files.ts";
 import { matchPatterns } from "../system/patterns.ts";
 import { loadSettings } from "../system/settings.ts";
@@ -18,13 +19,14 @@ import type { HistoryEntry, RunError, TriageFailure } from "./triage-schemas.ts"
 export interface TriageArguments {
   failures: TriageFailure[];
   errors?: RunError[];
+  failed?: number;
   flakinessHistory?: HistoryEntry[];
   changedFiles?: string[];
   affectedTests?: string[];
   customInfraPatterns?: string[];
 }
 
-/** The evidence that the arguments and the project file hold on each failure. Errors outside any test come first. */
+/** The evidence that the arguments and the project file hold on each failure. Gaps in the run come first. */
 export async function gatherEvidence(
   args: TriageArguments,
   context: Context,
@@ -34,11 +36,14 @@ export async function gatherEvidence(
   const errors = (args.errors ?? []).map(({ error, file }) =>
     failedTest({ testName: "(outside any test)", suiteName: file, error }, context.cwd),
   );
-  const failures = [...errors, ...args.failures.map((failure) => failedTest(failure, context.cwd))];
+  const unlisted = unlistedFailures(args);
+  const failures = [...errors, ...unlisted, ...args.failures.map((failure) => failedTest(failure, context.cwd))];
   const { findCause, notes } = causeFinder(failures, [...(args.customInfraPatterns ?? []), ...settings.infraPatterns]);
   const findHistory = indexHistory((args.flakinessHistory ?? []).map(testHistory));
   const findDomain = domainFinder(settings.criticalDomains);
   const relate = relater({ files: changedFiles ?? [], affectedTests: affectedTests ?? [] }, conventionsOf(context));
+  const gapOf = (at: number): Evidence["gap"] =>
+    at < errors.length ? "broken" : at < errors.length + unlisted.length ? "unlisted" : undefined;
   const change: Evidence["change"] = affectedTests ? "tests" : changedFiles ? "files" : "unknown";
   const findings = failures.map((failure, at) => ({
     failure,
@@ -48,10 +53,18 @@ export async function gatherEvidence(
       change,
       relation: relate(failure),
       domain: findDomain(failure),
-      outsideTests: at < errors.length,
+      gap: gapOf(at),
     },
   }));
   return { findings, notes };
+}
+
+/** One entry that stands for the failed tests which a cut answer or a cut log does not name. */
+function unlistedFailures({ failed = 0, failures }: TriageArguments): FailedTest[] {
+  const missing = failed - failures.length;
+  return missing > 0
+    ? [{ name: `(${count(missing, "failed test")} not listed)`, suite: "", message: "", files: [] }]
+    : [];
 }
 
 function failedTest(given: TriageFailure, cwd: string): FailedTest {

@@ -17,7 +17,10 @@ export function summaryOf({ judged }: Recommendation): string {
 }
 
 /** What to do next. */
-export function actionFor({ verdict, judged }: Recommendation, known: { change: boolean; wholeRun: boolean }): string {
+export function actionFor(
+  { verdict, judged }: Recommendation,
+  known: { change: boolean; wholeRun: boolean; allFailures: boolean },
+): string {
   const { regression, unknown, flaky, infra } = judged;
   const critical = regression.filter(({ earns }) => earns === "NO_GO");
   switch (verdict) {
@@ -27,6 +30,7 @@ export function actionFor({ verdict, judged }: Recommendation, known: { change: 
     }
     case "INVESTIGATE":
       if (!known.wholeRun) return "Hold the release. Fix what broke outside the tests, and run them again.";
+      if (!known.allFailures) return "Hold the release. Ask again with every failure, from the whole result or log.";
       if (!known.change) return "Hold the release. Ask again with the changed files (git diff --name-only BASE).";
       return `Hold the release. Rerun the ${count(unknown.length, "unexplained failure")} with and without the change.`;
     case "CONDITIONAL_GO":

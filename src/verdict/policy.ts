@@ -16,16 +16,16 @@ export interface Evidence {
   /** How the failure is tied to the change, where it is. */
   relation?: string;
   domain: Domain;
-  /** It broke outside any test, so some tests may never have run. */
-  outsideTests?: boolean;
+  /** It stands for what cannot be judged: a run that broke outside any test, or failures that are not listed. */
+  gap?: "broken" | "unlisted";
 }
 
 /** The policy. The first line that fits decides. */
-export function classify({ cause, history, change, relation, outsideTests }: Evidence): Classification {
+export function classify({ cause, history, change, relation, gap }: Evidence): Classification {
   const related = relation !== undefined;
   // A test that nobody has seen pass is not flaky, whatever probability it is given.
   const flakiness = history && hasPassed(history) ? flakinessOf(history) : undefined;
-  if (outsideTests || change === "unknown") return "unknown";
+  if (gap || change === "unknown") return "unknown";
   if (cause.category === "network") return related ? "unknown" : "infra";
   if (flakiness === "KNOWN FLAKY") return related ? "unknown" : "flaky";
   if (flakiness === "MILDLY FLAKY") return related ? "regression" : "flaky";

@@ -28,8 +28,9 @@ export function reasonFor(classification: Classification, evidence: Evidence): s
   }
 }
 
-function doubtOf({ cause, relation, history, change, outsideTests }: Evidence): string {
-  if (outsideTests) return "the run broke outside any test, so some tests may not have run";
+function doubtOf({ cause, relation, history, change, gap }: Evidence): string {
+  if (gap === "unlisted") return "the run counts more failures than were given, and any may be a regression";
+  if (gap === "broken") return "the run broke outside any test, so some tests may not have run";
   if (change === "unknown") return "nothing was said of the change, so it cannot be ruled out";
   if (relation) return `${cause.sign ?? recordOf(history)}, but ${relation}, so the change may be the cause`;
   const timeout = cause.category === "timeout" ? "a timeout may be a hang in the code, " : "";
