@@ -62,7 +62,8 @@ function readLines(coverage: FileCoverage, file: SourceFile, evidence: Evidence)
   for (const [line, hits] of coverage.lines) {
     const nodes = file.starts.get(line) ?? [];
     const [first] = nodes;
-    if (!first) continue;
+    // V8 counts the line of a `case` as run once the switch is reached.
+    if (!first || (first.role === "case" && hits > 0)) continue;
     const bodies = hits > 0 ? [] : nodes.flatMap(({ role, parts }) => (role === "function" && parts.body) || []);
     for (const body of bodies) evidence.unentered.add(body);
     // V8 counts the head of a function as a line of that function, and not of the module.
