@@ -66,8 +66,9 @@ function describe(hole: Hole, uncovered: readonly number[], dialect: Dialect): G
 }
 
 function typeOf(decision: Node | undefined, statements: readonly Node[], dialect: Dialect): Gap["type"] {
-  const last = statements.flatMap(statementsOf).at(-1);
-  const direct = statements.flatMap(statementsOf).filter(({ role }) => role !== "if" && role !== "loop");
+  const flat = statements.flatMap(statementsOf).flatMap(statementsOf);
+  const last = flat.findLast(({ role }) => role !== "jump");
+  const direct = flat.filter((node) => ownNodes(node).every((inner) => inner.role !== "block" && inner.role !== "if"));
   const signals = direct.flatMap(ownNodes).some((node) => node.role === "call" && dialect.signalsError(node));
   if (decision?.role === "catch" || last?.role === "throw" || signals) return "error_path";
   return last?.role === "return" ? "return_path" : "branch";
@@ -151,12 +152,19 @@ function focusOf(statements: readonly Node[], dialect: Dialect): string[] {
       const { value, name } = node.parts;
       if (node.role === "throw") return `throws ${quote(value ?? node, 70)}`;
       if (node.role === "return") return value ? `returns ${quote(value, 70)}` : "returns early";
-      if (node.role === "assignment" && name?.role === "member") return `sets ${quote(name)}`;
+      if (node.role === "assignment" && name) return `sets ${quote(name.role === "member" ? name : node, 70)}`;
       const isEffect = node.role === "call" && node.parent?.role === "other" && node.parent.parent?.role === "block";
       return isEffect ? `${dialect.signalsError(node) ? "reports" : "calls"} ${quote(node, 70)}` : [];
     });
   });
-  return focus.length > 0 ? [...new Set(focus)].slice(0, MAX_FOCUS) : ["the result differs from the other branch's"];
+  const [first] = statements;
+  if (focus.length === 0 && first && isOperand(first)) return [`the effect of ${quote(first, 70)} on the result`];
+  const rank = (text: string): number => (/^(?:throws|returns|reports)/.test(text) ? 0 : 1);
+  return [...new Set(focus)].sort((a, b) => rank(a) - rank(b)).slice(0, MAX_FOCUS);
+}
+
+function isOperand({ parent }: Node): boolean {
+  return parent?.role === "if" || parent?.role === "binary" || parent?.role === "parameter";
 }
 
 /** With no source to read, a gap is a run of uncovered lines, named as far as the report's own functions tell. */

@@ -7,7 +7,7 @@ import {
   type Node,
   statementsOf,
 } from "../model/outline.ts";
-import { type Arm, armFor, wayPast } from "./conditions.ts";
+import { type Arm, armFor, type Condition, isLogical, wayPast } from "./conditions.ts";
 import { type Evidence, firstFrom, gatherEvidence } from "./evidence.ts";
 import type { SourceFile } from "./sources.ts";
 
@@ -58,7 +58,17 @@ export function findHoles(coverage: FileCoverage, file: SourceFile): Hole[] {
   for (const arm of evidence.skipped) add(arm.decision, { type: "arm", arm });
   for (const decision of evidence.unclear) add(decision, { type: "unclear", decision });
   const neverLoaded = evidence.ran.length === 0 && found.some(({ holder }) => holder);
-  return found.filter(({ holder }) => holder || !neverLoaded);
+  return found.filter((hole) => (hole.holder || !neverLoaded) && !isPartOfCondition(hole, found));
+}
+
+/** Meeting `a && b` makes `a` true as well, so one task does for both. */
+function isPartOfCondition({ cause }: Hole, holes: readonly Hole[]): boolean {
+  if (cause.type !== "arm" || !isLogical(cause.arm.decision)) return false;
+  const { decision, conditions } = cause.arm;
+  const chain = [...lineage(decision)];
+  const above = new Set(chain.slice(0, chain.findIndex(({ operator }) => operator !== decision.operator)));
+  const implies = ({ test, wanted }: Condition): boolean => above.has(test) && wanted === conditions[0]?.wanted;
+  return holes.some((other) => other.cause.type === "arm" && other.cause.arm.conditions.some(implies));
 }
 
 /** The hole that a node is the whole of, or a statement of. */

@@ -1,6 +1,6 @@
 import { type Data, type Dialect, type Known, UNKNOWN } from "../model/dialect.ts";
 import { argumentsOf, headOf, type Node, ownNodes, walk } from "../model/outline.ts";
-import { type Arm, type Condition, isMet, wayTo } from "./conditions.ts";
+import { type Arm, type Condition, isLogical, isMet, wayTo } from "./conditions.ts";
 import { bindingOf, definitionOf, evaluate, isChangedBefore, isData, isNumber } from "./scope.ts";
 
 type Choice = Map<string, Data>;
@@ -24,12 +24,17 @@ export function inputsFor(arm: Arm, owner: Node, dialect: Dialect): string[] {
   const uses = (list: readonly Condition[]): Node[] => list.flatMap(({ test }) => inputsIn(test, owner, dialect));
   const names = [...new Set(uses([...conditions, ...around]).map(({ text }) => text))].slice(0, MAX_INPUTS);
   const everyUse = uses(all);
-  const constants = all.flatMap((condition) => constantsIn(condition, dialect));
+  const constantsBeside = (input: string, list: readonly Condition[]): Data[] =>
+    list
+      .flatMap(atomsOf)
+      .filter((atom) => uses([atom]).some(({ text }) => text === input))
+      .flatMap((atom) => constantsIn(atom, dialect));
   const candidates = names.map((input) => {
-    const own = everyUse.filter(({ text }) => text === input);
-    const near = all.filter((condition) => uses([condition]).some(({ text }) => text === input));
-    const first = near.flatMap((condition) => constantsIn(condition, dialect));
-    return candidatesFor(own, first.length > 0 ? first : constants.filter(isNumber), dialect);
+    const own = constantsBeside(input, [...conditions, ...around]);
+    // An earlier guard narrows a number's range, and its texts are only what the input must not be.
+    const bounds = constantsBeside(input, before).filter(isNumber);
+    const ownUses = everyUse.filter(({ text }) => text === input);
+    return candidatesFor(ownUses, [...own, ...bounds], dialect);
   });
 
   const inputNodes = new Set(everyUse);
@@ -115,6 +120,13 @@ function isAssignedBefore(input: Node, owner: Node): boolean {
   return input.role === "member" && [...walk(owner)].some(assigns);
 }
 
+/** A condition's comparisons, each apart from those that `&&` and `||` join it to. */
+function atomsOf(condition: Condition): Condition[] {
+  const joins = (node: Node): boolean => isLogical(node) || node.operator === "!";
+  if (condition.equals || condition.isMissing || !joins(condition.test)) return [condition];
+  return [...walk(condition.test, joins)].filter((node) => !joins(node)).map((test) => ({ test, wanted: true }));
+}
+
 function constantsIn({ test, equals, isMissing }: Condition, dialect: Dialect): Data[] {
   const found: Data[] = isMissing ? [null] : [];
   const stack = equals ? [equals, test] : [test];
@@ -152,7 +164,7 @@ function candidatesFor(uses: readonly Node[], constants: readonly Data[], dialec
   else {
     values = [...numbers, ...texts, ...(texts.length > 0 ? ["other"] : []), ...samples];
     // With no hint of its type, an input that is only asked whether it is true is taken for a flag.
-    if (values.length === 0) values = missing.some((value) => value == null) ? [1] : [true, false];
+    if (values.every((value) => value == null)) values.push(...(missing.includes(null) ? [1] : [true, false]));
   }
   return [...new Map([...missing, ...values].map((value) => [dialect.print(value), value])).values()];
 }

@@ -72,8 +72,14 @@ export function isChangedBefore(use: Node, binding: Binding): boolean {
   const loop = [...lineage(use)].findLast(({ role, start }) => role === "loop" && start >= binding.scope.start);
   const owner = enclosing(use, "function");
   const mayPrecede = (node: Node): boolean =>
-    node.end <= use.start || (loop !== undefined && holds(loop, node)) || enclosing(node, "function") !== owner;
+    (node.end <= use.start && !inOtherArm(node, use)) || (loop !== undefined && holds(loop, node)) || enclosing(node, "function") !== owner;
   return assignmentsTo(binding).some(mayPrecede);
+}
+
+function inOtherArm(earlier: Node, use: Node): boolean {
+  return [...lineage(earlier)].some(
+    ({ parts: { body, otherwise } }) => body && otherwise && holds(body, earlier) && holds(otherwise, use),
+  );
 }
 
 /** The expression that a variable was declared with, where it still holds that at this use. */

@@ -100,7 +100,7 @@ function task(gap: RankedGap, index: number, framework: string): CoverageResult[
     command: gap.command,
     test_file: gap.testFile,
     test_name: `${target || "module"} ${aim.replaceAll("`", "")}`,
-    assertion_focus: gap.focus,
+    assertion_focus: gap.focus.length > 0 ? gap.focus : [`the result ${aim}`],
     priority: gap.priority,
     priority_reason: gap.why,
   };

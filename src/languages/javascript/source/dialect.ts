@@ -37,7 +37,10 @@ function samples(use: Node, declaration: Node | undefined): Data[] {
   const declared = declaration?.parts.name?.text === use.text ? declaration : undefined;
   const type = (declared && declaredType(declared)) ?? usedType(use);
   const absent = declared?.type === "optional_parameter" ? [undefined] : [];
-  return type ? [...absent, ...BY_TYPE[type]] : absent;
+  if (type) return [...absent, ...BY_TYPE[type]];
+  // What is passed on or returned is data and not a flag, so it is false by being absent.
+  const isData = usesLike(use).some((node) => node.parent?.type === "arguments" || node.parent?.role === "return");
+  return isData ? [...absent, null] : absent;
 }
 
 function declaredType({ parts: { type, value } }: Node): keyof typeof BY_TYPE | undefined {
@@ -48,9 +51,13 @@ function declaredType({ parts: { type, value } }: Node): keyof typeof BY_TYPE | 
   return /^boolean\b/.test(written) || value?.type === "true" || value?.type === "false" ? "boolean" : undefined;
 }
 
+function usesLike(use: Node): Node[] {
+  return [...walk(enclosing(use, "function") ?? use)].filter(({ text }) => text === use.text);
+}
+
 /** The type that the function's other uses of the same expression show. */
 function usedType(use: Node): keyof typeof BY_TYPE | undefined {
-  const uses = [...walk(enclosing(use, "function") ?? use)].filter(({ text }) => text === use.text);
+  const uses = usesLike(use);
   const keys = uses.flatMap((node) => (node.parent?.parts.object === node ? (node.parent.parts.key?.text ?? []) : []));
   if (keys.some((key) => TEXT_METHOD.test(key))) return "string";
   if (keys.some((key) => key === "length" || LIST_METHOD.test(key))) return "list";
