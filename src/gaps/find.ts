@@ -66,7 +66,12 @@ function isPartOfCondition({ cause }: Hole, holes: readonly Hole[]): boolean {
   if (cause.type !== "arm" || !isLogical(cause.arm.decision)) return false;
   const { decision, conditions } = cause.arm;
   const chain = [...lineage(decision)];
-  const above = new Set(chain.slice(0, chain.findIndex(({ operator }) => operator !== decision.operator)));
+  const above = new Set(
+    chain.slice(
+      0,
+      chain.findIndex(({ operator }) => operator !== decision.operator),
+    ),
+  );
   const implies = ({ test, wanted }: Condition): boolean => above.has(test) && wanted === conditions[0]?.wanted;
   return holes.some((other) => other.cause.type === "arm" && other.cause.arm.conditions.some(implies));
 }

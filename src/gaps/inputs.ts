@@ -164,7 +164,7 @@ function candidatesFor(uses: readonly Node[], constants: readonly Data[], dialec
   else {
     values = [...numbers, ...texts, ...(texts.length > 0 ? ["other"] : []), ...samples];
     // With no hint of its type, an input that is only asked whether it is true is taken for a flag.
-    if (values.every((value) => value == null)) values.push(...(missing.includes(null) ? [1] : [true, false]));
+    if (!values.some((value): boolean => value != null)) values.push(...(missing.includes(null) ? [1] : [true, false]));
   }
   return [...new Map([...missing, ...values].map((value) => [dialect.print(value), value])).values()];
 }

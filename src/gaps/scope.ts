@@ -72,7 +72,9 @@ export function isChangedBefore(use: Node, binding: Binding): boolean {
   const loop = [...lineage(use)].findLast(({ role, start }) => role === "loop" && start >= binding.scope.start);
   const owner = enclosing(use, "function");
   const mayPrecede = (node: Node): boolean =>
-    (node.end <= use.start && !inOtherArm(node, use)) || (loop !== undefined && holds(loop, node)) || enclosing(node, "function") !== owner;
+    (node.end <= use.start && !inOtherArm(node, use)) ||
+    (loop !== undefined && holds(loop, node)) ||
+    enclosing(node, "function") !== owner;
   return assignmentsTo(binding).some(mayPrecede);
 }
 

@@ -24,7 +24,9 @@ export function zeroDivisor(node: Node, invocation: Invocation): Finding | undef
   if (!divisor) return undefined;
   const value = evaluate(divisor, file.source.dialect, given);
   if (isData(value) && value !== 0 && value !== 0n) return undefined;
-  const is = isData(value) ? `is 0${withValues(originOf(divisor), invocation)}` : "may be 0";
+  const is = isData(value)
+    ? `is 0${originOf(divisor).role === "name" ? "" : withValues(originOf(divisor), invocation)}`
+    : "may be 0";
   return {
     file: file.path,
     line: node.line,

@@ -1,18 +1,16 @@
-import { readdir } from "node:fs/promises";
-import { basename, dirname, isAbsolute, parse, resolve } from "node:path";
+import { basename, parse } from "node:path";
 import { wayTo } from "../gaps/conditions.ts";
-import { bindingOf, bindingsOf, evaluate, isData, originOf } from "../gaps/scope.ts";
+import { bindingOf, evaluate, isData, originOf } from "../gaps/scope.ts";
 import { quote } from "../gaps/sources.ts";
 import { UNKNOWN } from "../model/dialect.ts";
 import type { Category } from "../model/failure.ts";
-import { argumentsOf, headOf, lineage, type Node, walk } from "../model/outline.ts";
+import { argumentsOf, type Node, walk } from "../model/outline.ts";
 import { badIndex, withValues, zeroDivisor } from "./arithmetic.ts";
 import { functionUnderTest, type Invocation, invocationAt, invocationOf, statementAt } from "./calls.ts";
+import { missingModule, namesOffered, syntaxError, undefinedName } from "./names.ts";
 import { nearestName } from "./nearest.ts";
-import { CONFIDENCE, type Finding, nodesAt, type Scene, type Site } from "./scene.ts";
+import { CONFIDENCE, type Detail, type Finding, nodesAt, type Scene, type Site } from "./scene.ts";
 
-/** What an explainer adds to, or changes in, the finding that the message alone gives. */
-type Detail = Partial<Finding> | undefined;
 type Explainer = (scene: Scene, site: Site, invocation: Invocation) => Detail | Promise<Detail>;
 
 const EXPLAINERS: Partial<Record<Category, Explainer>> = {
@@ -38,12 +36,40 @@ export async function explainError(scene: Scene): Promise<Finding> {
     fix: site ? lineAdvice(site) : blindAdvice(scene),
     confidence: symptom.category === "unknown" ? CONFIDENCE.unknown : CONFIDENCE.messageOnly,
   };
-  const invocation = site && (invocationAt(scene, 0) ?? outsideFunctions(site));
-  const detail =
-    site &&
-    invocation &&
-    (thrown(scene, site, invocation) ?? (await EXPLAINERS[plain.category]?.(scene, site, invocation)));
+  const own = site && (await detailAt(scene, site, invocationAt(scene, 0) ?? outsideFunctions(site)));
+  const detail = own ?? (!site || site.inTest ? await searchSource(scene) : undefined);
   return { ...plain, ...detail, ...(symptom.hint ? { fix: symptom.hint } : {}) };
+}
+
+async function detailAt(scene: Scene, site: Site, invocation: Invocation): Promise<Detail> {
+  return thrown(scene, site, invocation) ?? EXPLAINERS[scene.symptom.category]?.(scene, site, invocation);
+}
+
+const MAX_SUSPECTS = 50;
+
+/** Where the stack stops short of the source, looks in the function under test for a line that fits the message. */
+async function searchSource(scene: Scene): Promise<Detail> {
+  const { category, subject, headline } = scene.symptom;
+  const tested = await functionUnderTest(scene);
+  const file = tested?.file ?? scene.sourceCode;
+  if (!file || category === "timeout") return undefined;
+  const word = subject?.split(".").at(-1);
+  const isSuspect = (node: Node): boolean =>
+    (node.role === "throw" && quotesMessage(node, headline)) ||
+    (category === "division_by_zero" && node.role === "binary") ||
+    (category === "syntax_error" && node.line === file.outline.broken?.line) ||
+    (node.children.length === 0 && (node.text === word || node.text === subject));
+  const lines = [...walk(tested?.target.node ?? file.outline.root)].filter(isSuspect).map(({ line }) => line);
+  const found: NonNullable<Detail>[] = [];
+  for (const line of [...new Set(lines)].slice(0, MAX_SUSPECTS)) {
+    const site = { file, line, inTest: false };
+    const invocation = tested ?? invocationAt({ ...scene, sites: [site] }, 0) ?? outsideFunctions(site);
+    const detail = await detailAt(scene, site, invocation);
+    if (detail) found.push({ file: file.path, line, ...detail });
+  }
+  const [first] = found;
+  const cap = found.length === 1 ? CONFIDENCE.likely : CONFIDENCE.possible;
+  return first && { ...first, confidence: Math.min(cap, first.confidence ?? cap) };
 }
 
 function outsideFunctions({ file }: Site): Invocation {
@@ -159,32 +185,6 @@ async function nullAccess(scene: Scene, site: Site, invocation: Invocation): Pro
   };
 }
 
-async function undefinedName({ symptom: { subject = "" }, sourceCode, open }: Scene, site: Site): Promise<Detail> {
-  const { outline, source, path } = site.file;
-  const [use] = nodesAt(site, ({ role, text }) => role === "name" && text === subject);
-  if (!use) return undefined;
-  const imported = outline.imports.find(({ name }) => name === subject);
-  const modulePath = imported && (await source.resolveImport(imported.from, path));
-  const module = modulePath ? await open(modulePath) : undefined;
-  const inScope = [...lineage(use)].flatMap((scope) => [...bindingsOf(scope).keys()]);
-  const names = module?.outline.exports.keys() ?? [...inScope, ...outline.imports.flatMap(({ local }) => local ?? [])];
-  const nearest = nearestName(subject, names);
-  const elsewhere = [...walk(outline.root)].find(
-    (node) => node.role === "variable" && node.parts.name?.text === subject,
-  );
-  const issue = imported
-    ? `${quote(imported.from)} exports no ${quote(subject)}.`
-    : `${quote(subject)} is not defined in ${quote(site.file.lines[site.line - 1] ?? "")}.`;
-  const sure = (fix: string): Detail => ({ issue, fix, confidence: CONFIDENCE.shown });
-  if (elsewhere)
-    return sure(`${quote(subject)} is declared on line ${elsewhere.line}, out of this line's reach: move it.`);
-  if (!imported && sourceCode?.outline.exports.has(subject))
-    return sure(`Import ${quote(subject)} from ${sourceCode.path}.`);
-  if (nearest) return sure(`Write ${quote(nearest)}, the nearest name ${module ? "that it exports" : "in scope"}.`);
-  const fix = `${imported ? "Export" : "Declare or import"} ${quote(subject)}: no name like it is within reach.`;
-  return { issue, fix, confidence: CONFIDENCE.likely };
-}
-
 async function typeMismatch(scene: Scene, site: Site, invocation: Invocation): Promise<Detail> {
   const { subject, headline } = scene.symptom;
   const { dialect } = site.file.source;
@@ -220,53 +220,9 @@ async function typeMismatch(scene: Scene, site: Site, invocation: Invocation): P
   };
 }
 
-/** The functions and methods of a file and of the module that an expression comes from. */
-async function namesOffered(node: Node, { file }: Site, { open }: Scene): Promise<string[]> {
-  const local = headOf(originOf(headOf(node))).text;
-  const from = file.outline.imports.find((entry) => entry.local === local || entry.local === headOf(node).text)?.from;
-  const path = from && (await file.source.resolveImport(from, file.path));
-  const { outline } = (path ? await open(path) : undefined) ?? file;
-  return [...outline.exports.keys(), ...outline.functions.map(({ name }) => name.split(".").at(-1) ?? "")];
-}
-
-async function missingModule({ symptom: { subject = "" } }: Scene, { file, line }: Site): Promise<Detail> {
-  const entry = file.outline.imports.find(({ from }) => from === subject || basename(from) === basename(subject));
-  const specifier = entry?.from ?? subject;
-  const found = { line: entry?.line ?? line, issue: `The module ${quote(specifier)} was not found.` };
-  if (!specifier.startsWith(".") && !isAbsolute(specifier)) {
-    const fix = `Install the package of ${quote(specifier)}; if it is a path alias, add it to the runner's settings.`;
-    return { ...found, fix, confidence: CONFIDENCE.likely };
-  }
-  const wanted = resolve(dirname(file.path), specifier);
-  const neighbours = await readdir(dirname(wanted)).catch(() => []);
-  const stems = neighbours.map((name) => parse(name).name);
-  const stem = stems.find((name) => name === parse(wanted).name) ?? nearestName(parse(wanted).name, stems);
-  const nearest = stem === undefined ? undefined : neighbours[stems.indexOf(stem)];
-  return nearest
-    ? {
-        ...found,
-        fix: `Import ${quote(nearest)}, the nearest name in ${dirname(wanted)}.`,
-        confidence: CONFIDENCE.shown,
-      }
-    : {
-        ...found,
-        fix: `Create ${wanted}, or correct the path: nothing there has a like name.`,
-        confidence: CONFIDENCE.likely,
-      };
-}
-
-async function syntaxError({ open }: Scene, site: Site): Promise<Detail> {
-  // A runner often blames the import of the broken file.
-  const imports = site.file.outline.imports.filter(({ line }) => line === site.line);
-  const path = imports[0] && (await site.file.source.resolveImport(imports[0].from, site.file.path));
-  const imported = path && !site.file.outline.broken ? await open(path) : undefined;
-  const file = imported?.outline.broken ? imported : site.file;
-  const { broken } = file.outline;
-  if (!broken) return undefined;
-  const line = file === site.file ? site.line : broken.line;
-  const missing = broken.missing ? ` A ${quote(broken.missing)} seems to be missing on line ${broken.line}.` : "";
-  const fix = `Correct the syntax at or just before ${quote(file.lines[line - 1] ?? "")}.${missing}`;
-  return { file: file.path, line, fix, confidence: file === site.file ? CONFIDENCE.shown : CONFIDENCE.likely };
+function limitOf({ symptom }: Scene): string {
+  const limit = /\d{1,9} ?m?s\b/.exec(symptom.headline)?.[0];
+  return limit ? `The time limit of ${limit}` : "The time limit";
 }
 
 async function timeout(scene: Scene): Promise<Detail> {
@@ -280,7 +236,7 @@ async function timeout(scene: Scene): Promise<Detail> {
   return {
     file: file.path,
     line: suspect?.line ?? target.startLine,
-    issue: `${scene.symptom.headline.replace(/\. .*|\.$/, "")}, in a test that calls ${quote(call ?? target.name)}.`,
+    issue: `${limitOf(scene)} passed in a test that calls ${quote(call ?? target.name)}.`,
     fix: `Check that every path of ${target.name} finishes or settles.${look} Raise the limit only if it is merely slow.`,
     confidence: CONFIDENCE.possible,
   };

@@ -56,6 +56,9 @@ export interface Finding {
   confidence: number;
 }
 
+/** What the source adds to, or changes in, the finding that the message alone gives. */
+export type Detail = Partial<Finding> | undefined;
+
 /** The rule is in docs/failures.md. */
 export const CONFIDENCE = { shown: 0.9, likely: 0.7, possible: 0.5, messageOnly: 0.3, unknown: 0.1 } as const;
 

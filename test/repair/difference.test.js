@@ -1,0 +1,38 @@
+import { inspect } from "node:util";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { firstDifference, pathText } from "../../src/repair/difference.ts";
+import { nearestName } from "../../src/repair/nearest.ts";
+
+test.each([
+  ['{"a": [1, {"b": 2}]}', '{"a": [1, {"b": 3}]}', "a[1].b", "2", "3"],
+  ['Object {\n  "a b": Array [\n 1,\n ],\n}', 'Object {\n  "a b": Array [],\n}', '["a b"][0]', "1", "nothing"],
+  ["{ b: 1, a: 'x, y' }", "{ a: 'x, z', b: 1 }", "a", '"x, y"', '"x, z"'],
+  ["Map(1) { 'k' => 1 }", "Map(1) { 'k' => 2 }", "k", "1", "2"],
+  ["Total: 1", "Total: 2", "", "Total: 1", "Total: 2"],
+])("finds where %j and %j part", (expected, received, path, left, right) => {
+  const found = firstDifference(expected, received);
+  expect([pathText(found.path), found.expected, found.received]).toEqual([path, left, right]);
+});
+
+test("a value printed as JSON and by Node.js is the same value", () => {
+  const word = fc.stringMatching(/^[a-z ,:{}]{0,6}$/);
+  const value = fc.dictionary(word, fc.oneof(word, fc.integer(), fc.array(fc.boolean())), { noNullPrototype: true });
+  const agrees = (one) => firstDifference(JSON.stringify(one), inspect(one)) === undefined;
+  fc.assert(fc.property(value, agrees), { seed: 1 });
+});
+
+test("any text equals itself, however its brackets stand", () => {
+  const text = fc.string({ unit: fc.constantFrom(..."{}[],:'\"\\ a", "=>") });
+  fc.assert(
+    fc.property(text, (one) => firstDifference(one, one) === undefined),
+    { seed: 1, numRuns: 500 },
+  );
+  expect(firstDifference("[".repeat(100_000), "1")).toBeDefined();
+});
+
+test("the nearest name is a slip away, or there is none", () => {
+  expect(nearestName("lenght", ["width", "length"])).toBe("length");
+  expect(nearestName("userid", ["user", "userId"])).toBe("userId");
+  expect(nearestName("total", ["price", "count"])).toBeUndefined();
+});
