@@ -26,8 +26,8 @@ export interface LineReader {
  */
 export interface LogFormat<T> {
   id: string;
-  /** `sure` opens a reader, whose first line this is. A `hint` opens one only if the log ends with nothing surer. */
-  recognise(line: string): "sure" | "hint" | undefined;
+  /** `sure` opens a reader, whose first line this is. The last `hint` does, if nothing surer follows it. */
+  recognise(line: string, previous?: string): "sure" | "hint" | undefined;
   /** `earlier` holds the latest lines that no run claimed, for runners that show who they are only late. */
   open(emit: (item: T) => void, earlier: readonly string[]): LineReader;
 }

@@ -31,7 +31,7 @@ class Channel {
   take(line: string): boolean {
     if (this.reader?.line(line)) return true;
     this.reader?.end();
-    const format = this.formats.find((candidate) => candidate.recognise(line) === "sure");
+    const format = this.formats.find((candidate) => candidate.recognise(line, this.earlier.at(-1)) === "sure");
     this.reader = format?.open(this.newSource(), this.earlier.splice(0));
     this.reader?.line(line);
     if (!format) this.earlier.push(line.slice(0, MAX_TEXT_LINE));
@@ -40,8 +40,20 @@ class Channel {
   }
 
   end(): void {
-    const hinted = this.formats.find((format) => this.earlier.some((line) => format.recognise(line) === "hint"));
-    (this.reader ?? hinted?.open(this.newSource(), this.earlier))?.end();
+    if (this.reader) this.reader.end();
+    else this.followHint();
+  }
+
+  private followHint(): void {
+    const { earlier } = this;
+    for (const format of this.formats) {
+      const at = earlier.findLastIndex((line, index) => format.recognise(line, earlier[index - 1]) === "hint");
+      if (at < 0) continue;
+      const reader = format.open(this.newSource(), earlier.slice(0, at));
+      earlier.slice(at).every((line) => reader.line(line));
+      reader.end();
+      return;
+    }
   }
 }
 

@@ -68,9 +68,7 @@ describe.each(Object.keys(RUNNERS))("%s", (framework) => {
 it("hangs", () => new Promise(() => setInterval(() => {}, 50)));`;
     const script = { jest: "jest --testTimeout 99000", vitest: "vitest --testTimeout 99000", mocha: "mocha -t 0" };
     const root = runnerProject(framework, { "a.test.js": `${PASSING}\n${hang}` }, { script: script[framework] });
-    const context = makeContext();
-    // The deadline is read when the runner starts, so it must allow for a slow start.
-    const result = await run(root, { context: { ...context, deadline: Date.now() + 10_000 } });
+    const result = await run(root, { context: { deadline: Date.now() + 8000 } });
     expect(result).toMatchObject({
       timedOut: true,
       errors: [{ message: expect.stringMatching(/time limit.*running/) }],

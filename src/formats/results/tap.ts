@@ -95,6 +95,8 @@ class Tap implements LineReader {
     const planned = PLAN.exec(line)?.[1];
     if (line.startsWith("#")) this.comment(line.replace(/^# ?/, ""));
     else if (/^Bail out!/i.test(line)) this.bailOut(line);
+    else if (depth > 0 && this.point?.failed && !POINT.test(line) && planned === undefined && line !== "}")
+      this.comment(text);
     else if (!Number.isInteger(depth) || depth > MAX_DEPTH) return;
     else if (line === "}" && this.braced.length > 0) this.testPoint(depth, this.braced.pop() ?? "");
     else if (POINT.test(line) && line.endsWith(" {") && line.includes("# time=")) this.braced.push(line.slice(0, -2));

@@ -21,12 +21,22 @@ class MochaLog implements LineReader {
   private readonly listed: Attempt[] = [];
   private totals?: { passing: number; pending: number; failing: number };
   private readonly failures: Failure[] = [];
-  private blanks = 0;
+  private blanks: number;
+  private readonly afterList: boolean;
+  /** A real summary stands between blank lines, unless the paste has lost them. One that a test prints seldom does. */
+  private readonly keepsBlanks: boolean;
+  private isImitation = false;
+  private listsFailure = false;
 
   constructor(emit: Emit, earlier: readonly string[]) {
     this.emit = emit;
-    emit({ type: "start", framework: "mocha" });
-    for (const line of earlier) this.list(line);
+    this.keepsBlanks =
+      earlier.at(-1)?.trim() === "" || earlier.some((line, at) => line === "" && earlier[at + 1] === "");
+    const listEnd = earlier.findLastIndex((line) => !isSummary(line)) + 1;
+    for (const line of earlier.slice(startOfRun(earlier), listEnd)) this.list(line);
+    this.blanks = earlier[listEnd - 1]?.trim() === "" ? 1 : 0;
+    this.afterList = indentOf(earlier[listEnd - 1] ?? "") >= 2;
+    for (const line of earlier.slice(listEnd)) this.line(line);
   }
 
   line(text: string): boolean {
@@ -36,6 +46,8 @@ class MochaLog implements LineReader {
   }
 
   end(): void {
+    if (this.isImitation) return;
+    this.emit({ type: "start", framework: "mocha" });
     const { passing = Number.POSITIVE_INFINITY, pending = 0, failing = 0 } = this.totals ?? {};
     // What tests print can look like a result, so the summary has the last word.
     for (const [outcome, most] of [
@@ -50,35 +62,38 @@ class MochaLog implements LineReader {
     if (!this.totals) return;
     this.emit({ type: "totals", counts: { passed: passing, skipped: pending, failed: failing - hooks.length } });
     // "passing" comes first, so a log that lists a failure and stops there has lost its "failing".
-    if (failing > 0 || !this.listed.some(({ outcome }) => outcome === "failed")) this.emit({ type: "end" });
+    if (failing > 0 || !this.listsFailure) this.emit({ type: "end" });
   }
 
   private list(text: string): void {
     const [, passed, pending, name] = LISTED.exec(text) ?? [];
     const indent = indentOf(text);
+    // Only the first failure's number is trusted: others may be a test's own output. `!` is the dot reporter's mark.
+    this.listsFailure ||= /^ {2,}1\) |^ {0,2}[.,․]*![.,․!]*$/.test(text);
     if (name === undefined) {
-      if (indent >= 2) this.tree.enter(indent, text.trim());
+      if (indent >= 2 && !isSummary(text)) this.tree.enter(indent, text.trim());
       return;
     }
-    // The first failure is enough to know that there was one, and other numbers may be a test's own output.
-    if (!passed && !pending && !/^ +1\) /.test(text)) return;
-    const outcome = passed ? "passed" : pending ? "skipped" : "failed";
+    if (!passed && !pending) return;
+    const outcome = passed ? "passed" : "skipped";
     this.listed.push({ ...testIdOf([...this.tree.above(indent), name]), outcome });
   }
 
   private summary(text: string): boolean {
     const passing = PASSING.exec(text)?.[1];
     const [, amount, kind] = TOTAL.exec(text) ?? [];
-    if (!this.totals) {
-      if (passing === undefined) this.list(text);
+    if (kind === "pending" || kind === "failing") {
+      this.totals = { passing: 0, pending: 0, failing: 0, ...this.totals, [kind]: Number(amount) };
+    } else if (!this.totals) {
+      const isInList = this.keepsBlanks && this.afterList && this.blanks === 0;
+      if (passing === undefined || isInList) this.list(text);
       else this.totals = { passing: Number(passing), pending: 0, failing: 0 };
-    } else if (kind === "pending" || kind === "failing") {
-      this.totals[kind] = Number(amount);
     } else if (LISTED.test(text) && this.blanks < 2) {
       // The list goes on, so that summary was a test's own output.
       this.totals = undefined;
       this.list(text);
     } else {
+      this.isImitation = this.keepsBlanks && this.blanks === 0 && text.trim() !== "";
       return text.trim() === "";
     }
     return true;
@@ -137,9 +152,17 @@ export const mochaCrash: LogFormat<RunEvent> = {
 
 export const mochaLog: LogFormat<RunEvent> = {
   id: "mocha-log",
-  recognise: (line) => (PASSING.test(line) ? "sure" : /^ {4,}[✔✓√] /.test(line) ? "hint" : undefined),
-  open: (emit, earlier) => new MochaLog(emit, earlier.slice(startOfRun(earlier))),
+  recognise(line, previous) {
+    if (PASSING.test(line)) return previous?.trim() === "" ? "sure" : "hint";
+    if (TOTAL.exec(line)?.[2] === "failing") return "sure";
+    return /^ {4,}[✔✓√] /.test(line) ? "hint" : undefined;
+  },
+  open: (emit, earlier) => new MochaLog(emit, earlier),
 };
+
+function isSummary(line: string): boolean {
+  return PASSING.test(line) || TOTAL.test(line);
+}
 
 /** A run begins with two blank lines, and what came before them is some other program's. */
 function startOfRun(lines: readonly string[]): number {

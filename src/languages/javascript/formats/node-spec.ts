@@ -95,7 +95,8 @@ class NodeSpec implements LineReader {
     this.printed = [];
     this.results.push(result);
     if (mark === "✔" || mark === "﹣") return;
-    this.detail = { text: result.text, indent };
+    // What follows a parent may be the next file's output, so its own cause is taken from the closing list.
+    this.detail = { text: isParent ? new Block() : result.text, indent };
     const waiting = this.awaitingRepeat.get(heading) ?? [];
     waiting.push(result);
     this.awaitingRepeat.set(heading, waiting);

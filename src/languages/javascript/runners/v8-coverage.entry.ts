@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { mergeProcessCovs, type ScriptCov } from "@bcoe/v8-coverage";
-import { createCoverageMap } from "istanbul-lib-coverage";
+import { createCoverageMap, type FileCoverageData } from "istanbul-lib-coverage";
 import v8ToIstanbul from "v8-to-istanbul";
 import { isInside } from "../../../system/files.ts";
 import { isTestFile } from "../naming.ts";
@@ -29,6 +29,25 @@ function sourcesOf(compiled: Compiled | undefined): Parameters<typeof v8ToIstanb
   return { source, sourceMap: { sourcemap: { ...compiled.data, sources } } } as ReturnType<typeof sourcesOf>;
 }
 
+/**
+ * The converter takes a line for missed only when a missed block spans its indentation too, which a block that comes
+ * through a source map never does.
+ */
+function markMissedLines({ path, branchMap, b, statementMap, s }: FileCoverageData): void {
+  const lines = readFileSync(path, "utf8").split("\n");
+  const missed = Object.entries(branchMap).flatMap(([id, { loc }]) => (b[id]?.[0] === 0 ? [loc] : []));
+  const ids = new Map(Object.entries(statementMap).map(([id, { start }]) => [start.line, id]));
+  for (const { start, end } of missed) {
+    for (const line of [start.line, end.line]) {
+      const text = lines[line - 1] ?? "";
+      const fromStart = line > start.line || start.column <= text.search(/\S/);
+      const toEnd = line < end.line || end.column >= text.trimEnd().length - 1;
+      const id = ids.get(line);
+      if (id && fromStart && toEnd) s[id] = 0;
+    }
+  }
+}
+
 async function convert(): Promise<void> {
   const compiled: Record<string, Compiled> = {};
   const processes = readdirSync(raw).map((name) => {
@@ -42,9 +61,11 @@ async function convert(): Promise<void> {
     const converter = v8ToIstanbul(fileURLToPath(script.url), 0, sourcesOf(compiled[script.url]));
     await converter.load();
     converter.applyCoverage(script.functions);
-    map.merge(converter.toIstanbul());
+    for (const file of Object.values(converter.toIstanbul()).filter(({ path }) => isSource(path))) {
+      markMissedLines(file);
+      map.addFileCoverage(file);
+    }
   }
-  map.filter(isSource);
   mkdirSync(dirname(report), { recursive: true });
   writeFileSync(report, JSON.stringify(map));
 }
