@@ -16,6 +16,8 @@ export interface Dialect {
   isTrue(value: Data): boolean;
   /** The value as source. */
   print(value: Data): string;
+  /** The names of a value's fields and methods. */
+  membersOf(value: Data): string[];
   /** Values worth trying for a variable, best first, from the way that this use treats it or that it is declared. */
   samples(use: Node, declaration: Node | undefined): Data[];
   /** Whether a node reports an error without throwing it. */

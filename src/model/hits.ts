@@ -4,10 +4,14 @@
 const MOST = 0xffff_ffff;
 const NO_CELLS = new Uint32Array(0);
 
+const SLAB_CELLS = 64 * 1024;
+
 /** Gathers rows of `width` cells, of which the last is a count and the others are its key. */
 export class RowBuilder {
-  private cells = new Uint32Array(256);
-  private length = 0;
+  /** Many files' rows share one slab, since a buffer of its own costs a small file more than its parsing. */
+  private slab = new Uint32Array(16);
+  private start = 0;
+  private end = 0;
   private readonly width: number;
 
   constructor(width: number) {
@@ -15,15 +19,23 @@ export class RowBuilder {
   }
 
   push(cell: number): void {
-    if (this.length === this.cells.length) this.cells = joined(this.cells, this.cells);
-    this.cells[this.length++] = Math.min(MOST, Math.max(0, cell));
+    if (this.end === this.slab.length) this.grow();
+    this.slab[this.end++] = cell > 0 ? Math.min(MOST, cell) : 0;
   }
 
-  /** The rows so far, in order and with each key once. The builder is then empty. */
+  /** The rows since the last call, in order and with each key once. */
   take(): Uint32Array {
-    const cells = this.length === 0 ? NO_CELLS : this.cells.slice(0, this.length);
-    this.length = 0;
+    const cells = this.start === this.end ? NO_CELLS : this.slab.subarray(this.start, this.end);
+    this.start = this.end;
     return ordered(cells, this.width);
+  }
+
+  private grow(): void {
+    const open = this.slab.subarray(this.start);
+    this.slab = new Uint32Array(Math.max(2 * open.length, Math.min(SLAB_CELLS, 2 * this.slab.length)));
+    this.slab.set(open);
+    this.start = 0;
+    this.end = open.length;
   }
 }
 

@@ -83,6 +83,9 @@ export interface FunctionOutline {
   node: Node;
 }
 
+/** The name of what a module exports as a whole. */
+export const DEFAULT_EXPORT = "default";
+
 export interface Import {
   /** The module, as the source spells it. */
   from: string;

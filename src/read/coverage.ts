@@ -30,7 +30,7 @@ export async function readCoverage(
   }
   const files = new Map<string, FileCoverage>();
   const reader = await format.open((file) => {
-    const key = posix.normalize(forwardSlashes(file.path));
+    const key = /\\|[./]\//.test(file.path) ? posix.normalize(forwardSlashes(file.path)) : file.path;
     const seen = files.get(key);
     files.set(key, seen ? mergeCoverage(seen, file) : file);
   });

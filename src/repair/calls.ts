@@ -12,6 +12,7 @@ import { UNKNOWN } from "../model/dialect.ts";
 import {
   argumentsOf,
   calledName,
+  DEFAULT_EXPORT,
   type FunctionOutline,
   functionHolding,
   headOf,
@@ -153,36 +154,46 @@ export async function resolveCall(call: Node, file: SourceFile, scene: Scene): P
     return target && { file: module, target };
   };
   for (const entry of imports) {
-    const wanted = entry.local === name ? (entry.name ?? "default") : name;
-    for await (const module of modulesFrom(entry.from, file, scene)) {
-      const found =
-        (wanted === "default" && module.first ? pick(module.file, wanted) : undefined) ??
-        pick(module.file, wanted === "default" ? name : wanted);
-      if (found) return found;
-    }
+    const exported = entry.local === name ? (entry.name ?? DEFAULT_EXPORT) : name;
+    const found = await findExport({ specifier: entry.from, importer: file, exported }, name, pick, scene);
+    if (found) return found;
   }
   // A path alias or the package's own name leads nowhere on paper.
   const isForeign = callee.role === "member" && imports.length === 0 && !definitionOf(headOf(callee));
   return scene.sourceCode && !isForeign ? pick(scene.sourceCode, name) : undefined;
 }
 
-/** An imported file, then what that imports, since an index passes on other files' names. */
-async function* modulesFrom(
-  specifier: string,
-  importer: SourceFile,
+interface Lead {
+  specifier: string;
+  importer: SourceFile;
+  /** The name to look for there. */
+  exported: string;
+}
+
+/** Looks in an imported file, then in what that imports, since an index passes on other files' names. */
+async function findExport(
+  start: Lead,
+  name: string,
+  pick: (module: SourceFile, wanted: string) => Located | undefined,
   scene: Scene,
-): AsyncGenerator<{ file: SourceFile; first: boolean }> {
+): Promise<Located | undefined> {
   const seen = new Set<string>();
-  const queue = [{ specifier, importer }];
-  for (const next of queue) {
-    const path = await next.importer.source.resolveImport(next.specifier, next.importer.path);
-    if (!path || seen.has(path)) continue;
-    if (seen.add(path).size > MAX_MODULES) return;
-    const file = await scene.open(path);
-    if (!file) continue;
-    yield { file, first: seen.size === 1 };
-    queue.push(...file.outline.imports.map(({ from }) => ({ specifier: from, importer: file })));
+  const leads = [start];
+  for (let lead = leads.shift(); lead && seen.size < MAX_MODULES; lead = leads.shift()) {
+    const path = await lead.importer.source.resolveImport(lead.specifier, lead.importer.path);
+    const module = path && !seen.has(path) ? await scene.open(path) : undefined;
+    if (!module) continue;
+    seen.add(module.path);
+    const found = pick(module, lead.exported) ?? pick(module, name);
+    if (found) return found;
+    const own = module.outline.exports.get(lead.exported) ?? lead.exported;
+    for (const entry of module.outline.imports) {
+      const next = { specifier: entry.from, importer: module };
+      if (entry.local === own) leads.unshift({ ...next, exported: entry.name ?? DEFAULT_EXPORT });
+      else leads.push({ ...next, exported: name });
+    }
   }
+  return undefined;
 }
 
 /** The function of the same file that a call inside an invocation runs. */

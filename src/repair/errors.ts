@@ -2,7 +2,7 @@ import { basename, parse } from "node:path";
 import { wayTo } from "../gaps/conditions.ts";
 import { bindingOf, evaluate, isData, originOf } from "../gaps/scope.ts";
 import { quote } from "../gaps/sources.ts";
-import { UNKNOWN } from "../model/dialect.ts";
+
 import type { Category } from "../model/failure.ts";
 import { argumentsOf, type Node, walk } from "../model/outline.ts";
 import { badIndex, withValues, zeroDivisor } from "./arithmetic.ts";
@@ -141,7 +141,7 @@ function thrown({ symptom }: Scene, site: Site, invocation: Invocation): Detail 
     ? `If these arguments are valid, correct ${quote(guard.test)} on line ${guard.test.line}; otherwise have the test expect the error.`
     : `Line ${node.line} throws whenever it is reached: finish that path, or have the test expect the error.`;
   return {
-    category: symptom.category === "unknown" ? "thrown_error" : symptom.category,
+    category: "thrown_error",
     issue: `${invocation.target.name} throws ${quote(symptom.headline, 160)}${because}${inCall(invocation)}.`,
     fix,
     confidence: guard ? CONFIDENCE.shown : CONFIDENCE.likely,
@@ -209,7 +209,8 @@ async function typeMismatch(scene: Scene, site: Site, invocation: Invocation): P
   const value = evaluate(holder, dialect, invocation.given);
   const problem = headline.slice(headline.indexOf(" is not "));
   const is = isData(value) ? `: ${quote(holder)} is ${quote(dialect.print(value))}` : "";
-  const nearest = value === UNKNOWN ? nearestName(last ?? "", await namesOffered(node, site, scene)) : undefined;
+  const offered = isData(value) ? dialect.membersOf(value) : await namesOffered(node, site, scene);
+  const nearest = nearestName(last ?? "", offered);
   const need = holder === node ? "is the right kind of value" : `is a value that has ${quote(last ?? "")}`;
   return {
     issue: `${quote(node)}${problem}${is}${inCall(invocation)}.`,

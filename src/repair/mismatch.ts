@@ -154,12 +154,14 @@ function producer(invocation: Invocation, sides: Sides, hops = 0): Advice {
     .map((result) => narrow(result, sides.path, invocation));
   const verdict = ([node, path]: [Node, string[]]): boolean | undefined =>
     path.length > 0 ? undefined : gives(node, sides.received, invocation, given);
-  const shown = results.find((result) => verdict(result));
-  const open = results.filter((result) => verdict(result) === undefined);
+  const shown = results.filter((result) => verdict(result));
+  const open = [...shown, ...results.filter((result) => verdict(result) === undefined).reverse()];
   const wanted = sides.expected === undefined ? "what the test expects" : quote(sides.expected);
-  if (shown) return shownAdvice(shown[0], invocation, sides, wanted);
+  // A constant that equals the received value proves nothing while another return may be the one that ran.
+  const sure = shown.find(([node]) => open.length === 1 || isCertain(node, invocation));
+  if (sure) return shownAdvice(sure[0], invocation, sides, wanted);
 
-  const [first] = open.length > 0 ? open.toReversed() : results;
+  const [first] = open.length > 0 ? open : results;
   if (!first) {
     const detail = `${target.name} returns no value here, so the test checks its effects or a return is missing.`;
     return {
@@ -172,14 +174,22 @@ function producer(invocation: Invocation, sides: Sides, hops = 0): Advice {
   const [node, path] = first;
   const called = open.length === 1 && hops < MAX_HOPS ? localCall(node, invocation) : undefined;
   if (called) return producer(called, { ...sides, path }, hops + 1);
-  const others = open.slice(0, -1).map(([{ line }]) => line);
-  const or = others.length > 0 ? `, or from line ${[...new Set(others)].slice(-4).join(" or ")}` : "";
+  const others = open.flatMap(([{ line }]) => (line === node.line ? [] : line));
+  const or = others.length > 0 ? `, or from another return: line ${[...new Set(others)].slice(0, 8).join(", ")}` : "";
   return {
     line: node.line,
-    detail: `In ${target.name} the value comes from ${quote(node)}${withValues(node, invocation)}${or}.${history(node)}`,
-    fix: `Check why ${quote(node)} is not ${wanted} for this call; it could not be worked out without running it.`,
+    detail: `In ${target.name} the value ${or ? "may come" : "comes"} from ${quote(node)}${withValues(node, invocation)}${or}.${history(node)}`,
+    fix: or
+      ? `Find which of these lines the call reaches, and why it does not give ${wanted}.`
+      : `Check why ${quote(node)} is not ${wanted} for this call; that takes a run to see.`,
     confidence: open.length === 1 ? CONFIDENCE.likely : CONFIDENCE.possible,
   };
+}
+
+/** Whether the call's arguments are known to lead to a node. */
+function isCertain(node: Node, { file, given }: Invocation): boolean {
+  const { around, before } = wayTo(node);
+  return [...around, ...before].every((condition) => isMet(condition, file.source.dialect, given));
 }
 
 /** The statements that set a variable which is set more than once. */

@@ -66,6 +66,29 @@ test("follows a default import of TypeScript, and an alias by source_code", asyn
   });
 });
 
+test("follows an index to the function of that name, and is not sure of a constant that may not have run", async () => {
+  const root = makeProject({
+    files: {
+      "index.js": 'const Box = require("./box");\nconst size = require("./size");\nmodule.exports = { Box, size };',
+      "box.js": "module.exports = class Box {\n  size() {\n    return 1;\n  }\n};",
+      "size.js": "module.exports = (box) => {\n  if (isFlat(box)) return 1;\n  return measure(box);\n};",
+      "a.test.js": 'const lib = require(".");\nassert.equal(lib.size({}), 2);',
+    },
+  });
+  const found = await explain({
+    file: join(root, "a.test.js"),
+    line: 2,
+    error: "AssertionError",
+    expected: 2,
+    received: 1,
+  });
+  expect(found).toMatchObject({
+    file: join(root, "size.js"),
+    confidence: 0.5,
+    issue: expect.stringContaining("line 3"),
+  });
+});
+
 test("a lookup by a text key is no index out of range", async () => {
   const file = join(makeProject({ files: { "a.js": "function f(users, id) {\n  return users[id].name;\n}" } }), "a.js");
   const error = "TypeError: Cannot read properties of undefined (reading 'name')";

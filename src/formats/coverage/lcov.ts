@@ -5,7 +5,7 @@ import { BranchHits, LineHits, RowBuilder } from "../../model/hits.ts";
 import { clip } from "../../model/text.ts";
 
 const MAX_LINE_CHARACTERS = 16 * 1024 * 1024;
-const [SPACE, COMMA, ZERO, COLON, A, B, D, F] = [32, 44, 48, 58, 65, 66, 68, 70];
+const [SPACE, COMMA, ZERO, COLON, A, B, D, F, S, LOWER_E] = [32, 44, 48, 58, 65, 66, 68, 70, 83, 101];
 
 export const lcov: Format<FileCoverage> = {
   id: "lcov",
@@ -65,10 +65,11 @@ class LcovReader implements Reader {
     if (first === D && text.charCodeAt(start + 1) === A && text.charCodeAt(start + 2) === COLON) {
       this.lineHits(text, start, end);
     } else if (first === B) {
-      if (text.startsWith("BRDA:", start)) this.branchHits(text, start, end);
+      if (text.charCodeAt(start + 2) === D && text.charCodeAt(start + 4) === COLON) this.branchHits(text, start, end);
     } else if (first === F) {
-      this.functionLines.push(text.slice(start, end));
-    } else {
+      const third = text.charCodeAt(start + 2);
+      if (third === COLON || third === D) this.functionLines.push(text.slice(start, end));
+    } else if (first === S || first === LOWER_E) {
       this.mark(text.slice(start, end).trim());
     }
   }
@@ -76,9 +77,8 @@ class LcovReader implements Reader {
   private mark(line: string): void {
     // Reports joined with `cat` may lack the line break after a record.
     const next = line.startsWith("end_of_record") ? line.slice("end_of_record".length).trim() : line;
-    if (next !== line || next.startsWith("SF:")) this.closeRecord(false);
-    // A copy, since a slice would keep its whole chunk alive.
-    if (next.startsWith("SF:")) this.path = Buffer.from(next.slice(3).trim()).toString();
+    if (next !== line || (this.path !== undefined && next.startsWith("SF:"))) this.closeRecord(false);
+    if (next.startsWith("SF:")) this.path = detached(next.slice(3).trim());
   }
 
   /** The digits at `start`, or -1. */
@@ -158,6 +158,11 @@ class LcovReader implements Reader {
     this.functionLines = [];
     if (this.namedArms.size > 0) this.namedArms.clear();
   }
+}
+
+/** A copy, since a slice would keep its whole chunk alive. */
+function detached(text: string): string {
+  return ` ${text}`.slice(1);
 }
 
 function numberIn(field: string | undefined): number {

@@ -2,7 +2,11 @@ import type { Data, Dialect } from "../../../model/dialect.ts";
 import { argumentsOf, calledName, enclosing, headOf, type Node, walk } from "../../../model/outline.ts";
 import { evaluate } from "./evaluate.ts";
 
-export const dialect: Dialect = { self: "this", evaluate, isTrue: Boolean, print, samples, signalsError };
+export const dialect: Dialect = { self: "this", evaluate, isTrue: Boolean, print, membersOf, samples, signalsError };
+
+function membersOf(value: Data): string[] {
+  return [Object(value), Object.getPrototypeOf(Object(value))].flatMap((holder) => Object.getOwnPropertyNames(holder));
+}
 
 function print(value: Data): string {
   if (typeof value === "string") return JSON.stringify(value);

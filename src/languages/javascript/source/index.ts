@@ -1,10 +1,16 @@
 import type { Source } from "../../../model/language.ts";
-import { type FunctionOutline, type Node, namedFunctions, type Outline } from "../../../model/outline.ts";
+import {
+  DEFAULT_EXPORT,
+  type FunctionOutline,
+  type Node,
+  namedFunctions,
+  type Outline,
+} from "../../../model/outline.ts";
 import { parse } from "../../../system/syntax.ts";
 import { diagnose } from "../diagnosis.ts";
 import { dialect } from "./dialect.ts";
 import { grammarFor } from "./grammar.ts";
-import { DEFAULT, exportsOf, importsOf, plainPath, resolveImport } from "./modules.ts";
+import { exportsOf, importsOf, plainPath, resolveImport } from "./modules.ts";
 
 export const source: Source = { outline, resolveImport, diagnose, dialect };
 
@@ -28,7 +34,7 @@ function nameDefaultExport(root: Node): void {
 
 function describe(node: Node, names: string[], exported: ReadonlySet<string>): FunctionOutline {
   const plain = plainPath(names);
-  const path = plain.length > 0 ? plain : [node.parts.name?.text ?? DEFAULT];
+  const path = plain.length > 0 ? plain : [node.parts.name?.text ?? DEFAULT_EXPORT];
   const member = node.parent?.role === "pair" ? node.parent : node;
   const inClass = member.parent?.type === "class_body";
   const last = path.at(-1) ?? "";

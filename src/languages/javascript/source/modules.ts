@@ -1,9 +1,8 @@
 import { dirname, join, resolve } from "node:path";
-import { argumentsOf, type Import, type Node, walk } from "../../../model/outline.ts";
+import { argumentsOf, DEFAULT_EXPORT, type Import, type Node, walk } from "../../../model/outline.ts";
 import { statOrNothing } from "../../../system/files.ts";
 import { EXTENSIONS } from "../naming.ts";
 
-export const DEFAULT = "default";
 const EXPORTS = /^(?:module\.)?exports(?:\.|$)/;
 
 const unquoted = (node: Node): string => node.text.replace(/^["'`]|["'`]$/g, "");
@@ -24,7 +23,7 @@ export function importsOf(root: Node): Import[] {
 function declared(statement: Node, module: Import): Import[] {
   const bindings = [...walk(statement)].flatMap(({ type, children: [first, alias] }): Import[] => {
     if (first?.role !== "name") return [];
-    if (type === "import_clause") return [{ ...module, local: first.text, name: DEFAULT }];
+    if (type === "import_clause") return [{ ...module, local: first.text, name: DEFAULT_EXPORT }];
     if (type.endsWith("_specifier")) return [{ ...module, local: (alias ?? first).text, name: first.text }];
     return [{ ...module, local: first.text }];
   });
@@ -53,10 +52,10 @@ export function exportsOf(root: Node): Map<string, string> {
       if (local && alias) exports.set(alias.text, local.text);
     } else if (node.type === "export_statement") {
       const exported = value ?? (node.text.startsWith("export =") ? node.children[0] : undefined);
-      if (exported && /^export\s*(?:default\b|=)/.test(node.text)) exportValue(exports, DEFAULT, exported);
+      if (exported && /^export\s*(?:default\b|=)/.test(node.text)) exportValue(exports, DEFAULT_EXPORT, exported);
       else if (exported) for (const local of declaredNames(exported)) exports.set(local, local);
     } else if (node.role === "assignment" && name && value && EXPORTS.test(name.text)) {
-      exportValue(exports, name.text.replace(EXPORTS, "") || DEFAULT, value);
+      exportValue(exports, name.text.replace(EXPORTS, "") || DEFAULT_EXPORT, value);
     }
   }
   return exports;
@@ -68,9 +67,9 @@ function declaredNames(declaration: Node): string[] {
 }
 
 function exportValue(exports: Map<string, string>, name: string, value: Node): void {
-  const own = name === DEFAULT && value.role !== "assignment" ? value.parts.name?.text : undefined;
+  const own = name === DEFAULT_EXPORT && value.role !== "assignment" ? value.parts.name?.text : undefined;
   exports.set(name, value.role === "name" ? value.text : (own ?? name));
-  if (name !== DEFAULT || value.role !== "object") return;
+  if (name !== DEFAULT_EXPORT || value.role !== "object") return;
   for (const entry of value.children) {
     const key = unquoted(entry.parts.name ?? entry);
     exports.set(key, entry.parts.value?.role === "name" ? entry.parts.value.text : key);
