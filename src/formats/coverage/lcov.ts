@@ -5,7 +5,9 @@ import { BranchHits, LineHits, RowBuilder } from "../../model/hits.ts";
 import { clip } from "../../model/text.ts";
 
 const MAX_LINE_CHARACTERS = 16 * 1024 * 1024;
-const [SPACE, COMMA, ZERO, COLON, A, B, D, F, S, LOWER_E] = [32, 44, 48, 58, 65, 66, 68, 70, 83, 101];
+const [NEWLINE, RETURN, SPACE, COMMA, ZERO, COLON] = [10, 13, 32, 44, 48, 58];
+const [A, B, D, F, S, LOWER_E] = [65, 66, 68, 70, 83, 101];
+const END_MARK = "end_of_record";
 
 export const lcov: Format<FileCoverage> = {
   id: "lcov",
@@ -13,79 +15,98 @@ export const lcov: Format<FileCoverage> = {
   open: async (emit) => new LcovReader(emit),
 };
 
-/** Reads numbers straight from the chunk: nearly every line is `DA` or `BRDA`, and those make no string or object. */
+/** A loop over bytes: nearly every line is `DA` or `BRDA`, and those make no string or object. */
 class LcovReader implements Reader {
   private readonly emit: (file: FileCoverage) => void;
   private readonly lines = new RowBuilder(LineHits.WIDTH);
   private readonly branches = new RowBuilder(BranchHits.WIDTH);
-  private functionLines: string[] = [];
   private readonly namedArms = new Map<string, number>();
+  private functionText = "";
+  /** Where the current run of function lines starts, or -1. */
+  private functionsFrom = -1;
   private path: string | undefined;
   /** The start of a line that the last chunk ended in. */
   private rest = "";
-  private lineNumber = 0;
-  /** Where `integer` stopped. */
+  /** Whole lines, so that a line break stops every scan. */
+  private bytes = Buffer.alloc(0);
   private at = 0;
+  private lineNumber = 1;
 
   constructor(emit: (file: FileCoverage) => void) {
     this.emit = emit;
   }
 
-  write(given: string): void {
-    const chunk = given.includes("\n") ? given : given.replace(/\r(?!$)/g, "\n");
-    let start = 0;
-    for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
-      if (this.rest === "") this.line(chunk, start, end);
-      else this.finishRest(chunk.slice(0, end));
-      start = end + 1;
-    }
-    this.rest += chunk.slice(start);
+  write(chunk: string): void {
+    const whole = (chunk.includes("\n") ? chunk.lastIndexOf("\n") : chunk.lastIndexOf("\r")) + 1;
+    if (whole > 0) this.readLines(this.rest + chunk.slice(0, whole));
+    this.rest = whole > 0 ? chunk.slice(whole) : this.rest + chunk;
     if (this.rest.length > MAX_LINE_CHARACTERS) {
-      throw new UserError(`Line ${this.lineNumber + 1} of the LCOV report is longer than the limit of 16 MB.`);
+      throw new UserError(`Line ${this.lineNumber} of the LCOV report is longer than the limit of 16 MB.`);
     }
   }
 
   end(): void {
-    // A last line with no line break may have lost digits, so only the mark of a record's end or a whole count is read.
-    if (/^\s*(?:end_of_record|DA:\d+,\d)/.test(this.rest)) this.finishRest("");
+    // A last line with no line break may be cut, so only the mark of a record's end or a line with its count is read.
+    if (/^\s*(?:end_of_record|DA:\d+,\d)/.test(this.rest)) this.readLines(`${this.rest}\n`);
     this.closeRecord(true);
   }
 
-  private finishRest(tail: string): void {
-    for (const line of (this.rest + tail).split(/\r(?!$)/)) this.line(line, 0, line.length);
-    this.rest = "";
-  }
-
-  private line(text: string, from: number, end: number): void {
-    this.lineNumber++;
-    let start = from;
-    while (start < end && text.charCodeAt(start) <= SPACE) start++;
-    if (start === end) return;
-    const first = text.charCodeAt(start);
-    if (first === D && text.charCodeAt(start + 1) === A && text.charCodeAt(start + 2) === COLON) {
-      this.lineHits(text, start, end);
-    } else if (first === B) {
-      if (text.charCodeAt(start + 2) === D && text.charCodeAt(start + 4) === COLON) this.branchHits(text, start, end);
-    } else if (first === F) {
-      const third = text.charCodeAt(start + 2);
-      if (third === COLON || third === D) this.functionLines.push(text.slice(start, end));
-    } else if (first === S || first === LOWER_E) {
-      this.mark(text.slice(start, end).trim());
+  private readLines(text: string): void {
+    const bytes = Buffer.from(text);
+    this.bytes = bytes;
+    for (let start = 0; start < bytes.length; ) {
+      const first = bytes[start] as number;
+      if (first <= SPACE) {
+        if (first === NEWLINE) this.lineNumber++;
+        start++;
+        continue;
+      }
+      if (first !== F) this.keepFunctions(start);
+      else if (this.functionsFrom < 0) this.functionsFrom = start;
+      this.at = start;
+      if (first === D && bytes[start + 1] === A && bytes[start + 2] === COLON) this.lineHits(start);
+      else if (first === B && bytes[start + 2] === D && bytes[start + 4] === COLON) this.branchHits(start);
+      else if (first === S || first === LOWER_E) this.mark(start);
+      start = this.lineEnd();
     }
+    this.keepFunctions(bytes.length);
   }
 
-  private mark(line: string): void {
-    // Reports joined with `cat` may lack the line break after a record.
-    const next = line.startsWith("end_of_record") ? line.slice("end_of_record".length).trim() : line;
-    if (next !== line || (this.path !== undefined && next.startsWith("SF:"))) this.closeRecord(false);
-    if (next.startsWith("SF:")) this.path = detached(next.slice(3).trim());
+  private lineEnd(): number {
+    const { bytes } = this;
+    let at = this.at;
+    while (bytes[at] !== NEWLINE && bytes[at] !== RETURN) at++;
+    return at;
+  }
+
+  private textFrom(start: number): string {
+    return this.bytes.toString("utf8", start, this.lineEnd()).trim();
+  }
+
+  private keepFunctions(end: number): void {
+    if (this.functionsFrom < 0) return;
+    this.functionText += this.bytes.toString("utf8", this.functionsFrom, end);
+    this.functionsFrom = -1;
+  }
+
+  private mark(start: number): void {
+    let line = this.textFrom(start);
+    if (line.startsWith(END_MARK)) {
+      this.closeRecord(false);
+      // Reports joined with `cat` may lack the line break after a record.
+      line = line.slice(END_MARK.length);
+    }
+    if (!line.startsWith("SF:")) return;
+    if (this.path !== undefined) this.closeRecord(false);
+    this.path = line.slice(3).trim();
   }
 
   /** The digits at `start`, or -1. */
-  private integer(text: string, start: number): number {
+  private integer(start: number): number {
+    const { bytes } = this;
     let value = 0;
     let at = start;
-    for (let digit = text.charCodeAt(at) - ZERO; digit >= 0 && digit <= 9; digit = text.charCodeAt(++at) - ZERO) {
+    for (let digit = (bytes[at] as number) - ZERO; digit >= 0 && digit <= 9; digit = (bytes[++at] as number) - ZERO) {
       value = value * 10 + digit;
     }
     this.at = at;
@@ -93,35 +114,35 @@ class LcovReader implements Reader {
   }
 
   /** The digits after the comma that `integer` stopped at, or -1. */
-  private nextInteger(text: string): number {
-    return text.charCodeAt(this.at) === COMMA ? this.integer(text, this.at + 1) : -1;
+  private nextInteger(): number {
+    return this.bytes[this.at] === COMMA ? this.integer(this.at + 1) : -1;
   }
 
-  private atEnd(text: string, end: number): boolean {
-    return this.at === end || text.charCodeAt(this.at) <= SPACE;
+  private atEnd(): boolean {
+    return (this.bytes[this.at] as number) <= SPACE;
   }
 
-  private lineHits(text: string, start: number, end: number): void {
-    let line = this.integer(text, start + 3);
-    let hits = this.nextInteger(text);
-    if (line < 0 || hits < 0 || !this.atEnd(text, end)) {
-      const [lineField, hitsField] = text.slice(start + 3, end).split(",");
+  private lineHits(start: number): void {
+    let line = this.integer(start + 3);
+    let hits = this.nextInteger();
+    if (line < 0 || hits < 0 || !this.atEnd()) {
+      const [lineField, hitsField] = this.textFrom(start + 3).split(",");
       line = numberIn(lineField);
       hits = countIn(hitsField);
-      if (!(line >= 0 && hits >= 0)) throw this.damaged(text.slice(start, end));
+      if (!(line >= 0 && hits >= 0)) throw this.damaged(this.textFrom(start));
     }
     this.lines.push(line);
     this.lines.push(hits);
   }
 
-  private branchHits(text: string, start: number, end: number): void {
-    let line = this.integer(text, start + 5);
-    let decision = this.nextInteger(text);
-    let arm = this.nextInteger(text);
-    let hits = this.nextInteger(text);
-    if (line < 0 || decision < 0 || arm < 0 || hits < 0 || !this.atEnd(text, end)) {
+  private branchHits(start: number): void {
+    let line = this.integer(start + 5);
+    let decision = this.nextInteger();
+    let arm = this.nextInteger();
+    let hits = this.nextInteger();
+    if (line < 0 || decision < 0 || arm < 0 || hits < 0 || !this.atEnd()) {
       // LCOV 2 marks a block with a letter, and may name an arm by an expression that holds commas.
-      const [lineField, block = "", ...others] = text.slice(start + 5, end).split(",");
+      const [lineField, block = "", ...others] = this.textFrom(start + 5).split(",");
       const taken = others.pop()?.trim();
       line = numberIn(lineField);
       decision = numberIn(block.replace(/^[a-z]+/i, ""));
@@ -144,7 +165,7 @@ class LcovReader implements Reader {
 
   private damaged(line: string): UserError {
     return new UserError(
-      `Line ${this.lineNumber} of the LCOV report is damaged: ${JSON.stringify(clip(line.trim(), 60))}.`,
+      `Line ${this.lineNumber} of the LCOV report is damaged: ${JSON.stringify(clip(line, 60))}.`,
       "It should read DA:<line>,<hits>. Write the report again.",
     );
   }
@@ -152,17 +173,12 @@ class LcovReader implements Reader {
   private closeRecord(cutShort: boolean): void {
     const lines = new LineHits(this.lines.take());
     const branches = new BranchHits(this.branches.take());
-    const functions = new LcovFunctions(this.functionLines.join("\n"));
+    const functions = new LcovFunctions(this.functionText);
     if (this.path) this.emit({ path: this.path, lines, branches, functions, cutShort });
     this.path = undefined;
-    this.functionLines = [];
+    this.functionText = "";
     if (this.namedArms.size > 0) this.namedArms.clear();
   }
-}
-
-/** A copy, since a slice would keep its whole chunk alive. */
-function detached(text: string): string {
-  return ` ${text}`.slice(1);
 }
 
 function numberIn(field: string | undefined): number {
