@@ -27,12 +27,10 @@ const PREFIXES = [
 
 /** A line as its program wrote it: no line end, no colours, no timestamp, and only the last of its overwrites. */
 export function cleanLine(raw: string): string {
-  let line = withoutEscapes(raw);
-  let end = line.length;
-  while (line[end - 1] === "\r") end--;
-  line = line.slice(0, end);
+  let line = withoutEscapes(raw).trimEnd();
   for (const stamp of STAMPS) line = line.replace(stamp, "");
-  return line.slice(line.lastIndexOf("\r") + 1);
+  // Text copied from a web page is indented with no-break spaces.
+  return line.slice(line.lastIndexOf("\r") + 1).replace(/^[ \xa0]+/, (indent) => " ".repeat(indent.length));
 }
 
 /** What may be a prefix. Only a run found behind it proves that it is one. */

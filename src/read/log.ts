@@ -1,10 +1,8 @@
-import { UserError } from "../model/errors.ts";
 import type { LineReader, LogFormat, Reader } from "../model/format.ts";
+import { LineSplitter } from "../model/lines.ts";
 import type { Emit, RunEvent } from "../model/run.ts";
 import { cleanLine, splitPrefix } from "./clean.ts";
 
-/** A JSON report can be one line. */
-const MAX_LINE = 256 * 1024 * 1024;
 const MAX_TEXT_LINE = 10_000;
 const MAX_EARLIER_LINES = 20_000;
 const MAX_IDLE_PREFIXES = 200;
@@ -77,17 +75,16 @@ export function openLog(formats: Formats, newSource: () => Emit): Reader {
     if (isClaimed && channelOf(split.prefix).take(split.rest)) return;
     if (!plain.take(line) && split && !isClaimed) channelOf(split.prefix).take(split.rest);
   };
-  let rest = "";
+  const lines = new LineSplitter();
+  let endsLinesWithReturns: boolean | undefined;
   return {
     write(chunk) {
-      const lines = chunk.split("\n");
-      lines[0] = rest + lines[0];
-      rest = lines.pop() ?? "";
-      if (rest.length > MAX_LINE) throw new UserError("The text has a line longer than the limit of 256 MB.");
-      for (const line of lines) take(line);
+      // Among line feeds, a carriage return overwrites its line. With none, it ends the line.
+      endsLinesWithReturns ??= chunk.includes("\r") && !chunk.includes("\n");
+      for (const line of lines.split(endsLinesWithReturns ? chunk.replaceAll("\r", "\n") : chunk)) take(line);
     },
     end() {
-      if (rest) take(rest);
+      if (lines.rest) take(lines.rest);
       for (const channel of [plain, ...prefixed.values()]) channel.end();
     },
   };

@@ -32,6 +32,8 @@ const REPORTS = Object.entries({
 const COUNTS = { passed: 2, failed: 4, skipped: 2, flaky: 0 };
 const PASTES = {
   CRLF: (line) => `${line}\r`,
+  "trailing spaces": (line) => `${line}  `,
+  "a web page": (line) => line.replace(/^ +/, (indent) => "\xa0".repeat(indent.length)),
   colour: (line) => `\x1b[32m${line}\x1b(B\x1b[0m`,
   "GitHub Actions": (line) => `2031-01-02T03:04:05.1234567Z ${line}`,
   "gh run view": (line) => `unit\tRun tests\t2031-01-02T03:04:05.1234567Z ${line}`,
@@ -84,6 +86,10 @@ test("sums the runs of a log, whichever follows which", async () => {
 
 test("a summary in the midst of Mocha's list does not end the run", async () => {
   expect(isPass(await read("\n\n  Cart\n    ✔ adds\n  9 passing (1ms)\n"))).toBe(false);
+});
+
+test("carriage returns alone end lines", async () => {
+  expect((await read(fixture("vitest.txt").replaceAll("\n", "\r"))).counts).toEqual(COUNTS);
 });
 
 test("keeps interleaved commands apart", async () => {

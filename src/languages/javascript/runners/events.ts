@@ -1,4 +1,5 @@
 import type { Format } from "../../../model/format.ts";
+import { LineSplitter } from "../../../model/lines.ts";
 import type { RunEvent } from "../../../model/run.ts";
 
 /** What our own reporters write: one event a line. A line that a kill cut off has no end, and is dropped. */
@@ -6,13 +7,10 @@ export const EVENT_LINES: Format<RunEvent> = {
   id: "events",
   sniff: () => false,
   async open(emit) {
-    let rest = "";
+    const lines = new LineSplitter();
     return {
       write(chunk) {
-        const lines = chunk.split("\n");
-        lines[0] = rest + lines[0];
-        rest = lines.pop() ?? "";
-        for (const line of lines) emit(parse(line));
+        for (const line of lines.split(chunk)) emit(parse(line));
       },
       end() {},
     };
