@@ -1,6 +1,7 @@
 import type { Dialect } from "./dialect.ts";
 import type { FailureReading, Symptom } from "./failure.ts";
 import type { AnyFormat } from "./format.ts";
+import type { Generator } from "./generator.ts";
 import type { Outline } from "./outline.ts";
 import type { Project } from "./project.ts";
 import type { Problem, RunEvent, Runner } from "./run.ts";
@@ -23,6 +24,7 @@ export interface Language {
   projects: Lazy<Projects>;
   runners: Lazy<readonly Runner[]>;
   source: Lazy<Source>;
+  generator?: Lazy<Generator>;
 }
 
 export interface Projects {

@@ -1,0 +1,105 @@
+import type { Value } from "./value.ts";
+
+/** Something that a test can call. */
+export interface Operation {
+  /** The index in `Api.targets` of the code that it runs. */
+  target: number;
+  /** `pipe` sends a list of chunks through a stream and collects what comes out. */
+  how: "call" | "new" | "get" | "set" | "pipe";
+  /** The way to it from its module, or from its receiver. Empty for the module or the receiver itself. */
+  path: string[];
+  /** Where it has no receiver: which of the adapter's modules holds it. */
+  module?: number;
+  /** The type of object that it is known to make. */
+  makes?: string;
+}
+
+export interface Step {
+  /** Unique in its case, and kept when other steps come and go. */
+  id: number;
+  op: Operation;
+  /** The step whose result is the receiver. */
+  on?: number;
+  args: Value[];
+}
+
+/** A short program: calls whose arguments are literals or earlier results. */
+export type Case = Step[];
+
+/** One thing seen, which the printer spells as one assertion. */
+export interface Fact {
+  step: number;
+  /** `calls` are those that a recording callback has had by the end of the case. */
+  about: "result" | "error" | "receiver" | "argument" | "calls";
+  /** Which argument, or which of the case's recording callbacks. */
+  index?: number;
+  path: (string | number)[];
+  /** The subject is read through this first: all of its items, the first few of endless ones, or its text. */
+  view?: "items" | "first-items" | "text";
+  value: Value;
+  /** A computed float, compared with a tolerance. */
+  approximate?: boolean;
+  /** True of almost any code, such as a method that returns its receiver. It carries no test by itself. */
+  weak?: boolean;
+}
+
+/** Why a case can never be a test. */
+export interface Obstacle {
+  /** `crash` is an error of the runtime's own making, as against one that the code raises on purpose. */
+  kind: "effect" | "crash" | "hang" | "waits";
+  detail: string;
+  /** It cost real time, so the search should not provoke it often. */
+  slow?: boolean;
+  /** The last point reached. */
+  point?: number;
+}
+
+/** What the code compared while it ran. */
+export type Hint =
+  { compared: [Value, Value] } | { sought: string; within: string } | { regex: string; flags: string; on: string };
+
+export interface StepResult {
+  id: number;
+  raised?: boolean;
+  /** The result was a promise, or an asynchronous sequence. */
+  awaited?: "result" | "items";
+  /** The result's type, where it is an object. */
+  type?: string;
+  /** What can be called on the result. */
+  offers?: Operation[];
+}
+
+export interface Observation {
+  /** Pairs of a point's index and how often it was reached. */
+  hits: [point: number, times: number][];
+  /** The steps that ran. A step that raises an error is the last. */
+  steps: StepResult[];
+  facts: Fact[];
+  hints: Hint[];
+  obstacle?: Obstacle;
+  /** What it read that differs between runs, such as "the clock". */
+  volatile?: string;
+}
+
+/** The probe protocol: a JSON line for each batch of requests in, and a marked JSON line for each request out. */
+export interface ProbeRequest {
+  steps: Case;
+  /** The point whose mutant is switched on. */
+  mutant?: number;
+  /** Start from freshly loaded code, not from the state that earlier cases left. */
+  fresh?: boolean;
+  /** Only `hits`, `steps` and `obstacle` are wanted. */
+  brief?: boolean;
+}
+
+/** The probe's first line. */
+export type ProbeGreeting = { entries: Operation[]; hits: number[] } | { failed: Obstacle };
+
+/** Opens each line of the protocol, since the code under test may print too. */
+export const PROBE_MARK = "\x1etestloop:";
+/** Names the probe's surroundings, 0, 1 or 2: each has another clock, randomness and environment. */
+export const PROBE_WORLD_VARIABLE = "TESTLOOP_PROBE_WORLD";
+
+export function isClose(a: number, b: number): boolean {
+  return Math.abs(a - b) < 5e-9;
+}

@@ -1,0 +1,145 @@
+import type { Case, Fact, Operation, StepResult } from "./case.ts";
+import type { Command, Project } from "./project.ts";
+import type { Shape, Value } from "./value.ts";
+
+export interface Param {
+  name: string;
+  shape: Shape;
+  /** May be left out, together with all that follow it. */
+  optional: boolean;
+  /** Takes all remaining arguments. `shape` is that of one. */
+  rest?: boolean;
+  /** As the source declares it. Absent where `shape` is a guess. */
+  type?: string;
+}
+
+/** A function of the source file, or a constructor that its arguments need. */
+export interface Target {
+  name: string;
+  kind: "function" | "method" | "constructor";
+  className?: string;
+  params: Param[];
+  /** Where it makes a stream: what that takes in. The default is text. */
+  chunk?: Shape;
+  async: boolean;
+  returnType?: string;
+  returnExpressions: string[];
+  hasErrorPath: boolean;
+  startLine: number;
+  endLine: number;
+  /** `nested` functions are tested through the one that holds them; `helper`s belong to other files. */
+  role: "subject" | "nested" | "helper";
+  /** Why no test can call it, where the source shows that. */
+  blocker?: string;
+}
+
+/** A place that instrumented code reports having reached. */
+export interface Point {
+  line: number;
+  /** A `difference` is reached when its mutant would have computed another value. */
+  kind: "statement" | "branch" | "difference";
+  /** The index of the innermost target around it. */
+  target?: number;
+  /** The probe can switch on a mutant here. */
+  mutable: boolean;
+  /** For a branch: what holds when it is taken, as a test's name would put it. */
+  when?: string;
+  /** The index of the other way out of the same decision. */
+  opposite?: number;
+}
+
+/** Literals worth trying, each list best first. */
+export interface Seeds {
+  /** From docs, call sites and tests: values that people really pass. */
+  examples: Value[];
+  /** Whole argument lists from the same places, by the name that was called. */
+  calls: { name: string; args: Value[] }[];
+  constants: Value[];
+  regexes: { source: string; flags: string }[];
+}
+
+export interface Api {
+  targets: Target[];
+  points: Point[];
+  seeds: Seeds;
+  imports: string[];
+  types: string[];
+  /** Texts that show a result to be made from an input of the wrong type, such as "undefined". */
+  garble: string[];
+}
+
+export interface PlannedTest {
+  /** The function that it is about. */
+  group: string;
+  name: string;
+  steps: Case;
+  results: StepResult[];
+  facts: Fact[];
+}
+
+export interface TestFile {
+  /** In the user's tree. */
+  path: string;
+  /** What it holds now. Printing only ever inserts. */
+  existing?: string;
+  /** A line for the reader, above the new tests. */
+  note?: string;
+}
+
+/** The disposable copy that all generated code runs in. */
+export interface Stage {
+  /** The copy of a path of the user's tree. */
+  locate(path: string): string;
+  /** A writable folder outside the copy. */
+  scratch: string;
+  /** Whether the system confines our commands. Where it does not, the probe must confine itself. */
+  isolated: boolean;
+  /** The project file allows what loading the code does outside the copy. */
+  allowSideEffects: boolean;
+}
+
+export interface TypeCheck {
+  command: Command;
+  /** The project's own check covers the test file. */
+  isRequired: boolean;
+  /** Whether a fault only says that the types of the runner or the platform are not installed. */
+  isMissingTypes(message: string): boolean;
+  /** The faults in the test file, from the command's output. */
+  read(output: string): { line: number; message: string }[];
+}
+
+/** One source file, analysed. */
+export interface Subject {
+  api: Api;
+  /** Builds the instrumented code, and returns the command that speaks the probe protocol. */
+  probe(stage: Stage): Promise<Command>;
+  /** The source file's text, changed so that under any runner it appends each point it reaches to a file, a line each. */
+  traced(hitsFile: string): string;
+  /** The source file's text with every function's work taken out. A test that asserts anything fails on it. */
+  hollowed(): string;
+  spell(value: Value): string;
+  /** The name that a reader knows an operation by. */
+  nameOf(op: Operation): string;
+  /** The whole test file, in each way that might load in this project, likeliest first. */
+  print(tests: readonly PlannedTest[], file: TestFile): Promise<string[]>;
+  /** The test that holds a line of a test file. */
+  testAt(path: string, text: string, line: number): Pick<PlannedTest, "group" | "name"> | undefined;
+  /** Whether testloop began this test file. */
+  isOurs(text: string): boolean;
+  /** Where tests go when a person's file has the usual name. */
+  besideTestFile(path: string): string;
+  /** The project's own formatter, rewriting the file in place. */
+  format(stage: Stage, testFile: string): Promise<Command | undefined>;
+  typeCheck(stage: Stage, testFile: string): Promise<TypeCheck | undefined>;
+}
+
+export interface Generator {
+  /** Folders that a copy of the project links to and does not copy. */
+  dependencyFolders: readonly string[];
+  /** Throws a `UserError` for a file that does not parse. `hints` are snippets of code whose literals are worth trying. */
+  open(project: Project, sourceFile: string, hints: readonly string[]): Promise<Subject>;
+}
+
+export function qualifiedName(target: Target): string {
+  return target.className ? `${target.className}.${target.name}` : target.name;
+}

@@ -1,0 +1,136 @@
+import {
+  type Observation,
+  PROBE_MARK,
+  PROBE_WORLD_VARIABLE,
+  type ProbeGreeting,
+  type ProbeRequest,
+} from "../model/case.ts";
+import { type Context, timeLeftMs } from "../model/context.ts";
+import type { Command } from "../model/project.ts";
+import { clip } from "../model/text.ts";
+import { type Child, startCommand } from "../system/process.ts";
+
+/** Fuel ends ordinary loops at once. These limits are for what fuel cannot see, such as a runaway regex. */
+const LOAD_LIMIT_MS = 10_000;
+const CASE_LIMIT_MS = 1500;
+const MAX_LINE = 4 * 1024 * 1024;
+
+/** Time zones on both sides of the date line, and locales that spell numbers and letters in other ways. */
+const WORLDS = [
+  { TZ: "UTC", LC_ALL: "en_US.UTF-8" },
+  { TZ: "Pacific/Kiritimati", LC_ALL: "de_DE.UTF-8" },
+  { TZ: "America/St_Johns", LC_ALL: "tr_TR.UTF-8" },
+] as const;
+export type World = 0 | 1 | 2;
+
+type Silence = { silence: "timeout" | "exit" };
+
+/** A long-lived process that executes cases. One that hangs or dies is blamed on its case, and replaced. */
+export class Probe {
+  readonly #command: Command;
+  readonly #context: Context;
+  #child: Child | undefined;
+  #lines: string[] = [];
+  #noise = "";
+  #wake: () => void = () => {};
+
+  constructor(command: Command, context: Context, world: World = 0) {
+    this.#command = { ...command, env: { ...command.env, ...WORLDS[world], [PROBE_WORLD_VARIABLE]: String(world) } };
+    this.#context = context;
+  }
+
+  async start(): Promise<ProbeGreeting> {
+    await this.stop();
+    this.#lines = [];
+    this.#noise = "";
+    let partial = "";
+    const child = startCommand(this.#command, this.#context, (text, stream) => {
+      if (stream === "stderr") {
+        this.#noise = (this.#noise + text).slice(-4000);
+        return;
+      }
+      const lines = (partial + text).split("\n");
+      partial = (lines.pop() ?? "").slice(-MAX_LINE);
+      for (const line of lines) {
+        const mark = line.indexOf(PROBE_MARK);
+        if (mark >= 0) this.#lines.push(line.slice(mark + PROBE_MARK.length));
+      }
+      this.#wake();
+    });
+    this.#child = child;
+    void child.exited.then(({ startError }) => {
+      this.#noise += startError ?? "";
+      if (this.#child === child) this.#child = undefined;
+      this.#wake();
+    });
+    const limit = Math.min(LOAD_LIMIT_MS, timeLeftMs(this.#context));
+    const greeting = await this.#next<ProbeGreeting>(limit);
+    if (!("silence" in greeting)) return greeting;
+    await this.stop();
+    return greeting.silence === "timeout" || timeLeftMs(this.#context) === 0
+      ? { failed: { kind: "hang", detail: `did not finish within ${Math.ceil(limit / 1000)} s` } }
+      : { failed: { kind: "crash", detail: this.#lastWords() } };
+  }
+
+  /** An observation for each request, in order. The list stops short when `until` passes or the probe will not start. */
+  async run(requests: readonly ProbeRequest[], until = this.#context.deadline): Promise<Observation[]> {
+    const seen: Observation[] = [];
+    while (seen.length < requests.length && Date.now() < until) {
+      if (!this.#child && "failed" in (await this.start())) break;
+      this.#child?.stdin.write(`${JSON.stringify(requests.slice(seen.length))}\n`);
+      while (seen.length < requests.length) {
+        const answer = await this.#next<Observation>(CASE_LIMIT_MS);
+        const silent = "silence" in answer;
+        if (!silent) seen.push(answer);
+        else if (timeLeftMs(this.#context) > 0) seen.push(this.#blame(answer));
+        if (silent || (seen.length < requests.length && Date.now() >= until)) {
+          await this.stop();
+          break;
+        }
+      }
+    }
+    return seen;
+  }
+
+  async stop(): Promise<void> {
+    const child = this.#child;
+    this.#child = undefined;
+    child?.kill();
+    await child?.exited;
+  }
+
+  async #next<T>(limitMs: number): Promise<T | Silence> {
+    let expired = false;
+    while (this.#lines.length === 0 && this.#child && !expired) {
+      await new Promise<void>((resolve) => {
+        // If this process was the one that stalled, the answer is waiting in the pipe: look once more.
+        const timer = setTimeout(() => setImmediate(expire), limitMs);
+        const expire = (): void => {
+          expired = true;
+          resolve();
+        };
+        this.#wake = () => {
+          if (this.#lines.length === 0 && this.#child) return;
+          clearTimeout(timer);
+          resolve();
+        };
+      });
+    }
+    this.#context.signal.throwIfAborted();
+    const line = this.#lines.shift();
+    return line === undefined ? { silence: this.#child ? "timeout" : "exit" } : (JSON.parse(line) as T);
+  }
+
+  #blame({ silence }: Silence): Observation {
+    const detail =
+      silence === "timeout"
+        ? `does not return within ${CASE_LIMIT_MS / 1000} s`
+        : `ends the process: ${this.#lastWords()}`;
+    return { hits: [], steps: [], facts: [], hints: [], obstacle: { kind: "hang", detail, slow: true } };
+  }
+
+  #lastWords(): string {
+    const lines = this.#noise.split("\n").filter((line) => line.trim() !== "");
+    return clip(lines.find((line) => /error|fatal|panic/i.test(line)) ?? lines.at(-1) ?? "it left no message", 300);
+  }
+}
