@@ -1,0 +1,85 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { Command } from "../model/project.ts";
+import { assetPath } from "./assets.ts";
+import { exists } from "./files.ts";
+import { captureCommand, type Limits } from "./process.ts";
+import { withScratch } from "./scratch.ts";
+
+export interface Sandbox {
+  /** Whether the system keeps commands from writing outside the folder and from reaching the network. */
+  isolated: boolean;
+  confine(command: Command): Command;
+}
+
+type Boundary = (writable: string, command: Command) => [program: string, ...args: string[]];
+
+const BOUNDARIES: Partial<Record<NodeJS.Platform, Boundary[]>> = {
+  linux: [
+    (writable, { program, args, cwd }) => [
+      "bwrap",
+      ...["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--ro-bind", "/", "/"],
+      ...["--dev", "/dev", "--proc", "/proc", "--bind", writable, writable, "--chdir", cwd],
+      ...["--", program, ...args],
+    ],
+    (writable, { program, args }) => [
+      "setpriv",
+      ...["--pdeathsig", "KILL", "unshare", "--map-root-user", "--mount", "--net", "--ipc", "--pid", "--mount-proc"],
+      ...["--kill-child", "sh", assetPath("system/confine.sh"), writable, program, ...args],
+    ],
+  ],
+  darwin: [
+    (writable, { program, args }) => [
+      "sandbox-exec",
+      ...["-f", assetPath("system/confine.sb"), "-D", `WRITABLE=${writable}`, program, ...args],
+    ],
+  ],
+};
+
+/** Variables that programs need in order to start. All others may hold secrets or the addresses of services. */
+const NEEDED =
+  /^(PATH|PATHEXT|SYSTEMROOT|WINDIR|COMSPEC|LANG|LC_\w+|TZ|NODE_PATH|LD_LIBRARY_PATH|TESTLOOP_PROCESS_TREE)$/i;
+const TRIAL_LIMIT_MS = 10_000;
+
+let found: { boundary: Boundary | undefined } | undefined;
+
+/** The strongest confinement that this system offers, with `writable` as the only folder that may change. */
+export async function openSandbox(writable: string, limits: Limits): Promise<Sandbox> {
+  found ??= { boundary: await firstWorking(limits.signal) };
+  const { boundary } = found;
+  const home = join(writable, "home");
+  const temporary = join(writable, "tmp");
+  await Promise.all([mkdir(home), mkdir(temporary)]);
+  const scrubbed = {
+    ...Object.fromEntries(Object.keys(process.env).flatMap((name) => (NEEDED.test(name) ? [] : [[name, undefined]]))),
+    ...{ HOME: home, USERPROFILE: home, TMPDIR: temporary, TEMP: temporary, TMP: temporary },
+  };
+  return {
+    isolated: boundary !== undefined,
+    confine: (command) => ({ ...bounded(boundary, writable, command), env: { ...scrubbed, ...command.env } }),
+  };
+}
+
+export const UNCONFINED: Sandbox = { isolated: false, confine: (command) => command };
+
+function bounded(boundary: Boundary | undefined, writable: string, command: Command): Command {
+  if (!boundary) return command;
+  const [program, ...args] = boundary(writable, command);
+  return { ...command, program, args };
+}
+
+/** A boundary counts only once it has been seen to let one write through and to stop another. */
+async function firstWorking(signal: AbortSignal): Promise<Boundary | undefined> {
+  for (const boundary of BOUNDARIES[process.platform] ?? []) {
+    const works = await withScratch(async (outer) => {
+      const inner = join(outer, "inner");
+      await mkdir(inner);
+      const [allowed, forbidden] = [join(inner, "mark"), join(outer, "mark")];
+      const touch = { program: "touch", args: [allowed, forbidden], cwd: inner };
+      await captureCommand(bounded(boundary, inner, touch), { signal, deadline: Date.now() + TRIAL_LIMIT_MS });
+      return (await exists(allowed)) && !(await exists(forbidden));
+    });
+    if (works) return boundary;
+  }
+  return undefined;
+}

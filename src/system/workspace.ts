@@ -1,0 +1,121 @@
+import { constants, type Dirent } from "node:fs";
+import { chmod, copyFile, mkdir, readdir, realpath, rm, stat, symlink, writeFile } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import { UserError } from "../model/errors.ts";
+import { exists, isInside } from "./files.ts";
+
+/** A disposable copy of a tree. Code that we generate or change runs only there. */
+export interface Workspace {
+  /** The copy of a path of the original tree. */
+  locate(path: string): string;
+  /** Replaces a file of the copy, named by its original path. It never writes through a link to the original. */
+  write(path: string, text: string): Promise<void>;
+}
+
+const MOST_FILES = 100_000;
+/** Larger files are data, not code, and are linked. */
+const LARGEST_COPY_BYTES = 2 * 1024 * 1024;
+const LEFT_OUT = new Set([".git", ".hg", ".svn", ".testloop", ".cache", ".turbo", ".nx", ".next", ".nyc_output"]);
+/** Folders in which tools keep their caches beside the packages. The copy starts with none. */
+const CACHES = /^\.(cache|vite|vite-temp|vitest|tmp)$/;
+/** Files that mark a folder as a cache or an interpreter's environment. */
+const FOREIGN_MARKS = ["CACHEDIR.TAG", "pyvenv.cfg"];
+
+/**
+ * Copies `root` to `target`. The packages in a dependency folder are linked one by one, and a link that leads back
+ * into the tree leads into the copy, so that the copy loads its own code.
+ */
+export async function copyWorkspace(
+  root: string,
+  target: string,
+  dependencyFolders: readonly string[],
+  signal: AbortSignal,
+): Promise<Workspace> {
+  const locate = (path: string): string => join(target, relative(root, path));
+  const isOwn = (path: string): boolean =>
+    isInside(path, root) &&
+    !relative(root, path)
+      .split(/[\\/]/)
+      .some((part) => dependencyFolders.includes(part));
+  let files = 0;
+
+  const link = async (path: string): Promise<void> => {
+    const real = await realpath(path).catch(() => undefined);
+    if (real) await symlink(isOwn(real) && real !== path ? locate(real) : real, locate(path), await linkKind(real));
+  };
+  const linkEach = async (folder: string): Promise<void> => {
+    await mkdir(locate(folder));
+    const entries = (await entriesOf(folder)).filter(({ name }) => !CACHES.test(name));
+    await Promise.all(entries.map(({ name }) => (name.startsWith("@") ? linkEach : link)(join(folder, name))));
+  };
+  const copyEntry = async (path: string, entry: Dirent): Promise<void> => {
+    if (entry.isSymbolicLink()) return link(path);
+    if (!entry.isFile()) return;
+    const { size, mode } = await stat(path);
+    if (size > LARGEST_COPY_BYTES) return link(path);
+    await copyFile(path, locate(path), constants.COPYFILE_FICLONE);
+    if (!(mode & 0o200)) await chmod(locate(path), mode | 0o200);
+  };
+  const copy = async (folder: string): Promise<void> => {
+    signal.throwIfAborted();
+    const entries = (await entriesOf(folder)).filter(({ name }) => !LEFT_OUT.has(name));
+    if (folder !== root && entries.some(({ name }) => FOREIGN_MARKS.includes(name))) return link(folder);
+    files += entries.length;
+    if (files > MOST_FILES) {
+      throw new UserError(
+        `${root} holds more than ${MOST_FILES} files besides its dependencies, too many to copy.`,
+        "Give the code a manifest of its own, in a smaller folder.",
+      );
+    }
+    await mkdir(locate(folder), { recursive: true });
+    const isFolder = (entry: Dirent): boolean => entry.isDirectory() || dependencyFolders.includes(entry.name);
+    // A file that vanishes or cannot be read is simply absent from the copy.
+    await Promise.allSettled(
+      entries.filter((entry) => !isFolder(entry)).map((entry) => copyEntry(join(folder, entry.name), entry)),
+    );
+    for (const { name } of entries.filter(isFolder)) {
+      const path = join(folder, name);
+      if (!isInside(target, path)) await (dependencyFolders.includes(name) ? linkEach : copy)(path);
+    }
+  };
+
+  await copy(root);
+  await linkOuterDependencies(root, target, dependencyFolders);
+  return {
+    locate,
+    async write(path, text) {
+      const file = locate(path);
+      await mkdir(dirname(await nearestReal(file, target)), { recursive: true });
+      await rm(file, { force: true });
+      await writeFile(file, text);
+    },
+  };
+}
+
+/** Packages installed above the tree must be found above the copy too. */
+async function linkOuterDependencies(root: string, target: string, names: readonly string[]): Promise<void> {
+  for (const name of names) {
+    for (let folder = root; dirname(folder) !== folder; ) {
+      folder = dirname(folder);
+      if (!(await exists(join(folder, name)))) continue;
+      await symlink(join(folder, name), join(dirname(target), name), "junction");
+      break;
+    }
+  }
+}
+
+/** `file`, once its nearest existing folder has been seen to lie inside the copy. */
+async function nearestReal(file: string, target: string): Promise<string> {
+  let folder = dirname(file);
+  while (!(await exists(folder))) folder = dirname(folder);
+  if (isInside(await realpath(folder), target)) return file;
+  throw new UserError(`${relative(target, file)} lies outside the project, or behind a link that leaves it.`);
+}
+
+async function entriesOf(folder: string): Promise<Dirent[]> {
+  return readdir(folder, { withFileTypes: true }).catch(() => []);
+}
+
+async function linkKind(path: string): Promise<"junction" | "file"> {
+  return (await stat(path)).isDirectory() ? "junction" : "file";
+}
