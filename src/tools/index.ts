@@ -1,5 +1,6 @@
 import { fixSuggestions } from "./fix-suggestions.ts";
 import { generateReleaseRecommendation } from "./generate-release-recommendation.ts";
+import { generateTestsTool } from "./generate-tests.ts";
 import { parseCoverage } from "./parse-coverage.ts";
 import { parseResults } from "./parse-results.ts";
 import { runTests } from "./run-tests.ts";
@@ -10,6 +11,7 @@ export const TOOLS: readonly Tool[] = [
   runTests,
   parseResults,
   parseCoverage,
+  generateTestsTool,
   fixSuggestions,
   generateReleaseRecommendation,
 ];

@@ -1,0 +1,59 @@
+import { readFile, realpath } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { UserError } from "../model/errors.ts";
+import type { TestFile } from "../model/generator.ts";
+import { type Language, languageOf } from "../model/language.ts";
+import { exists, isInside, statNamed } from "../system/files.ts";
+import type { Work } from "./workbench.ts";
+
+export interface Destination extends TestFile {
+  /** The file's bytes as they were read, so that a change meanwhile is noticed. */
+  bytes?: Buffer;
+}
+
+/** The test file to write: the one asked for, else the usual one, unless a person's tests are in that. */
+export async function destinationOf(
+  { project, source, subject }: Work,
+  language: Language,
+  asked?: string,
+): Promise<Destination> {
+  if (asked !== undefined) {
+    const path = await real(asked);
+    if (path === source) throw new UserError(`${asked} is the source file itself.`, "Name another file for the tests.");
+    if (languageOf(path, [language]) === undefined) {
+      throw new UserError(
+        `${asked} cannot hold these tests.`,
+        `Give it one of the extensions ${language.extensions.join(", ")}.`,
+      );
+    }
+    if (!isInside(path, project.workspaceRoot)) {
+      throw new UserError(
+        `${asked} is outside the project ${project.workspaceRoot}, where its runner could not check it.`,
+        "Name a file inside it.",
+      );
+    }
+    return read(path);
+  }
+  const usual = await read(await (await language.projects()).testFileFor(project, source));
+  if (usual.existing === undefined || subject.isOurs(usual.existing)) return usual;
+  return read(subject.besideTestFile(usual.path));
+}
+
+async function read(path: string): Promise<Destination> {
+  if (!(await exists(path))) return { path };
+  if (!(await statNamed(path)).isFile())
+    throw new UserError(`${path} is not a file.`, "Name another file for the tests.");
+  const bytes = await readFile(path);
+  const existing = bytes.toString("utf8");
+  if (!Buffer.from(existing).equals(bytes) || existing.includes("\0")) {
+    throw new UserError(`${path} is not UTF-8, so adding to it would change it.`, "Name another file as test_file.");
+  }
+  return { path, bytes, existing };
+}
+
+/** A path with its links resolved, as far as it exists. */
+async function real(path: string): Promise<string> {
+  return realpath(path).catch(async () =>
+    dirname(path) === path ? path : join(await real(dirname(path)), basename(path)),
+  );
+}

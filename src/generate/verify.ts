@@ -1,0 +1,153 @@
+import { type Context, timeLeftMs } from "../model/context.ts";
+import type { PlannedTest, TestFile } from "../model/generator.ts";
+import { fullName, type Run } from "../model/run.ts";
+import { clip } from "../model/text.ts";
+import type { Workbench } from "./workbench.ts";
+
+const MOST_ROUNDS = 4;
+
+export interface Verdict {
+  /** The file's text, in which every test of `tests` has passed twice. Absent when none has. */
+  text?: string;
+  tests: PlannedTest[];
+  /** The source's points that the file reaches. */
+  reached: Set<number>;
+  /** Why each other test was dropped. */
+  dropped: Map<PlannedTest, string>;
+}
+
+/** What one text of the file came to: faults of single tests, or one of the whole file. */
+type Trial = { fault: string } | { text: string; faults: Map<PlannedTest, string>; reached: Set<number> };
+
+/**
+ * Prints the tests into the copy and puts them to the project's formatter, type checker and runner. Tests that fail
+ * are dropped and the rest tried again, so the text that is returned is exactly one that passed.
+ */
+export async function verify(
+  bench: Workbench,
+  planned: readonly PlannedTest[],
+  file: TestFile,
+  before: Run | undefined,
+  context: Context,
+): Promise<Verdict> {
+  const dropped = new Map<PlannedTest, string>();
+  let tests = [...planned];
+  let dialect = 0;
+  let reason: string | undefined;
+  for (let round = 0; round < MOST_ROUNDS + dialect && tests.length > 0; round++) {
+    const text = (await bench.work.subject.print(tests, file))[dialect];
+    if (text === undefined) break;
+    context.progress(`Running ${tests.length} new tests with ${bench.work.project.framework}`);
+    const trial = await tryText(bench, text, tests, file, before, context);
+    if (timeLeftMs(context) === 0 && ("fault" in trial || trial.faults.size > 0)) {
+      reason = "its tests could not be verified within the time limit; call again with a larger time_limit_s";
+      break;
+    }
+    if ("fault" in trial) {
+      reason ??= `its test file does not work in this project: ${trial.fault}`;
+      dialect++;
+    } else if (trial.faults.size === 0) {
+      return { text: trial.text, tests, reached: trial.reached, dropped };
+    } else {
+      for (const [test, fault] of trial.faults) dropped.set(test, `its test ${fault}`);
+      tests = tests.filter((test) => !dropped.has(test));
+    }
+  }
+  for (const test of tests) dropped.set(test, reason ?? "its tests did not pass steadily");
+  return { tests: [], reached: new Set(), dropped };
+}
+
+async function tryText(
+  bench: Workbench,
+  printed: string,
+  tests: readonly PlannedTest[],
+  file: TestFile,
+  before: Run | undefined,
+  context: Context,
+): Promise<Trial> {
+  const text = await formatted(bench, printed, file, context);
+  const [run, typeFaults] = await Promise.all([
+    bench.run([file.path], context),
+    checkTypes(bench, text, tests, file, context),
+  ]);
+  const first = faultsOf(run, tests, before, bench);
+  if (typeof typeFaults === "string") return { fault: typeFaults };
+  // A runner that checks types refuses the whole file over one test.
+  if (typeFaults.size > 0)
+    return { text, faults: new Map([...(typeof first === "string" ? [] : first), ...typeFaults]), reached: new Set() };
+  if (typeof first === "string") return { fault: first };
+  if (first.size > 0) return { text, faults: first, reached: new Set() };
+
+  const { run: again, reached } = await bench.trace([file.path], context);
+  const second = faultsOf(again, tests, before, bench);
+  if (typeof second !== "string" && second.size === 0) return { text, faults: second, reached };
+  // The tracing may be what failed, so the plain source decides.
+  const third = faultsOf(await bench.run([file.path], context), tests, before, bench);
+  return typeof third === "string" ? { fault: third } : { text, faults: third, reached };
+}
+
+/** Writes the text to the copy. A new file is then formatted; one that exists keeps every byte that it has. */
+async function formatted(bench: Workbench, text: string, file: TestFile, context: Context): Promise<string> {
+  await bench.write(file.path, text);
+  const command = file.existing === undefined ? await bench.work.subject.format(bench.stage, file.path) : undefined;
+  if (command) await bench.capture(command, context);
+  return bench.read(file.path);
+}
+
+async function checkTypes(
+  bench: Workbench,
+  text: string,
+  tests: readonly PlannedTest[],
+  file: TestFile,
+  context: Context,
+): Promise<Map<PlannedTest, string> | string> {
+  const { subject } = bench.work;
+  const faults = new Map<PlannedTest, string>();
+  const check = await subject.typeCheck(bench.stage, file.path);
+  if (!check) return faults;
+  const { stdout, timedOut } = await bench.capture(check.command, context);
+  if (timedOut) return "the type check did not finish";
+  const oldLines = new Set(file.existing?.split(/\r?\n/));
+  for (const { line, message } of check.read(stdout)) {
+    const place = subject.testAt(file.path, text, line);
+    const test = tests.find(({ group, name }) => group === place?.group && name === place.name);
+    const isNew = !oldLines.has(text.split(/\r?\n/)[line - 1] ?? "");
+    // Where the project checks no tests, it may lack the runner's types, which is no fault of ours.
+    if (!check.isRequired && check.isMissingTypes(message)) continue;
+    if (test) faults.set(test, `does not pass the type check: ${clip(message, 200)}`);
+    else if (isNew && check.isRequired) return `it does not pass the type check: ${clip(bench.original(message), 300)}`;
+  }
+  return faults;
+}
+
+/** Each of our tests must be seen to pass. One that the report does not name has not. */
+function faultsOf(
+  run: Run,
+  tests: readonly PlannedTest[],
+  before: Run | undefined,
+  bench: Workbench,
+): Map<PlannedTest, string> | string {
+  const gist = (message: string | undefined): string =>
+    clip(
+      bench
+        .original(message ?? "")
+        .trim()
+        .replace(/\s*\n\s*/g, " "),
+      400,
+    );
+  const faults = new Map<PlannedTest, string>();
+  let someFailed = false;
+  for (const test of tests) {
+    const attempt = run.tests.find(({ name, suite }) => name === test.name && ` ${suite}`.endsWith(` ${test.group}`));
+    someFailed ||= attempt?.outcome === "failed";
+    if (attempt?.outcome === "failed")
+      faults.set(test, `fails under ${run.framework}: ${gist(attempt.problem?.message)}`);
+    else if (attempt?.outcome !== "passed" || attempt.retried)
+      faults.set(test, `was not run to a pass by ${run.framework}, whose settings may leave its file out`);
+  }
+  const [error] = run.errors;
+  if (error && !someFailed) return gist(error.message);
+  const passed = new Set(before?.tests.filter((seen) => seen.outcome === "passed").map(fullName));
+  const broken = run.tests.find((seen) => seen.outcome === "failed" && passed.has(fullName(seen)));
+  return broken ? `the new tests make "${fullName(broken)}" fail` : faults;
+}

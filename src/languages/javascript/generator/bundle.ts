@@ -1,0 +1,125 @@
+import { dirname, extname } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type BuildFailure, build, type Loader, type Plugin } from "esbuild";
+import MagicString from "magic-string";
+import ts from "typescript";
+import { UserError } from "../../../model/errors.ts";
+import { readText } from "../../../system/files.ts";
+import { type Manifest, RUNTIME } from "../probe/manifest.ts";
+import { hasModuleSyntax, isModuleByName } from "./module-kind.ts";
+import { isTypeScript, parse, walk } from "./program.ts";
+
+const CODE = /\.[cm]?[jt]sx?$/;
+
+export interface Bundling {
+  /** The source file first, then the files of its helpers. */
+  modules: readonly string[];
+  instrumented: string;
+  outfile: string;
+  /** Turns a path of the copy into the user's own, for messages. */
+  original(text: string): string;
+}
+
+/**
+ * Joins the instrumented file and the project's own code that it imports into one script. That settles TypeScript,
+ * path aliases and both module systems at once, and lets the probe load it all afresh between cases.
+ */
+export async function bundle(bundling: Bundling): Promise<Manifest["format"]> {
+  const attempt = (format: Manifest["format"]): Promise<BuildFailure | undefined> =>
+    buildAs(format, bundling).then(
+      () => undefined,
+      (failure: BuildFailure) => failure,
+    );
+  const asScript = await attempt("cjs");
+  if (!asScript) return "cjs";
+  const failure = asScript.errors?.some(({ text }) => /top-level await/i.test(text)) ? await attempt("esm") : asScript;
+  if (failure) throw explain(failure, bundling);
+  return "esm";
+}
+
+async function buildAs(format: Manifest["format"], bundling: Bundling): Promise<void> {
+  const { modules, outfile } = bundling;
+  const source = modules[0] ?? "";
+  const lines = await Promise.all(
+    modules.map(async (path, index) => {
+      // A CommonJS module's exports are what `require` returns, which may be a function.
+      return hasModuleSyntax(parse(path, await readText(path)))
+        ? `import * as m${index} from ${JSON.stringify(path)};`
+        : `const m${index} = require(${JSON.stringify(path)});`;
+    }),
+  );
+  const requireLine = `import { createRequire as ${RUNTIME}Require } from "node:module"; const require = ${RUNTIME}Require(${JSON.stringify(source)});`;
+  await build({
+    stdin: {
+      contents: `${lines.join("\n")}\nexport const modules = [${modules.map((_, index) => `m${index}`)}];`,
+      resolveDir: dirname(source),
+    },
+    absWorkingDir: dirname(source),
+    outfile,
+    format,
+    bundle: true,
+    platform: "node",
+    keepNames: true,
+    target: `node${process.versions.node}`,
+    logLevel: "silent",
+    banner: format === "esm" ? { js: requireLine } : {},
+    plugins: [projectPlugin(bundling)],
+  });
+}
+
+function projectPlugin({ modules, instrumented }: Bundling): Plugin {
+  return {
+    name: "project",
+    setup(builder) {
+      // CommonJS packages are loaded as they are, and once. ES packages cannot be required, so they are bundled.
+      builder.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, importer, pluginData }) => {
+        if (pluginData) return undefined;
+        const resolved = await builder.resolve(path, { kind, resolveDir, importer, pluginData: true });
+        if (
+          resolved.errors.length > 0 ||
+          resolved.external ||
+          !/[\\/]node_modules[\\/].*\.(c?js|node)$/.test(resolved.path)
+        )
+          return undefined;
+        return (await isModuleByName(resolved.path)) ? undefined : { path: resolved.path, external: true };
+      });
+      builder.onLoad({ filter: /./ }, async ({ path }) => {
+        if (!CODE.test(path)) return extname(path) === ".json" ? undefined : { contents: "", loader: "empty" };
+        const isPackage = /[\\/]node_modules[\\/]/.test(path);
+        const text = path === modules[0] ? instrumented : await readText(path);
+        const loader: Loader = isTypeScript(path) ? (path.endsWith("x") ? "tsx" : "ts") : "jsx";
+        const needsWork = !isPackage || /import\.meta|__dirname|__filename/.test(text);
+        return { contents: needsWork ? relocate(path, text, !isPackage && path !== modules[0]) : text, loader };
+      });
+    },
+  };
+}
+
+/** Keeps a bundled file's idea of where it is, and makes its loops burn fuel. */
+function relocate(path: string, text: string, addFuel: boolean): string {
+  const code = new MagicString(text);
+  const place = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path), env: {} };
+  const declaresItsPlace = /(const|let|var)\s+__(dir|file)name\b/.test(text);
+  walk(parse(path, text), (node) => {
+    if (ts.isMetaProperty(node) && node.keywordToken === ts.SyntaxKind.ImportKeyword) {
+      code.update(node.getStart(), node.end, `Object(${JSON.stringify(place)})`);
+    } else if (ts.isIdentifier(node) && /^__(dir|file)name$/.test(node.text) && !declaresItsPlace) {
+      const isName = "name" in node.parent && node.parent.name === node;
+      if (!isName)
+        code.update(node.getStart(), node.end, JSON.stringify(node.text === "__dirname" ? place.dirname : path));
+    } else if (addFuel && ts.isIterationStatement(node, false)) {
+      code.appendRight(node.statement.getStart(), `{${RUNTIME}.burn();`).prependLeft(node.statement.end, "}");
+    }
+  });
+  return code.toString();
+}
+
+function explain(failure: BuildFailure, { original, modules }: Bundling): unknown {
+  const [first] = failure.errors ?? [];
+  if (!first) return failure;
+  const where = first.location ? ` (${first.location.file}, line ${first.location.line})` : "";
+  const wayOut = first.text.startsWith("Could not resolve")
+    ? "Install the project's dependencies, or mend the import."
+    : "Mend it and call again.";
+  return new UserError(original(`${modules[0]} cannot be loaded: ${first.text}${where}.`), wayOut);
+}

@@ -1,0 +1,178 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import ts from "typescript";
+import type { Operation } from "../../../model/case.ts";
+import { type Generator, qualifiedName, type Stage, type Subject, type Target } from "../../../model/generator.ts";
+import type { Command, Project } from "../../../model/project.ts";
+import { assetPath } from "../../../system/assets.ts";
+import { readText } from "../../../system/files.ts";
+import type { Manifest } from "../probe/manifest.ts";
+import { bundle } from "./bundle.ts";
+import { formatCommand, typeCheck } from "./checks.ts";
+import { type Callable, callablesOf, codeOf, isPrivate, returnedExpressions } from "./functions.ts";
+import { hollowed, instrument } from "./instrument.ts";
+import { dialectsFor } from "./print/dialect.ts";
+import { type Printable, printFile, testAt } from "./print/file.ts";
+import { flat, styleOf } from "./print/layout.ts";
+import { spell } from "./print/spell.ts";
+import { analyse, importsOf, parse, walk } from "./program.ts";
+import { gatherSeeds, HEADER } from "./seeds.ts";
+import { Describer } from "./targets.ts";
+import { Vocabulary } from "./vocabulary.ts";
+
+const MOST_HELPERS = 12;
+const PROBE_MEMORY_MB = 512;
+
+export const generator: Generator = { dependencyFolders: ["node_modules"], open };
+
+async function open(project: Project, source: string, hints: readonly string[]): Promise<Subject> {
+  const analysis = analyse(source, await readText(source), project.workspaceRoot);
+  const { file } = analysis;
+  const vocabulary = new Vocabulary(file);
+  const describer = new Describer(analysis, vocabulary);
+  const callables = callablesOf(file);
+  const targets = callables.map((node) => describer.describe(node));
+  const modules = [file];
+  const helpers: Manifest["helpers"] = [];
+  // Describing a helper may name further classes, which this loop then meets too.
+  for (const [className, node] of vocabulary.classes) {
+    const home = node.getSourceFile();
+    if (home === file || helpers.length === MOST_HELPERS) continue;
+    if (!modules.includes(home)) modules.push(home);
+    helpers.push({ module: modules.indexOf(home), className, target: targets.push(describer.describe(node)) - 1 });
+  }
+  const { code, points } = instrument(file, "probe");
+  const names = targets.flatMap((target) =>
+    target.role !== "subject" ? [] : [target.kind === "constructor" ? (target.className ?? "") : target.name],
+  );
+  const printable: Printable = { framework: project.framework, targets, modules, enums: vocabulary.enums };
+  const traceRuntime = await readFile(assetPath("languages/javascript/generator/trace.js"), "utf8");
+
+  return {
+    api: {
+      targets,
+      points,
+      seeds: await gatherSeeds(analysis, project.root, names, hints),
+      imports: importsOf(file.text),
+      types: file.statements.flatMap((node) => (isTypeDeclaration(node) && node.name ? [node.name.text] : [])),
+      garble: ["NaN", "undefined", "[object ", "=>"].filter((mark) => !isSpelledOut(file, mark)),
+    },
+    async probe(stage) {
+      const outfile = join(stage.scratch, "subject.mjs");
+      const paths = modules.map((module) => stage.locate(module.fileName));
+      const original = (text: string): string =>
+        text.replaceAll(stage.locate(project.workspaceRoot), project.workspaceRoot);
+      const manifest: Manifest = {
+        bundle: outfile,
+        format: await bundle({ modules: paths, instrumented: code.toString(), outfile, original }),
+        source: stage.locate(source),
+        hiddenFields: modules.flatMap(hiddenFieldsOf),
+        targets: targets.map((target, index) => ({
+          hidden: target.blocker !== undefined,
+          returnsValue: returnsValue(callables[index]),
+        })),
+        helpers,
+        localDates: vocabulary.localDates,
+        allowEffectsOnLoad: stage.allowSideEffects,
+      };
+      return probeCommand(manifest, stage, project);
+    },
+    traced(hitsFile) {
+      const text = instrument(file, "trace").code.toString().replace(/^#!.*/, "");
+      return `// @ts-nocheck\n${text}\n${traceRuntime.replace('"HITS_FILE"', () => JSON.stringify(hitsFile))}`;
+    },
+    hollowed: () => hollowed(file),
+    spell: (value) =>
+      flat(
+        spell(value, {
+          style: styleOf(file.text),
+          typed: false,
+          step: () => "…",
+          enumeration: (type) => type,
+          recorder: () => undefined,
+        }),
+      ),
+    nameOf: (op) => nameOf(op, targets),
+    async print(tests, testFile) {
+      const existing = testFile.existing === undefined ? undefined : parse(testFile.path, testFile.existing);
+      const dialects = await dialectsFor(project, analysis, testFile.path, existing);
+      return [...new Set(dialects.map((dialect) => printFile(printable, tests, testFile, dialect)))];
+    },
+    testAt,
+    isOurs: (text) => text.slice(0, 500).includes(HEADER),
+    besideTestFile: (path) => path.replace(/([._-](?:test|spec))?\.[^./\\]+$/, ".generated$&"),
+    format: (stage, testFile) => formatCommand(project, stage, testFile),
+    typeCheck: (stage, testFile) => typeCheck(project, stage, testFile),
+  };
+}
+
+async function probeCommand(manifest: Manifest, stage: Stage, project: Project): Promise<Command> {
+  const path = join(stage.scratch, "probe.json");
+  await writeFile(path, JSON.stringify(manifest));
+  // With no boundary of the system's, Node's own refuses writes, processes, threads and native code.
+  const permission = process.allowedNodeEnvironmentFlags.has("--permission")
+    ? "--permission"
+    : "--experimental-permission";
+  const confinement = stage.isolated || stage.allowSideEffects ? [] : [permission, "--allow-fs-read=*"];
+  return {
+    program: process.execPath,
+    args: [
+      `--max-old-space-size=${PROBE_MEMORY_MB}`,
+      "--no-warnings",
+      ...confinement,
+      assetPath("languages/javascript/probe/main.cjs"),
+      path,
+    ],
+    cwd: stage.locate(project.root),
+    env: { NODE_ENV: "test" },
+  };
+}
+
+function nameOf({ target, how, path, module }: Operation, targets: readonly Target[]): string {
+  const described = targets[target] as Target;
+  if (how === "new" || how === "pipe") return described.className ?? described.name;
+  // A function may be exported under another name than its own, or have none.
+  const outer = path.filter((name) => name !== "default").at(-1);
+  if (outer !== undefined && (module !== undefined || described.name.startsWith("(")))
+    return qualifiedName({ ...described, name: outer });
+  const holder = targets.findLast(
+    (other, index) => index < target && other.role === "subject" && other.endLine >= described.endLine,
+  );
+  if (described.role !== "nested" || !holder) return qualifiedName(described);
+  return `${holder.className ?? holder.name}()${outer === undefined ? "" : `.${outer}`}`;
+}
+
+function returnsValue(node: Callable | undefined): boolean {
+  const code = node && codeOf(node);
+  return code !== undefined && !/\bvoid\b/.test(code.type?.getText() ?? "") && returnedExpressions(code).length > 0;
+}
+
+function isTypeDeclaration(node: ts.Node): node is ts.DeclarationStatement {
+  return (
+    ts.isClassDeclaration(node) ||
+    ts.isInterfaceDeclaration(node) ||
+    ts.isTypeAliasDeclaration(node) ||
+    ts.isEnumDeclaration(node)
+  );
+}
+
+/** Whether the code returns such a value on purpose. */
+function isSpelledOut(file: ts.SourceFile, mark: string): boolean {
+  let found = false;
+  walk(file, (node) => {
+    const isText =
+      (ts.isStringLiteralLike(node) || ts.isTemplateLiteralToken(node)) && !ts.isBinaryExpression(node.parent);
+    found ||= isText ? node.text.includes(mark) : mark === "NaN" && ts.isIdentifier(node) && node.text === mark;
+  });
+  return found;
+}
+
+function hiddenFieldsOf(file: ts.SourceFile): string[] {
+  const names: string[] = [];
+  walk(
+    file,
+    (node) =>
+      (ts.isPropertyDeclaration(node) || ts.isParameter(node)) && isPrivate(node) && names.push(node.name.getText()),
+  );
+  return names;
+}

@@ -1,0 +1,199 @@
+import type { Fact, Operation, Step } from "../../../../model/case.ts";
+import type { PlannedTest, Target } from "../../../../model/generator.ts";
+import { partsOf, type Value } from "../../../../model/value.ts";
+import { FIRST_ITEMS } from "../../spelling.ts";
+import type { Assertions, Raised } from "./assertions.ts";
+import { freeName } from "./imports.ts";
+import { type Doc, joined, type Style } from "./layout.ts";
+import { member, type Naming, spell } from "./spell.ts";
+
+/** What the file around a test provides. */
+export interface Surroundings {
+  style: Style;
+  typed: boolean;
+  targets: readonly Target[];
+  assertions: Assertions;
+  /** The expression for an operation that has no receiver. */
+  entry(op: Operation): string;
+  enumeration(type: string): string;
+  pipeHelper(): string;
+  names(): Set<string>;
+}
+
+/** The statements of one test. */
+export class Body {
+  readonly statements: Doc[] = [];
+  readonly #test: PlannedTest;
+  readonly #file: Surroundings;
+  readonly #taken: Set<string>;
+  /** By step: the variable that holds its result, and whether its type admits nothing. */
+  readonly #variables = new Map<number, { name: string; nullable: boolean }>();
+  readonly #recorders: (string | undefined)[] = [];
+  readonly #naming: Naming;
+
+  constructor(test: PlannedTest, file: Surroundings) {
+    this.#test = test;
+    this.#file = file;
+    this.#taken = file.names();
+    this.#naming = {
+      style: file.style,
+      typed: file.typed,
+      enumeration: file.enumeration,
+      step: (id) => this.#variables.get(id)?.name ?? "undefined",
+      recorder: (hint) => this.#recorder(hint),
+    };
+    for (const step of test.steps) this.#step(step);
+    for (const fact of test.facts)
+      if (fact.about === "calls") this.#assert(this.#recorders[fact.index ?? 0] ?? "", fact, true);
+  }
+
+  get isAsync(): boolean {
+    return this.#test.results.some((result) => result.awaited);
+  }
+
+  #declare(preferred: string): string {
+    const name = freeName(preferred, this.#taken);
+    this.#taken.add(name);
+    return name;
+  }
+
+  #recorder(hint: string): string | undefined {
+    const index = this.#recorders.length;
+    const isAsserted = this.#test.facts.some((fact) => fact.about === "calls" && fact.index === index);
+    const name = isAsserted ? this.#declare(`${hint}Calls`) : undefined;
+    this.#recorders.push(name);
+    if (name) this.statements.push(`const ${name}${this.#file.typed ? ": unknown[][]" : ""} = []`);
+    return name;
+  }
+
+  #step(step: Step): void {
+    const facts = this.#test.facts.filter((fact) => fact.step === step.id);
+    const about = (what: Fact["about"]): Fact[] => facts.filter((fact) => fact.about === what);
+    const args = step.args.map((_, index) =>
+      this.#argument(
+        step,
+        index,
+        about("argument").some((fact) => fact.index === index),
+      ),
+    );
+    const call = this.#call(step, args);
+    const [error] = about("error");
+    if (error) this.#raises(step, call, error);
+    else this.#returns(step, call, about("result"));
+    const receiver = step.on === undefined ? undefined : this.#variables.get(step.on);
+    for (const fact of about("receiver")) this.#assert(receiver?.name ?? "", fact, receiver?.nullable);
+    for (const fact of about("argument")) this.#assert(args[fact.index ?? 0] ?? "", fact);
+  }
+
+  /** An argument that the call changes gets a name, so that it can be looked at afterwards. */
+  #argument({ op, args, on }: Step, index: number, isWatched: boolean): Doc {
+    const value = args[index] as Value;
+    const { params } = this.#file.targets[op.target] as Target;
+    const hint = (params[index] ?? params.at(-1))?.name ?? "value";
+    const doc = spell(value, this.#naming, hint);
+    if (!isWatched || value.t === "ref") return doc;
+    const name = this.#declare(hint.replace(/^\W*_*$/, "value"));
+    const widens = partsOf(value).some((part) => part.t === "str" || (part.t === "list" && part.items.length === 0));
+    const isNamed = this.#file.typed && widens && on === undefined && op.how === "call";
+    this.statements.push([
+      `const ${name}${isNamed ? `: Parameters<typeof ${this.#file.entry(op)}>[${index}]` : ""} = `,
+      doc,
+    ]);
+    return name;
+  }
+
+  #call({ op, on }: Step, args: Doc[]): Doc {
+    const receiver = on === undefined ? undefined : this.#variables.get(on);
+    if (op.how === "pipe") return [`${this.#file.pipeHelper()}(${receiver?.name}, `, joined(args), ")"];
+    const path = op.path.map((name) => member(name, this.#file.style, receiver?.nullable && op.how !== "set")).join("");
+    const callee = receiver ? receiver.name + path : this.#file.entry(op);
+    if (op.how === "get") return callee;
+    if (op.how === "set") return [callee, " = ", joined(args)];
+    return [op.how === "new" ? "new " : "", callee, "(", joined(args), ")"];
+  }
+
+  #returns(step: Step, call: Doc, facts: Fact[]): void {
+    const result = this.#test.results.find(({ id }) => id === step.id);
+    const value: Doc = result?.awaited === "result" ? ["await ", call] : call;
+    const [only] = facts;
+    if (only && (only.view === "first-items" || result?.awaited === "items")) {
+      this.#assert(this.#gather(value, result?.awaited === "items", only.view === "first-items"), {
+        ...only,
+        view: undefined,
+      });
+    } else if (this.#isUsed(step.id) || facts.length > 1 || (only && only.path.length > 0)) {
+      const name = this.#declare(this.#nameFor(step, result?.type));
+      const declared = this.#file.targets[step.op.target]?.returnType ?? "";
+      const nullable = this.#file.typed && step.op.how !== "new" && /null|undefined/.test(declared);
+      this.#variables.set(step.id, { name, nullable });
+      this.statements.push([`const ${name} = `, value]);
+      for (const fact of facts) this.#assert(name, fact, nullable);
+    } else if (only) {
+      this.#assert(value, only);
+    } else {
+      this.statements.push(value);
+    }
+  }
+
+  #raises(step: Step, call: Doc, fact: Fact): void {
+    const fields = new Map(fact.value.t === "record" ? fact.value.fields : []);
+    const text = (name: string): string | undefined => {
+      const field = fields.get(name);
+      return field?.t === "str" ? field.v : undefined;
+    };
+    const error: Raised = { name: text("name") ?? "Error", message: text("message") };
+    const { assertions } = this.#file;
+    const awaited = this.#test.results.find(({ id }) => id === step.id)?.awaited;
+    if (awaited === "items") {
+      const drain = this.#declare("drain");
+      this.statements.push(
+        [`const ${drain} = async () => { for await (const _ of `, call, ") continue }"],
+        ...assertions.rejects(`${drain}()`, error),
+      );
+    } else if (awaited) {
+      this.statements.push(...assertions.rejects(call, error));
+    } else {
+      const thunk = step.op.how === "set" ? ["(", call, ")"] : fact.view ? ["Array.from(", call, ")"] : call;
+      this.statements.push(...assertions.throws(thunk, error, (name) => this.#declare(name)));
+    }
+  }
+
+  #gather(sequence: Doc, isAsync: boolean, isEndless: boolean): string {
+    const [items, item] = [this.#declare("items"), this.#declare("item")];
+    const push = `${items}.push(${item})`;
+    this.statements.push(`const ${items}${this.#file.typed ? ": unknown[]" : ""} = []`, [
+      `for ${isAsync ? "await " : ""}(const ${item} of `,
+      sequence,
+      isEndless ? `) if (${push} === ${FIRST_ITEMS}) break` : `) ${push}`,
+    ]);
+    return items;
+  }
+
+  #assert(subject: Doc, { path, view, value, approximate }: Fact, nullable = false): void {
+    const { assertions, style, typed } = this.#file;
+    const isUnsure = (depth: number): boolean => typed && (depth === 0 ? nullable && path[0] !== "length" : true);
+    const read: Doc = [subject, ...path.map((key, depth) => member(key, style, isUnsure(depth)))];
+    const actual = view === "text" ? ["String(", read, ")"] : view ? ["Array.from(", read, ")"] : read;
+    if (approximate && value.t === "float")
+      this.statements.push(assertions.close(actual, String(Number(Number(value.v).toFixed(10)))));
+    else this.statements.push(assertions.equal(actual, spell(value, this.#naming), value));
+  }
+
+  #isUsed(id: number): boolean {
+    const { steps, facts } = this.#test;
+    const values = [...steps.flatMap((step) => step.args), ...facts.map((fact) => fact.value)].flatMap(partsOf);
+    return steps.some((step) => step.on === id) || values.some((value) => value.t === "ref" && value.step === id);
+  }
+
+  #nameFor(step: Step, type: string | undefined): string {
+    if (!this.#isUsed(step.id) && step.op.how !== "new") return "result";
+    const offered = this.#test.steps.find(({ on, op }) => on === step.id && op.how === "call" && op.path.length === 0);
+    const inner = offered && this.#file.targets[offered.op.target]?.name;
+    const made = /^(?:create|make|build|get|new|to)([A-Z].*)/.exec(this.#file.targets[step.op.target]?.name ?? "")?.[1];
+    const name =
+      type && type !== "Object" && type !== "Function" ? type : (made ?? (inner?.startsWith("(") ? undefined : inner));
+    return (name ?? (type === "Function" ? "fn" : "instance")).replace(/^[A-Z]+(?=[A-Z][a-z]|$)|^[A-Z]/, (head) =>
+      head.toLowerCase(),
+    );
+  }
+}

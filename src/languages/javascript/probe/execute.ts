@@ -1,0 +1,236 @@
+import type { Fact, Observation, Step, StepResult } from "../../../model/case.ts";
+import { type Field, sameValue, str } from "../../../model/value.ts";
+import { FIRST_ITEMS } from "../spelling.ts";
+import { decode } from "./decode.ts";
+import { describe, type Sighting } from "./describe.ts";
+import { isObject, literalOf, typeName } from "./encode.ts";
+import type { Manifest } from "./manifest.ts";
+import { offersOf } from "./operations.ts";
+import { pipeThrough } from "./pipe-through.ts";
+import { isCrash } from "./runtime.ts";
+import { obstruct, state, watched } from "./state.ts";
+import { drain, settle } from "./timers.ts";
+
+const MOST_ITEMS = 30;
+const MOST_CALLS = 12;
+const BROWSER_GLOBAL =
+  /^(window|document|navigator|location|history|\w+Storage|\w+Element|XMLHttpRequest) is not defined/;
+
+type Outcome = { value: unknown } | { error: unknown };
+
+/** One run of one case. */
+export class Execution {
+  readonly #modules: readonly unknown[];
+  readonly #manifest: Manifest;
+  readonly #brief: boolean;
+  readonly #results = new Map<number, unknown>();
+  readonly #recordings: unknown[][][] = [];
+  readonly #steps: StepResult[] = [];
+  readonly #facts: Fact[] = [];
+
+  constructor(modules: readonly unknown[], manifest: Manifest, brief: boolean) {
+    this.#modules = modules;
+    this.#manifest = manifest;
+    this.#brief = brief;
+  }
+
+  async run(steps: readonly Step[]): Promise<Observation> {
+    for (const [index, step] of steps.entries()) {
+      const result: StepResult = { id: step.id };
+      this.#steps.push(result);
+      await this.#runStep(step, result, index === steps.length - 1);
+      if (result.raised || state.obstacle) break;
+    }
+    await watchedAsync(drain);
+    if (!this.#brief) this.#noteRecordings();
+    const { hits, hints, obstacle, volatile } = state;
+    return { hits: [...hits], steps: this.#steps, facts: obstacle ? [] : this.#facts, hints, obstacle, volatile };
+  }
+
+  async #runStep(step: Step, result: StepResult, isLast: boolean): Promise<void> {
+    const args = step.args.map((arg) => decode(arg, { results: this.#results, record: () => this.#record() }));
+    const receiver = step.on === undefined ? undefined : this.#results.get(step.on);
+    // Only what the last call changes is asserted, so only that is looked at beforehand.
+    const subjects = isLast && !this.#brief ? [receiver, ...args] : [];
+    const before = unobserved(() => subjects.map((subject) => (isObject(subject) ? describe(subject) : [])));
+
+    let outcome = attempt(() => this.#perform(step, receiver, args));
+    if ("value" in outcome && isThenable(outcome.value)) {
+      result.awaited = "result";
+      outcome = await awaited(outcome.value);
+    }
+    let view: Fact["view"];
+    if (isLast && "value" in outcome && isSequence(outcome.value)) {
+      if (Symbol.asyncIterator in outcome.value) result.awaited = "items";
+      outcome = await awaited(watched(() => collect((outcome as { value: Iterable<unknown> }).value)));
+      view = "value" in outcome && (outcome.value as unknown[]).length > MOST_ITEMS ? "first-items" : "items";
+    }
+    if ("error" in outcome) {
+      result.raised = true;
+      this.#noteError(step, outcome.error, view);
+      return;
+    }
+    const { value } = outcome;
+    this.#results.set(step.id, value);
+    if (this.#brief || state.obstacle) return;
+    const isNew = ![...this.#results].some(([id, known]) => id !== step.id && known === value);
+    if (isObject(value) && isNew && !view) {
+      result.type = typeName(value);
+      result.offers = offersOf(value, this.#manifest, step.op.target);
+    }
+    unobserved(() => {
+      if (view) this.#noteItems(step, value as unknown[], view);
+      else this.#noteResult(step, value, isLast);
+      for (const [index, subject] of subjects.entries())
+        this.#noteChanges(step, subject, before[index] ?? [], index - 1);
+    });
+  }
+
+  #perform({ op, on }: Step, receiver: unknown, args: unknown[]): unknown {
+    const start = on === undefined ? this.#modules[op.module ?? 0] : receiver;
+    const owner = op.path.slice(0, -1).reduce((outer, name) => Reflect.get(outer as object, name), start) as Record<
+      string,
+      unknown
+    >;
+    const name = op.path.at(-1);
+    if (op.how === "pipe") return pipeThrough(start as TransformStream, args[0] as unknown[]);
+    if (op.how === "set" && name !== undefined) {
+      owner[name] = args[0];
+      return undefined;
+    }
+    const member = name === undefined ? owner : owner[name];
+    if (op.how === "get") return member;
+    const code = member as (...values: unknown[]) => unknown;
+    return op.how === "new"
+      ? Reflect.construct(code, args)
+      : Reflect.apply(code, name === undefined ? undefined : owner, args);
+  }
+
+  #record(): (args: unknown[]) => void {
+    const calls: unknown[][] = [];
+    this.#recordings.push(calls);
+    return (args) => void calls.push(args);
+  }
+
+  #note(step: number, about: Fact["about"], sightings: readonly Sighting[], index?: number): void {
+    this.#facts.push(...sightings.map((sighting) => ({ step, about, index, ...sighting })));
+  }
+
+  #noteResult(step: Step, value: unknown, isLast: boolean): void {
+    const [earlier] =
+      [...this.#results].find(([id, known]) => id !== step.id && isObject(value) && known === value) ?? [];
+    if (earlier !== undefined) {
+      this.#note(step.id, "result", [{ path: [], value: { t: "ref", step: earlier }, weak: earlier === step.on }]);
+    } else if (value === undefined) {
+      const canReturn = step.op.how !== "set" && this.#manifest.targets[step.op.target]?.returnsValue;
+      if (canReturn) this.#note(step.id, "result", describe(value));
+    } else if (isLast || !isObject(value) || (step.on !== undefined && literalOf(value))) {
+      this.#note(step.id, "result", describe(value));
+    }
+  }
+
+  #noteItems(step: Step, items: unknown[], view: Fact["view"]): void {
+    const value = literalOf(view === "items" ? items : items.slice(0, FIRST_ITEMS));
+    if (value) this.#note(step.id, "result", [{ path: [], view, value }]);
+  }
+
+  /** `index` is the argument's, or -1 for the receiver. */
+  #noteChanges(step: Step, subject: unknown, before: readonly Sighting[], index: number): void {
+    if (!isObject(subject)) return;
+    const isSame = (a: Sighting, b: Sighting): boolean =>
+      String(a.path) === String(b.path) && a.view === b.view && sameValue(a.value, b.value);
+    const changed = describe(subject).filter((now) => !before.some((then) => isSame(then, now)));
+    if (index < 0) this.#note(step.id, "receiver", changed);
+    else this.#note(step.id, "argument", changed, index);
+  }
+
+  #noteError(step: Step, error: unknown, view: Fact["view"]): void {
+    const missing = error instanceof ReferenceError && BROWSER_GLOBAL.exec(error.message);
+    if (missing) {
+      obstruct("effect", `uses the browser's ${missing[1]}`);
+      return;
+    }
+    if (isCrash(error) || !(error instanceof Error)) {
+      obstruct(
+        "crash",
+        error instanceof Error ? `${error.name}: ${error.message}`.slice(0, 200) : "throws something that is no Error",
+      );
+      return;
+    }
+    const fields: Field[] = [["name", str(String(error.name))]];
+    // The engine words its own messages differently from one version to the next.
+    const isEngines =
+      (error instanceof SyntaxError || error instanceof URIError) &&
+      /^\s+at .*\((<anonymous>|native)\)$/.test(error.stack?.split("\n").find((line) => /^\s+at /.test(line)) ?? "");
+    if (!isEngines && error.message !== "" && error.message.length <= 300) fields.push(["message", str(error.message)]);
+    this.#note(step.id, "error", [{ path: [], view, value: { t: "record", fields } }]);
+  }
+
+  #noteRecordings(): void {
+    const last = this.#steps.at(-1)?.id ?? 0;
+    for (const [index, calls] of this.#recordings.entries()) {
+      const sightings =
+        calls.length > MOST_CALLS ? describe(calls.length, ["length"]) : unobserved(() => describe(calls));
+      this.#note(
+        last,
+        "calls",
+        calls.length === 0 ? sightings.map((sighting) => ({ ...sighting, weak: true })) : sightings,
+        index,
+      );
+    }
+  }
+}
+
+function attempt(work: () => unknown): Outcome {
+  try {
+    return { value: watched(work) };
+  } catch (error) {
+    return { error };
+  }
+}
+
+async function watchedAsync<T>(work: () => Promise<T>): Promise<T> {
+  state.active = true;
+  try {
+    return await work();
+  } finally {
+    state.active = false;
+  }
+}
+
+async function awaited(promise: PromiseLike<unknown>): Promise<Outcome> {
+  const settled = await watchedAsync(() => settle(promise)).catch(
+    (reason: unknown) => ({ status: "rejected", reason }) as const,
+  );
+  return settled?.status === "rejected" ? { error: settled.reason } : { value: settled?.value };
+}
+
+/** Looking at a value may run its code. A test that does not look must not be credited with those points. */
+function unobserved<T>(work: () => T): T {
+  const { hits, wantsHints } = state;
+  Object.assign(state, { hits: new Map(), wantsHints: false });
+  try {
+    return work();
+  } finally {
+    Object.assign(state, { hits, wantsHints });
+  }
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return isObject(value) && typeof Reflect.get(value, "then") === "function";
+}
+
+/** An iterator that is its own iterable, as a generator's is. */
+function isSequence(value: unknown): value is Iterable<unknown> {
+  return isObject(value) && "next" in value && (Symbol.iterator in value || Symbol.asyncIterator in value);
+}
+
+async function collect(sequence: Iterable<unknown> | AsyncIterable<unknown>): Promise<unknown[]> {
+  const items: unknown[] = [];
+  if (Symbol.iterator in sequence) {
+    for (const item of sequence) if (items.push(item) > MOST_ITEMS) break;
+  } else {
+    for await (const item of sequence) if (items.push(item) > MOST_ITEMS) break;
+  }
+  return items;
+}
