@@ -1,0 +1,76 @@
+// Plays the whole loop with the real CLI on a copy of examples/shop, and checks each step's outcome.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const CLI = fileURLToPath(new URL("../dist/bin/testloop.js", import.meta.url));
+const SOURCES = ["src/shipping.js", "src/pricing.js", "src/cart.js"];
+const BUG = { file: "src/shipping.js", from: "1200 + Math.ceil", to: "1200 - Math.ceil" };
+
+const shop = realpathSync(mkdtempSync(join(tmpdir(), "testloop-demo-")));
+process.on("exit", () => rmSync(shop, { recursive: true, force: true }));
+process.on("SIGINT", () => process.exit(130));
+cpSync(fileURLToPath(new URL("../examples/shop", import.meta.url)), shop, { recursive: true });
+
+let steps = 0;
+const step = (title) => console.log(`\n━━ ${++steps}. ${title}`);
+
+function testloop(args, code, stdout) {
+  const result = spawnSync(process.execPath, [CLI, ...args], { cwd: shop, stdio: ["ignore", stdout, "inherit"] });
+  assert.equal(result.status, code, `testloop ${args.join(" ")} should have exited with ${code}`);
+  return result.stdout;
+}
+
+/** Runs a command for the viewer. */
+function show(args, code = 0) {
+  console.log(`\n$ testloop ${args.join(" ")}`);
+  testloop(args, code, "inherit");
+}
+
+/** Runs a command for its result. */
+function ask(args, code = 0) {
+  return JSON.parse(testloop([...args, "--json"], code, "pipe"));
+}
+
+function showAndAsk(args, code = 0) {
+  show(args, code);
+  return ask(args, code);
+}
+
+step("Run the shop's one test, with coverage");
+const before = showAndAsk(["run", "--coverage"]);
+assert.equal(before.passed, 1);
+
+step("Name what no test reaches");
+const { test_tasks: tasks } = showAndAsk(["coverage", before.coverage_report]);
+assert.ok(tasks.some(({ target }) => target === "applyCoupon"));
+
+step("Write tests by running the code");
+for (const source of SOURCES) show(["generate", source]);
+
+step("Run again");
+const after = showAndAsk(["run", "--coverage"]);
+assert.ok(after.passed > before.passed && after.coverage_percent > before.coverage_percent);
+
+step(`Break the code: in ${BUG.file}, "${BUG.from}" becomes "${BUG.to}"`);
+writeFileSync(join(shop, BUG.file), readFileSync(join(shop, BUG.file), "utf8").replace(BUG.from, BUG.to));
+const broken = showAndAsk(["run"], 1);
+assert.ok(broken.failed > 0);
+console.log("\n$ testloop run --json > run.json");
+writeFileSync(join(shop, "run.json"), JSON.stringify(broken));
+
+step("Explain the failure");
+const { suggestions } = showAndAsk(["fix", "run.json"]);
+assert.ok(suggestions.some(({ file }) => basename(file) === basename(BUG.file)));
+
+step("May it ship?");
+const { verdict, stats } = showAndAsk(["verdict", "run.json", "--changed-files", BUG.file], 1);
+assert.equal(stats.realRegressions, broken.failed);
+
+console.log(
+  `\nFrom ${before.passed} test to ${after.passed}, and from ${before.coverage_percent}% coverage to ` +
+    `${after.coverage_percent}%. The new tests caught the bug, and the verdict was ${verdict}.`,
+);
