@@ -1,4 +1,4 @@
-import type { Fact, Step } from "../model/case.ts";
+import type { Fact, Operation, Step } from "../model/case.ts";
 import type { PlannedTest, Subject } from "../model/generator.ts";
 import { clip, count } from "../model/text.ts";
 import type { Value } from "../model/value.ts";
@@ -11,9 +11,10 @@ const LONGEST_INPUTS = 48;
 /** Orders the chosen cases as the source orders its functions, and names each after what it checks. */
 export function planTests(chosen: readonly Choice[], subject: Subject, existing: string, task?: Task): PlannedTest[] {
   const lastOf = (choice: Choice): Step => choice.trial.steps.at(-1) as Step;
+  const opOf = (choice: Choice): Operation => choice.about ?? lastOf(choice).op;
   const raises = (choice: Choice): number => Number(choice.trial.facts.some((fact) => fact.about === "error"));
-  const ordered = chosen.toSorted((a, b) => lastOf(a).op.target - lastOf(b).op.target || raises(a) - raises(b));
-  const groupOf = (choice: Choice): string => subject.nameOf(lastOf(choice).op);
+  const ordered = chosen.toSorted((a, b) => opOf(a).target - opOf(b).target || raises(a) - raises(b));
+  const groupOf = (choice: Choice): string => subject.nameOf(opOf(choice));
   const used = new Set<string>();
   // The task's name goes to the test that closes most of its gap.
   const closes = (choice: Choice): number =>
@@ -23,7 +24,8 @@ export function planTests(chosen: readonly Choice[], subject: Subject, existing:
     const { steps, facts, observation } = choice.trial;
     const group = groupOf(choice);
     const peers = ordered.filter((other) => other !== choice && groupOf(other) === group);
-    const outcome = outcomeOf(lastOf(choice), facts, subject);
+    const reader = choice.about ? `${lastOf(choice).op.path.at(-1) ?? "a call"} ` : "";
+    const outcome = reader + outcomeOf(lastOf(choice), facts, subject);
     // A function's first test is its ordinary example.
     const isFirst = ordered.find((other) => groupOf(other) === group) === choice && !raises(choice);
     const condition = isFirst ? undefined : conditionOf(choice, peers, subject);

@@ -56,6 +56,8 @@ export interface Seeds {
   calls: { name: string; args: Value[] }[];
   constants: Value[];
   regexes: { source: string; flags: string }[];
+  /** The code handles errors, so a callback that fails is worth trying. */
+  catches: boolean;
 }
 
 export interface Api {

@@ -19,7 +19,10 @@ export class Pool {
   /** Texts that a person wrote, which read better in a test than any that we make up, each with its cost. */
   readonly familiar = new Map<string, number>();
 
+  readonly catches: boolean;
+
   constructor(seeds: Seeds) {
+    this.catches = seeds.catches;
     for (const value of seeds.examples.flatMap(partsOf)) this.#add(value, this.exampleTexts);
     for (const value of seeds.constants.flatMap(partsOf)) this.#add(value, this.texts);
     for (const text of this.texts) if (/^[\w -]*$/.test(text)) this.familiar.set(text, 1.7);

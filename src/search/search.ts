@@ -2,6 +2,7 @@ import type { Fact, Operation } from "../model/case.ts";
 import { type Context, timeLeftMs } from "../model/context.ts";
 import type { Api } from "../model/generator.ts";
 import { explore } from "./explore.ts";
+import { expose } from "./expose.ts";
 import { hunt } from "./hunt.ts";
 import { Lab, type Setting, type Trial } from "./lab.ts";
 import type { Probe } from "./probe.ts";
@@ -66,7 +67,9 @@ export async function search(setting: Search, context: Context): Promise<Finding
   for (const choice of second) shrunk.push({ ...choice, trial: await shrink(lab, choice.trial, choice) });
   await challengeAll(lab, shrunk, goals);
 
-  const finalists = [...new Set(trialsOf([...shrunk, ...second]))];
+  const exposed = await expose(lab, proposer, [...corpus.flawed.values()], shrunk, goals);
+
+  const finalists = [...new Set(trialsOf([...shrunk, ...second, ...exposed]))];
   await stabilise(finalists, setting.others, allow(1));
   const steady = shrunk.map(({ trial }, index) => (trial.flaw ? second[index]?.trial : trial));
   const chosen = select(
@@ -74,6 +77,7 @@ export async function search(setting: Search, context: Context): Promise<Finding
     [...new Set(steady)].flatMap((trial) => (trial && !trial.flaw ? [trial] : [])),
     goals,
   );
+  chosen.push(...exposed.filter(({ trial }) => !trial.flaw && !chosen.some((other) => other.trial === trial)));
   for (const choice of chosen) choice.trial.facts = worthAsserting(choice);
 
   const flawed = [...corpus.flawed.values(), ...known, ...finalists].filter((trial) => trial.flaw);

@@ -1,3 +1,4 @@
+import type { Operation } from "../model/case.ts";
 import type { Api } from "../model/generator.ts";
 import { opKey } from "./cases.ts";
 import { kills, type Trial } from "./lab.ts";
@@ -9,6 +10,8 @@ const COVER_WORTH = 3;
 
 export interface Choice extends Duty {
   trial: Trial;
+  /** The operation that the test is about, where that is not its last. */
+  about?: Operation;
 }
 
 /** What the tests are to achieve. */

@@ -101,7 +101,8 @@ function proposeFields(shape: Shape & { k: "record" }, supply: Supply): Field[] 
 
 function proposeCallback(shape: Shape & { k: "callback" }, supply: Supply): Value {
   const { params, returns, async } = shape;
-  if (!returns) return { t: "callback", does: supply.random.chance(0.95) ? "records" : "throws", async };
+  if (!returns)
+    return { t: "callback", does: supply.pool.catches && supply.random.chance(0.2) ? "throws" : "records", async };
   const [first, second] = params;
   const number = float(1);
   const takesNumber = (param: Shape | undefined): boolean => param !== undefined && fits(param, number);
@@ -120,7 +121,7 @@ function proposeCallback(shape: Shape & { k: "callback" }, supply: Supply): Valu
     [combines, plain("adds")],
     [combines, plain("subtracts")],
     [takesNumber(first) && fits(returns, { t: "bool", v: true }) ? 2 : 0, using("exceeds", { k: "float" })],
-    [0.3, plain("throws")],
+    [supply.pool.catches ? 1.5 : 0, plain("throws")],
   ]);
 }
 

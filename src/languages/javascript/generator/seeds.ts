@@ -20,7 +20,13 @@ export async function gatherSeeds(
   names: readonly string[],
   hints: readonly string[],
 ): Promise<Seeds> {
-  const seeds: Seeds = { examples: [], calls: [], constants: [], regexes: [] };
+  const seeds: Seeds = {
+    examples: [],
+    calls: [],
+    constants: [],
+    regexes: [],
+    catches: /\b(catch|finally)\b\s*[({]/.test(file.text),
+  };
   for (const hint of hints)
     walk(parse("hint.ts", hint), (node) => seeds.examples.push(...(literalValues([node]) ?? [])));
   readConstants(file, seeds);

@@ -1,5 +1,5 @@
 import type { Fact, Observation, Step, StepResult } from "../../../model/case.ts";
-import { type Field, sameValue, str } from "../../../model/value.ts";
+import { type Field, partsOf, sameValue, str } from "../../../model/value.ts";
 import { FIRST_ITEMS } from "../spelling.ts";
 import { decode } from "./decode.ts";
 import { describe, type Sighting } from "./describe.ts";
@@ -24,6 +24,8 @@ export class Execution {
   readonly #manifest: Manifest;
   readonly #brief: boolean;
   readonly #results = new Map<number, unknown>();
+  /** Results that were given to a call. To get one of those back says something; to get the same thing twice does not. */
+  readonly #passed = new Set<number>();
   readonly #recordings: unknown[][][] = [];
   readonly #steps: StepResult[] = [];
   readonly #facts: Fact[] = [];
@@ -49,6 +51,7 @@ export class Execution {
 
   async #runStep(step: Step, result: StepResult, isLast: boolean): Promise<void> {
     const args = step.args.map((arg) => decode(arg, { results: this.#results, record: () => this.#record() }));
+    for (const part of step.args.flatMap(partsOf)) if (part.t === "ref") this.#passed.add(part.step);
     const receiver = step.on === undefined ? undefined : this.#results.get(step.on);
     // Only what the last call changes is asserted, so only that is looked at beforehand.
     const subjects = isLast && !this.#brief ? [receiver, ...args] : [];
@@ -120,7 +123,9 @@ export class Execution {
     const [earlier] =
       [...this.#results].find(([id, known]) => id !== step.id && isObject(value) && known === value) ?? [];
     if (earlier !== undefined) {
-      this.#note(step.id, "result", [{ path: [], value: { t: "ref", step: earlier }, weak: earlier === step.on }]);
+      this.#note(step.id, "result", [
+        { path: [], value: { t: "ref", step: earlier }, weak: !this.#passed.has(earlier) },
+      ]);
     } else if (value === undefined) {
       const canReturn = step.op.how !== "set" && this.#manifest.targets[step.op.target]?.returnsValue;
       if (canReturn) this.#note(step.id, "result", describe(value));
