@@ -41,6 +41,13 @@ export function stepWithNeeds(steps: Case, id: number): Case {
   return steps.filter((step) => kept.has(step.id));
 }
 
+/** Whether the case makes a call that has nothing to do with its last one, unless through the module's own state. */
+export function hasStrayStep(steps: Case): boolean {
+  const linked = new Set(stepWithNeeds(steps, steps.at(-1)?.id ?? 0).map(({ id }) => id));
+  for (const step of steps) if (needs(step).some((needed) => linked.has(needed))) linked.add(step.id);
+  return steps.some(({ id }) => !linked.has(id) && !steps.some((other) => linked.has(other.id) && needs(other).includes(id)));
+}
+
 export function nextId(steps: Case): number {
   return Math.max(-1, ...steps.map((step) => step.id)) + 1;
 }

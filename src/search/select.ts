@@ -1,6 +1,6 @@
 import type { Operation } from "../model/case.ts";
 import type { Api } from "../model/generator.ts";
-import { opKey } from "./cases.ts";
+import { hasStrayStep, opKey } from "./cases.ts";
 import { kills, type Trial } from "./lab.ts";
 import type { Duty } from "./shrink.ts";
 
@@ -26,10 +26,12 @@ export interface Goals {
 export function select(api: Api, candidates: readonly Trial[], goals: Goals): Choice[] {
   const points = new Set(goals.points);
   const mutants = new Set(goals.mutants);
+  const stray = new Set(candidates.filter((trial) => hasStrayStep(trial.steps)));
   const chosen: Choice[] = [];
   const amounts = new Map<string, number>();
   const dutyOf = (trial: Trial): Duty => ({
-    points: [...trial.points].filter((point) => points.has(point)),
+    // Code that is merely run, with nothing depending on it, is not tested.
+    points: [...trial.points].filter((point) => points.has(point) && (!stray.has(trial) || kills(trial, point))),
     mutants: [...trial.mutants.keys()].filter((mutant) => mutants.has(mutant) && kills(trial, mutant)),
   });
   const worth = (trial: Trial): number => {
@@ -50,7 +52,7 @@ export function select(api: Api, candidates: readonly Trial[], goals: Goals): Ch
   for (const trials of bySubject(candidates)) {
     const target = trials[0]?.steps.at(-1)?.op.target ?? -1;
     if (!goals.targets.has(target)) continue;
-    const returning = trials.filter((trial) => !trial.facts.some((fact) => fact.about === "error"));
+    const returning = trials.filter((trial) => !stray.has(trial) && !trial.facts.some((fact) => fact.about === "error"));
     const ownKills = (trial: Trial): number[] =>
       [...trial.mutants.keys()].filter((mutant) => kills(trial, mutant) && api.points[mutant]?.target === target);
     const example = bestBy(returning, (trial) => (1 + ownKills(trial).length) / trial.cost ** 1.5);

@@ -49,6 +49,7 @@ class Instrumenter {
     if (ts.isEnumDeclaration(node) || ts.isDecorator(node) || isAmbient(node)) return;
     // An outer splice is made before those inside it, so that they nest.
     if (isCounted(node)) this.#statement(node, outer);
+    else if (isIdleLoopBody(node) && this.#mode === "probe") this.#wrap(node, `{${this.#call("burn")});`, "}");
     if (ts.isArrowFunction(node.parent ?? node) && (node.parent as ts.ArrowFunction).body === node && !ts.isBlock(node))
       this.#arrowBody(node, outer);
     if (ts.isExpression(node)) this.#expression(node, outer);
@@ -162,6 +163,11 @@ function isDirective(node: ts.Node): boolean {
 function isCounted(node: ts.Node): node is ts.Statement {
   if (node.kind < K.FirstStatement || node.kind > K.LastStatement || isDirective(node)) return false;
   return !ts.isLabeledStatement(node.parent);
+}
+
+function isIdleLoopBody(node: ts.Node): boolean {
+  const isEmpty = ts.isEmptyStatement(node) || (ts.isBlock(node) && node.statements.length === 0);
+  return isEmpty && ts.isIterationStatement(node.parent, false);
 }
 
 function isSkippable(node: ts.Statement): boolean {
