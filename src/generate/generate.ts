@@ -6,6 +6,7 @@ import { UserError } from "../model/errors.ts";
 import type { Generator } from "../model/generator.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import type { Project } from "../model/project.ts";
+import { count } from "../model/text.ts";
 import { Probe } from "../search/probe.ts";
 import { type Findings, goalsFor, search } from "../search/search.ts";
 import type { Goals } from "../search/select.ts";
@@ -78,6 +79,9 @@ export async function generateTests(request: Request, context: Context): Promise
     const verdict = await verify(bench, planned, file, baseline.run, context);
     const briefing = briefingOf(api, project, source, aim.targets);
     const notes = [...baseline.notes, ...(findings.hurried ? [HURRIED] : [])];
+    const [firstDrop] = verdict.dropped.values();
+    if (firstDrop && verdict.text)
+      notes.push(`Left out: ${count(verdict.dropped.size, "case")}, the first because ${firstDrop}`);
     const draft =
       verdict.text === undefined ? undefined : { ...verdict, text: verdict.text, cases: verdict.tests.length };
     const question = {

@@ -45,7 +45,9 @@ export function stepWithNeeds(steps: Case, id: number): Case {
 export function hasStrayStep(steps: Case): boolean {
   const linked = new Set(stepWithNeeds(steps, steps.at(-1)?.id ?? 0).map(({ id }) => id));
   for (const step of steps) if (needs(step).some((needed) => linked.has(needed))) linked.add(step.id);
-  return steps.some(({ id }) => !linked.has(id) && !steps.some((other) => linked.has(other.id) && needs(other).includes(id)));
+  return steps.some(
+    ({ id }) => !linked.has(id) && !steps.some((other) => linked.has(other.id) && needs(other).includes(id)),
+  );
 }
 
 export function nextId(steps: Case): number {

@@ -52,7 +52,9 @@ export function select(api: Api, candidates: readonly Trial[], goals: Goals): Ch
   for (const trials of bySubject(candidates)) {
     const target = trials[0]?.steps.at(-1)?.op.target ?? -1;
     if (!goals.targets.has(target)) continue;
-    const returning = trials.filter((trial) => !stray.has(trial) && !trial.facts.some((fact) => fact.about === "error"));
+    const returning = trials.filter(
+      (trial) => !stray.has(trial) && !trial.facts.some((fact) => fact.about === "error"),
+    );
     const ownKills = (trial: Trial): number[] =>
       [...trial.mutants.keys()].filter((mutant) => kills(trial, mutant) && api.points[mutant]?.target === target);
     const example = bestBy(returning, (trial) => (1 + ownKills(trial).length) / trial.cost ** 1.5);

@@ -26,7 +26,7 @@ export interface Settings {
   criticalDomains: string[];
   /** Regexes for messages that mean an infrastructure error. */
   infraPatterns: string[];
-  /** The user's consent to run generated inputs where the system offers no sandbox. */
+  /** The user's consent to let code that we run reach files and services outside the scratch copy. */
   allowSideEffects: boolean;
 }
 

@@ -11,6 +11,8 @@ export interface Raised {
 export interface Assertions {
   equal(actual: Doc, expected: Doc, value: Value): Doc;
   close(actual: Doc, expected: string): Doc;
+  /** Compares a part of a value without naming it in code, where its declared type may not have it. */
+  property?(owner: Doc, path: string, expected: Doc): Doc;
   /** `declare` names a local variable. */
   throws(call: Doc, error: Raised, declare: (name: string) => string): Doc[];
   rejects(promise: Doc, error: Raised): Doc[];
@@ -45,6 +47,7 @@ export function expectStyle(expect: string, style: Style): Assertions {
       if (value.t === "null") return that(actual, "toBeNull");
       return that(actual, isScalar(value) ? "toBe" : "toEqual", expected);
     },
+    property: (owner, path, expected) => that(owner, "toHaveProperty", [path, ", ", expected]),
     close: (actual, expected) => that(actual, "toBeCloseTo", `${expected}, 8`),
     throws(call, { name, message }, declare) {
       const checks = [

@@ -5,7 +5,7 @@ import { FIRST_ITEMS } from "../../spelling.ts";
 import type { Assertions, Raised } from "./assertions.ts";
 import { freeName } from "./imports.ts";
 import { type Doc, joined, type Style } from "./layout.ts";
-import { member, type Naming, spell } from "./spell.ts";
+import { member, type Naming, quoted, spell } from "./spell.ts";
 
 /** What the file around a test provides. */
 export interface Surroundings {
@@ -44,7 +44,7 @@ export class Body {
     };
     for (const step of test.steps) this.#step(step);
     for (const fact of test.facts)
-      if (fact.about === "calls") this.#assert(this.#recorders[fact.index ?? 0] ?? "", fact, true);
+      if (fact.about === "calls") this.#assert(this.#recorders[fact.index ?? 0] ?? "", fact);
   }
 
   get isAsync(): boolean {
@@ -169,10 +169,17 @@ export class Body {
     return items;
   }
 
-  #assert(subject: Doc, { path, view, value, approximate }: Fact, nullable = false): void {
+  #assert(subject: Doc, { about, path, view, value, approximate }: Fact, nullable = false): void {
     const { assertions, style, typed } = this.#file;
-    const isUnsure = (depth: number): boolean => typed && (depth === 0 ? nullable && path[0] !== "length" : true);
-    const read: Doc = [subject, ...path.map((key, depth) => member(key, style, isUnsure(depth)))];
+    // A recorded argument is `unknown`, and an item may be missing for all that the type checker knows.
+    const isOpen = typed && (about === "calls" || path.length > 1);
+    if (isOpen && path.length > 0 && !view && !approximate && assertions.property) {
+      const keys = path.map((key) => (typeof key === "number" ? key : quoted(key, style.quote)));
+      this.statements.push(assertions.property(subject, `[${keys.join(", ")}]`, spell(value, this.#naming)));
+      return;
+    }
+    const owner: Doc = isOpen && path.length > 1 ? ["Object(", subject, ")"] : subject;
+    const read: Doc = [owner, ...path.map((key) => member(key, style, nullable && !isOpen))];
     const actual = view === "text" ? ["String(", read, ")"] : view ? ["Array.from(", read, ")"] : read;
     if (approximate && value.t === "float")
       this.statements.push(assertions.close(actual, String(Number(Number(value.v).toFixed(10)))));
