@@ -74,7 +74,7 @@ function lastRun(steps: Case, observation: Observation): string {
 }
 
 function featuresOf(steps: Case, observation: Observation): string[] {
-  if (observation.hits.length === 0) return [];
+  if (observation.steps.length === 0) return [];
   const reached = observation.hits.map(([point, times]) => `${point}x${Math.min(times, 3)}`);
   // Each operation is called for its own sake, also where others reach all of its code.
   return [...reached, `${lastRun(steps, observation)} ${observation.steps.at(-1)?.raised ?? false}`];

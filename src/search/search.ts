@@ -1,6 +1,7 @@
 import type { Fact, Operation } from "../model/case.ts";
 import { type Context, timeLeftMs } from "../model/context.ts";
 import type { Api } from "../model/generator.ts";
+import { hasStrayStep } from "./cases.ts";
 import { explore } from "./explore.ts";
 import { expose } from "./expose.ts";
 import { hunt } from "./hunt.ts";
@@ -80,7 +81,9 @@ export async function search(setting: Search, context: Context): Promise<Finding
   chosen.push(...exposed.filter(({ trial }) => !trial.flaw && !chosen.some((other) => other.trial === trial)));
   for (const choice of chosen) choice.trial.facts = worthAsserting(choice);
 
-  const flawed = [...corpus.flawed.values(), ...known, ...finalists].filter((trial) => trial.flaw);
+  const flawed = [...corpus.flawed.values(), ...known, ...finalists].filter(
+    (trial) => trial.flaw && !hasStrayStep(trial.steps),
+  );
   return {
     chosen,
     flawed: [...new Set(flawed)].sort((a, b) => a.cost - b.cost),
