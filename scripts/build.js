@@ -22,8 +22,22 @@ const common = {
 
 rmSync("dist", { recursive: true, force: true });
 
+// Node scans a CommonJS package for its exports when it is imported, which takes half a second for the compiler.
+const requireCompiler = {
+  name: "require-compiler",
+  setup(builder) {
+    builder.onResolve({ filter: /^typescript$/ }, ({ path, namespace }) =>
+      namespace === "required" ? { path, external: true } : { path, namespace: "required" },
+    );
+    builder.onLoad({ filter: /./, namespace: "required" }, () => ({
+      contents: 'export default require("typescript");',
+    }));
+  },
+};
+
 const programs = await build({
   ...common,
+  plugins: [requireCompiler],
   entryPoints: Object.keys(manifest.bin).map((name) => `src/bin/${name}.ts`),
   outdir: "dist",
   entryNames: "bin/[name]",

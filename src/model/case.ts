@@ -90,6 +90,8 @@ export interface ProbeRequest {
   fresh?: boolean;
   /** Only `hits`, `steps` and `obstacle` are wanted. */
   brief?: boolean;
+  /** `hints` are wanted, which costs time. */
+  hints?: boolean;
 }
 
 /** The probe's first line. */

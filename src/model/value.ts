@@ -66,6 +66,7 @@ export function float(number: number): Value {
 }
 
 export function sameValue(a: Value, b: Value): boolean {
+  if (a.t !== b.t || ("v" in a && "v" in b && a.v !== b.v)) return false;
   return JSON.stringify(a) === JSON.stringify(b);
 }
 

@@ -116,7 +116,7 @@ export async function explore(lab: Lab, proposer: Proposer, onProgress: (corpus:
     }
     made += size;
     idle += size;
-    for (const trial of await lab.try(promising)) {
+    for (const trial of await lab.try(promising, true)) {
       if (!corpus.add(trial)) continue;
       idle = 0;
       lab.pool.learn(trial.observation);

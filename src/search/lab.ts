@@ -65,13 +65,13 @@ export class Lab {
   }
 
   /** A trial for each case, as far as time allows. No case is run twice. */
-  async try(cases: readonly Case[]): Promise<Trial[]> {
+  async try(cases: readonly Case[], hints = false): Promise<Trial[]> {
     const keys = cases.map(caseKey);
     const untried = [...new Map(cases.map((steps, index) => [keys[index] ?? "", steps]))].filter(
       ([key]) => !this.#trials.has(key),
     );
     const observations = await this.probe.run(
-      untried.map(([, steps]) => ({ steps, fresh: true })),
+      untried.map(([, steps]) => ({ steps, fresh: true, hints })),
       this.until,
     );
     for (const [index, observation] of observations.entries()) {

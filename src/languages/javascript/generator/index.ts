@@ -11,6 +11,7 @@ import { bundle } from "./bundle.ts";
 import { formatCommand, typeCheck } from "./checks.ts";
 import { type Callable, callablesOf, codeOf, isPrivate, returnedExpressions } from "./functions.ts";
 import { hollowed, instrument } from "./instrument.ts";
+import { keepsState } from "./module-kind.ts";
 import { dialectsFor } from "./print/dialect.ts";
 import { type Printable, printFile, testAt } from "./print/file.ts";
 import { flat, styleOf } from "./print/layout.ts";
@@ -65,6 +66,7 @@ async function open(project: Project, source: string, hints: readonly string[]):
       const manifest: Manifest = {
         bundle: outfile,
         format: await bundle({ modules: paths, instrumented: code.toString(), outfile, original }),
+        keepsState: keepsState(file),
         source: stage.locate(source),
         hiddenFields: modules.flatMap(hiddenFieldsOf),
         targets: targets.map((target, index) => ({

@@ -45,7 +45,8 @@ export class Execution {
     }
     await watchedAsync(drain);
     if (!this.#brief) this.#noteRecordings();
-    const { hits, hints, obstacle, volatile } = state;
+    const { hits, obstacle, volatile } = state;
+    const hints = [...state.hints.values()];
     return { hits: [...hits], steps: this.#steps, facts: obstacle ? [] : this.#facts, hints, obstacle, volatile };
   }
 

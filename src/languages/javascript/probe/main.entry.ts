@@ -68,11 +68,15 @@ async function load(): Promise<void> {
   }
 }
 
-async function serve({ steps, mutant, fresh, brief }: ProbeRequest): Promise<Observation> {
-  if (fresh && manifest.format === "cjs") await load();
+async function serve({ steps, mutant, fresh, brief, hints }: ProbeRequest): Promise<Observation> {
+  if (fresh && manifest.format === "cjs" && manifest.keepsState) {
+    watchBuiltIns(false);
+    await load();
+  }
   reset(CASE_FUEL);
   state.mutant = mutant ?? -1;
-  state.wantsHints = !brief && mutant === undefined;
+  state.wantsHints = hints ?? false;
+  watchBuiltIns(state.wantsHints);
   try {
     return await new Execution(modules, manifest, brief ?? false).run(steps);
   } catch (error) {
@@ -94,7 +98,6 @@ function prepare(): void {
   pinSurroundings(Number(process.env[PROBE_WORLD_VARIABLE] ?? 0));
   virtualiseTimers();
   watchErrors();
-  watchBuiltIns();
   syncBuiltinESMExports();
 }
 

@@ -4,6 +4,8 @@ export interface Manifest {
   bundle: string;
   /** `esm` only where top-level await leaves no choice. Such a bundle cannot be loaded afresh. */
   format: "cjs" | "esm";
+  /** Whether calls may leave something behind in the module, so that it is worth loading afresh. */
+  keepsState: boolean;
   source: string;
   /** Names of fields that the source declares private or protected. */
   hiddenFields: string[];

@@ -1,6 +1,6 @@
 import type { Hint } from "../../../model/case.ts";
 import { float, str, type Value } from "../../../model/value.ts";
-import { intercept, obstruct, state } from "./state.ts";
+import { obstruct, state } from "./state.ts";
 
 const MOST_HINTS = 40;
 const LONGEST_HINT = 120;
@@ -59,9 +59,8 @@ function hint(make: () => Hint | undefined): void {
   if (!state.wantsHints || !state.active) return;
   state.active = false;
   const made = make();
-  const key = JSON.stringify(made);
-  if (made && !state.hints.some((known) => JSON.stringify(known) === key)) state.hints.push(made);
-  state.wantsHints = state.hints.length < MOST_HINTS;
+  if (made) state.hints.set(JSON.stringify(made), made);
+  state.wantsHints = state.hints.size < MOST_HINTS;
   state.active = true;
 }
 
@@ -133,44 +132,41 @@ export const runtime = {
   },
 };
 
-/** Comparisons that happen inside built-in methods, in any file. */
-export function watchBuiltIns(): void {
-  intercept(RegExp.prototype, "exec", (original, self, args) => {
-    const [on] = args;
-    if (state.wantsHints && typeof on === "string" && on.length <= LONGEST_HINT) {
-      hint(() => ({ regex: (self as RegExp).source, flags: (self as RegExp).flags, on }));
+type Watcher = (self: unknown, first: unknown) => void;
+
+const isShort = (text: unknown): text is string => typeof text === "string" && text.length <= LONGEST_HINT;
+const watchRegex: Watcher = (self, on) =>
+  hint(() => (isShort(on) ? { regex: (self as RegExp).source, flags: (self as RegExp).flags, on } : undefined));
+const watchText: Watcher = (within, sought) =>
+  hint(() => (isShort(within) && isShort(sought) ? { sought, within } : undefined));
+const watchMembers: Watcher = (self, key) =>
+  lookedUp(key, () => (self instanceof Map ? self.keys() : self instanceof Set ? self : Array.from(self as unknown[])));
+
+const WATCHED = (
+  [
+    [RegExp.prototype, "exec", watchRegex],
+    [String.prototype, "startsWith endsWith includes indexOf lastIndexOf split replaceAll", watchText],
+    [Array.prototype, "includes indexOf", watchMembers],
+    [Set.prototype, "has", watchMembers],
+    [Map.prototype, "has", watchMembers],
+  ] as const
+).flatMap(([owner, names, watch]) =>
+  names.split(" ").map((name) => {
+    const original = Reflect.get(owner, name);
+    function watching(this: unknown, ...args: unknown[]): unknown {
+      watch(this, args[0]);
+      return Reflect.apply(original, this, args);
     }
-    return original.apply(self, args);
-  });
-  for (const name of ["startsWith", "endsWith", "includes", "indexOf", "lastIndexOf", "split", "replaceAll"]) {
-    intercept(String.prototype, name, (original, within, args) => {
-      const [sought] = args;
-      if (
-        state.wantsHints &&
-        typeof sought === "string" &&
-        typeof within === "string" &&
-        within.length <= LONGEST_HINT
-      ) {
-        hint(() => ({ sought, within }));
-      }
-      return original.apply(within, args);
-    });
-  }
-  for (const [prototype, name] of [
-    [Array.prototype, "includes"],
-    [Array.prototype, "indexOf"],
-    [Set.prototype, "has"],
-    [Map.prototype, "has"],
-  ] as const) {
-    intercept(prototype, name, (original, self, args) => {
-      const result = original.apply(self, args);
-      if (state.wantsHints)
-        lookedUp(args[0], () =>
-          self instanceof Map ? self.keys() : self instanceof Set ? self : Array.from(self as unknown[]),
-        );
-      return result;
-    });
-  }
+    return { owner, name, original, watching };
+  }),
+);
+let isWatching = false;
+
+/** Comparisons also happen inside built-in methods, in any file. Watching those is slow, so it is switched on as needed. */
+export function watchBuiltIns(on: boolean): void {
+  if (on === isWatching) return;
+  isWatching = on;
+  for (const { owner, name, original, watching } of WATCHED) Reflect.set(owner, name, on ? watching : original);
 }
 
 const RUNTIME_ERRORS = [TypeError, RangeError, ReferenceError];

@@ -10,13 +10,13 @@ export const state = {
   fuel: 0,
   lastPoint: undefined as number | undefined,
   hits: new Map<number, number>(),
-  hints: [] as Hint[],
+  hints: new Map<string, Hint>(),
   obstacle: undefined as Obstacle | undefined,
   volatile: undefined as string | undefined,
 };
 
 export function resetState(fuel: number): void {
-  Object.assign(state, { fuel, mutant: -1, wantsHints: false, hits: new Map(), hints: [] });
+  Object.assign(state, { fuel, mutant: -1, wantsHints: false, hits: new Map(), hints: new Map() });
   Object.assign(state, { lastPoint: undefined, obstacle: undefined, volatile: undefined });
 }
 
