@@ -1,5 +1,7 @@
 import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
+import type { TestFile } from "../model/generator.ts";
+import type { Language } from "../model/language.ts";
 import { hasFailed, type Run } from "../model/run.ts";
 import type { Workbench } from "./workbench.ts";
 
@@ -14,6 +16,15 @@ export interface Baseline {
   run?: Run;
   reached: Set<number>;
   notes: string[];
+}
+
+export async function existingTests(
+  { project, source }: Workbench,
+  language: Language,
+  file: TestFile,
+): Promise<ExistingTests> {
+  const related = await (await language.projects()).testsOf(project, source);
+  return { own: file.existing?.trim() ? [file.path] : [], others: related.filter((path) => path !== file.path) };
 }
 
 /** What the source file's tests reach already. */

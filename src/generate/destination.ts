@@ -1,10 +1,11 @@
 import { readFile, realpath } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { UserError } from "../model/errors.ts";
-import type { TestFile } from "../model/generator.ts";
+import { HEADER, type TestFile } from "../model/generator.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import { exists, isInside, statNamed } from "../system/files.ts";
-import type { Work } from "./workbench.ts";
+import type { Task } from "./aim.ts";
+import type { Workbench } from "./workbench.ts";
 
 export interface Destination extends TestFile {
   /** The file's bytes as they were read, so that a change meanwhile is noticed. */
@@ -13,7 +14,17 @@ export interface Destination extends TestFile {
 
 /** The test file to write: the one asked for, else the usual one, unless a person's tests are in that. */
 export async function destinationOf(
-  { project, source, subject }: Work,
+  bench: Workbench,
+  language: Language,
+  asked?: string,
+  task?: Task,
+): Promise<Destination> {
+  const note = task?.focus?.length ? `To check: ${task.focus.join("; ")}`.replace(/[\s\p{C}]+/gu, " ") : undefined;
+  return { ...(await choose(bench, language, asked)), note };
+}
+
+async function choose(
+  { project, source, subject }: Workbench,
   language: Language,
   asked?: string,
 ): Promise<Destination> {
@@ -35,7 +46,7 @@ export async function destinationOf(
     return read(path);
   }
   const usual = await read(await (await language.projects()).testFileFor(project, source));
-  if (usual.existing === undefined || subject.isOurs(usual.existing)) return usual;
+  if (usual.existing === undefined || usual.existing.slice(0, 500).includes(HEADER)) return usual;
   return read(subject.besideTestFile(usual.path));
 }
 

@@ -18,12 +18,12 @@ export async function passGate(
   file: TestFile,
   context: Context,
 ): Promise<Passed | string> {
-  const { subject } = bench.work;
+  const { subject } = bench;
   if (insertedLines(file.existing ?? "", text) === undefined)
     return "it changes or drops lines of the existing test file";
   let known = new Set<string>();
   if (file.existing?.trim()) {
-    await bench.write(file.path, file.existing);
+    await bench.stage.write(file.path, file.existing);
     known = new Set((await bench.run([file.path], context)).tests.map(fullName));
   }
   const fresh = (run: Run): Run["tests"] => run.tests.filter((test) => !known.has(fullName(test)));
@@ -32,17 +32,17 @@ export async function passGate(
     const fault =
       run.errors[0]?.message ??
       (unpassed && `"${unpassed.name}" ${unpassed.outcome}: ${unpassed.problem?.message ?? ""}`);
-    return fault ? clip(bench.original(fault), 1500) : fresh(run).length === 0 ? "it adds no test" : undefined;
+    return fault ? clip(bench.stage.original(fault), 1500) : fresh(run).length === 0 ? "it adds no test" : undefined;
   };
 
-  await bench.write(file.path, text);
+  await bench.stage.write(file.path, text);
   const first = await bench.run([file.path], context);
-  const fault = faultIn(first) ?? (await typeFault(bench, file, context));
+  const fault = faultIn(first) ?? (await typeFault(bench, file));
   if (fault) return fault;
   const { run: second, reached } = await bench.trace([file.path], context);
   const relapse = faultIn(second);
   if (relapse) return `on a second run, ${relapse}`;
-  const hollow = await bench.runAgainst(subject.hollowed(), [file.path], context);
+  const hollow = await bench.runAgainst(await subject.hollowed(), [file.path], context);
   if (hollow.timedOut) return "the time limit passed before it was checked";
   const notices = hollow.errors.length > 0 || fresh(hollow).some((test) => test.outcome === "failed");
   return notices
@@ -50,10 +50,10 @@ export async function passGate(
     : "it passes even when every function of the source does nothing";
 }
 
-async function typeFault(bench: Workbench, file: TestFile, context: Context): Promise<string | undefined> {
-  const check = await bench.work.subject.typeCheck(bench.stage, file.path);
+async function typeFault(bench: Workbench, file: TestFile): Promise<string | undefined> {
+  const check = await bench.subject.typeCheck(file.path);
   if (!check?.isRequired) return undefined;
-  const { stdout, timedOut } = await bench.capture(check.command, context);
+  const { stdout, timedOut } = await bench.stage.capture(check.command);
   const [fault] = check.read(stdout);
   return timedOut
     ? "the type check did not finish"

@@ -3,9 +3,7 @@ import { extname, relative } from "node:path";
 import type { Obstacle } from "../model/case.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
-import type { Generator } from "../model/generator.ts";
 import { type Language, languageOf } from "../model/language.ts";
-import type { Project } from "../model/project.ts";
 import { count } from "../model/text.ts";
 import { Probe } from "../search/probe.ts";
 import { type Findings, goalsFor, search } from "../search/search.ts";
@@ -13,20 +11,19 @@ import type { Goals } from "../search/select.ts";
 import { statNamed, writeUserFile } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
 import { aimOf, type Task } from "./aim.ts";
-import { type Baseline, type ExistingTests, measureBaseline } from "./baseline.ts";
+import { type Baseline, type ExistingTests, existingTests, measureBaseline } from "./baseline.ts";
 import { type Briefing, briefingOf } from "./briefing.ts";
 import { destinationOf } from "./destination.ts";
 import { insertedLines } from "./gate.ts";
 import { planTests } from "./naming.ts";
 import { consult, type ProviderChoice, providerCommand } from "./provider.ts";
 import { type Coverage, coverageOf, type Miss, missesOf, type SuspectedBug, suspectedBugsOf } from "./report.ts";
-import { verify } from "./verify.ts";
-import { type Work, Workbench } from "./workbench.ts";
+import { type Verdict, verify } from "./verify.ts";
+import { type Job, Workbench } from "./workbench.ts";
 
 /** The shares of the time limit after which the existing tests, and the search, are cut off. The rest is for verifying. */
 const BASELINE_SHARE = 0.3;
 const SEARCH_SHARE = 0.55;
-const HURRIED = "The search was cut short by the time limit; a larger time_limit_s may find more.";
 
 export interface Request {
   source: string;
@@ -53,40 +50,33 @@ export interface Generation {
 
 /** Writes tests for one source file. Nothing reaches the user's tree but a test file that has passed. */
 export async function generateTests(request: Request, context: Context): Promise<Generation> {
-  const { language, generator, project, source } = await identify(request, context);
+  const { language, ...job } = await identify(request, context);
   const provider = providerCommand(request.provider);
   context.progress("Reading the source");
-  const subject = await generator.open(project, source, request.task?.inputs ?? []);
-  const work: Work = { project, source, subject };
-  const { api } = subject;
-  const aim = aimOf(api, source, request.task);
-  const destination = await destinationOf(work, language, request.testFile);
-  const file = {
-    ...destination,
-    note: request.task?.focus?.length ? `To check: ${request.task.focus.join("; ")}` : undefined,
-  };
-  const related = await (await language.projects()).testsOf(project, source);
-  const existing = {
-    own: file.existing?.trim() ? [file.path] : [],
-    others: related.filter((path) => path !== file.path),
-  };
-
   return withScratch(async (scratch) => {
-    const bench = await Workbench.open(work, generator, scratch, context);
+    const bench = await Workbench.open(job, request.task?.inputs ?? [], scratch, context);
+    const { subject, project, source } = bench;
+    const aim = aimOf(subject.api, source, request.task);
+    const file = await destinationOf(bench, language, request.testFile, request.task);
     await bench.requireRunner(file, context);
-    const { findings, baseline } = await findCases(bench, existing, aim.isWanted, context);
+
+    const { findings, baseline } = await findCases(
+      bench,
+      await existingTests(bench, language, file),
+      aim.isWanted,
+      context,
+    );
     const planned = planTests(findings.chosen, subject, file.existing ?? "", request.task);
     const verdict = await verify(bench, planned, file, baseline.run, context);
-    const briefing = briefingOf(api, project, source, aim.targets);
-    const notes = [...baseline.notes, ...(findings.hurried ? [HURRIED] : [])];
-    const [firstDrop] = verdict.dropped.values();
-    if (firstDrop && verdict.text)
-      notes.push(`Left out: ${count(verdict.dropped.size, "case")}, the first because ${firstDrop}`);
+    const notes = [...baseline.notes, ...searchNotes(findings, verdict)];
     const draft =
       verdict.text === undefined ? undefined : { ...verdict, text: verdict.text, cases: verdict.tests.length };
+
+    const briefing = briefingOf(subject.api, project, source, aim.targets);
+    const gaps = coverageOf(subject.api, new Set([...baseline.reached, ...verdict.reached])).uncoveredLines;
     const question = {
       source_file: source,
-      context: { ...briefing, coverage_task: request.task?.original },
+      context: { ...briefing, coverage_task: request.task?.original, uncovered_lines: gaps },
       static_code: draft?.text ?? file.existing ?? "",
     };
     const provided =
@@ -95,10 +85,10 @@ export async function generateTests(request: Request, context: Context): Promise
         if (request.provider === "llm" || !(error instanceof UserError)) throw error;
         notes.push(`${error.message} The built-in engine's tests were used.`);
       }));
-    const written = provided || draft;
-    if (written) await writeUserFile(file.path, written.text, destination.bytes);
-    if (written?.reached.size === 0) notes.push("The new tests pass, but their coverage could not be measured.");
 
+    const written = provided || draft;
+    if (written) await writeUserFile(file.path, written.text, file.bytes);
+    if (written?.reached.size === 0) notes.push("The new tests pass, but their coverage could not be measured.");
     const after = new Set([...baseline.reached, ...(written?.reached ?? [])]);
     const outcome = {
       findings,
@@ -113,8 +103,8 @@ export async function generateTests(request: Request, context: Context): Promise
       cases: written?.cases ?? 0,
       provider: provided ? "llm" : "static",
       added: insertedLines(file.existing ?? "", written?.text ?? "")?.join("\n") ?? "",
-      before: coverageOf(api, baseline.reached),
-      after: coverageOf(api, after),
+      before: coverageOf(subject.api, baseline.reached),
+      after: coverageOf(subject.api, after),
       missed: missesOf(subject, aim.targets, outcome),
       suspectedBugs: suspectedBugsOf(subject, findings).filter((bug) => aim.isWanted(bug.line)),
       containment: bench.containment,
@@ -123,10 +113,15 @@ export async function generateTests(request: Request, context: Context): Promise
   });
 }
 
-async function identify(
-  request: Request,
-  context: Context,
-): Promise<{ language: Language; generator: Generator; project: Project; source: string }> {
+function searchNotes({ hurried }: Findings, { dropped, text }: Verdict): string[] {
+  const [reason] = dropped.values();
+  return [
+    ...(hurried ? ["The search was cut short by the time limit; a larger time_limit_s may find more."] : []),
+    ...(reason && text ? [`Left out: ${count(dropped.size, "case")}, the first because ${reason}`] : []),
+  ];
+}
+
+async function identify(request: Request, context: Context): Promise<Job & { language: Language }> {
   if (!(await statNamed(request.source)).isFile())
     throw new UserError(`${request.source} is not a file.`, "Name one source file.");
   const source = await realpath(request.source);
@@ -158,10 +153,10 @@ async function findCases(
   isWanted: (line: number) => boolean,
   context: Context,
 ): Promise<{ findings: Findings; baseline: Baseline }> {
-  const { subject, source, project } = bench.work;
+  const { subject, source, project } = bench;
   const budget = timeLeftMs(context);
   const searching = within(context, budget * SEARCH_SHARE);
-  const command = bench.confine(await subject.probe(bench.stage));
+  const command = bench.confine(await subject.probe());
   const [probe, ...others] = [
     new Probe(command, searching),
     new Probe(command, searching, 1),
@@ -188,7 +183,7 @@ async function findCases(
 }
 
 function loadFailure(source: string, { kind, detail }: Obstacle, bench: Workbench): UserError {
-  const what = bench.original(kind === "crash" ? `fails with ${detail}` : detail).replace(/\.$/, "");
+  const what = bench.stage.original(kind === "crash" ? `fails with ${detail}` : detail).replace(/\.$/, "");
   return new UserError(
     `No test was written, because loading ${source} ${what}.`,
     kind === "effect"

@@ -1,5 +1,5 @@
 import { type Context, timeLeftMs } from "../model/context.ts";
-import type { PlannedTest, TestFile } from "../model/generator.ts";
+import type { PlannedTest, Printed, TestFile } from "../model/generator.ts";
 import { fullName, type Run } from "../model/run.ts";
 import { clip } from "../model/text.ts";
 import type { Workbench } from "./workbench.ts";
@@ -35,10 +35,10 @@ export async function verify(
   let dialect = 0;
   let reason: string | undefined;
   for (let round = 0; round < MOST_ROUNDS + dialect && tests.length > 0; round++) {
-    const text = (await bench.work.subject.print(tests, file))[dialect];
-    if (text === undefined) break;
-    context.progress(`Running ${tests.length} new tests with ${bench.work.project.framework}`);
-    const trial = await tryText(bench, text, tests, file, before, context);
+    const printed = (await bench.subject.print(tests, file))[dialect];
+    if (!printed) break;
+    context.progress(`Running ${tests.length} new tests with ${bench.project.framework}`);
+    const trial = await tryText(bench, printed, tests, file, before, context);
     if (timeLeftMs(context) === 0 && ("fault" in trial || trial.faults.size > 0)) {
       reason = "its tests could not be verified within the time limit; call again with a larger time_limit_s";
       break;
@@ -59,18 +59,18 @@ export async function verify(
 
 async function tryText(
   bench: Workbench,
-  printed: string,
+  printed: Printed,
   tests: readonly PlannedTest[],
   file: TestFile,
   before: Run | undefined,
   context: Context,
 ): Promise<Trial> {
-  const text = await formatted(bench, printed, file, context);
+  const text = await formatted(bench, printed.text, file);
   const [run, typeFaults] = await Promise.all([
     bench.run([file.path], context),
-    checkTypes(bench, text, tests, file, context),
+    checkTypes(bench, printed, text, file),
   ]);
-  const first = faultsOf(run, tests, before, bench);
+  const first = faultsOf(run, printed, tests, before, bench);
   if (typeof typeFaults === "string") return { fault: typeFaults };
   // A runner that checks types refuses the whole file over one test.
   if (typeFaults.size > 0)
@@ -79,43 +79,42 @@ async function tryText(
   if (first.size > 0) return { text, faults: first, reached: new Set() };
 
   const { run: again, reached } = await bench.trace([file.path], context);
-  const second = faultsOf(again, tests, before, bench);
+  const second = faultsOf(again, printed, tests, before, bench);
   if (typeof second !== "string" && second.size === 0) return { text, faults: second, reached };
   // The tracing may be what failed, so the plain source decides.
-  const third = faultsOf(await bench.run([file.path], context), tests, before, bench);
+  const third = faultsOf(await bench.run([file.path], context), printed, tests, before, bench);
   return typeof third === "string" ? { fault: third } : { text, faults: third, reached };
 }
 
 /** Writes the text to the copy. A new file is then formatted; one that exists keeps every byte that it has. */
-async function formatted(bench: Workbench, text: string, file: TestFile, context: Context): Promise<string> {
-  await bench.write(file.path, text);
-  const command = file.existing === undefined ? await bench.work.subject.format(bench.stage, file.path) : undefined;
-  if (command) await bench.capture(command, context);
+async function formatted(bench: Workbench, text: string, file: TestFile): Promise<string> {
+  await bench.stage.write(file.path, text);
+  const command = file.existing === undefined ? await bench.subject.format(file.path) : undefined;
+  if (command) await bench.stage.capture(command);
   return bench.read(file.path);
 }
 
 async function checkTypes(
   bench: Workbench,
+  printed: Printed,
   text: string,
-  tests: readonly PlannedTest[],
   file: TestFile,
-  context: Context,
 ): Promise<Map<PlannedTest, string> | string> {
-  const { subject } = bench.work;
+  const { subject } = bench;
   const faults = new Map<PlannedTest, string>();
-  const check = await subject.typeCheck(bench.stage, file.path);
+  const check = await subject.typeCheck(file.path);
   if (!check) return faults;
-  const { stdout, timedOut } = await bench.capture(check.command, context);
+  const { stdout, timedOut } = await bench.stage.capture(check.command);
   if (timedOut) return "the type check did not finish";
   const oldLines = new Set(file.existing?.split(/\r?\n/));
   for (const { line, message } of check.read(stdout)) {
-    const place = subject.testAt(file.path, text, line);
-    const test = tests.find(({ group, name }) => group === place?.group && name === place.name);
+    const test = printed.testAt(text, line);
     const isNew = !oldLines.has(text.split(/\r?\n/)[line - 1] ?? "");
     // Where the project checks no tests, it may lack the runner's types, which is no fault of ours.
     if (!check.isRequired && check.isMissingTypes(message)) continue;
     if (test) faults.set(test, `does not pass the type check: ${clip(message, 200)}`);
-    else if (isNew && check.isRequired) return `it does not pass the type check: ${clip(bench.original(message), 300)}`;
+    else if (isNew && check.isRequired)
+      return `it does not pass the type check: ${clip(bench.stage.original(message), 300)}`;
   }
   return faults;
 }
@@ -123,13 +122,14 @@ async function checkTypes(
 /** Each of our tests must be seen to pass. One that the report does not name has not. */
 function faultsOf(
   run: Run,
+  printed: Printed,
   tests: readonly PlannedTest[],
   before: Run | undefined,
   bench: Workbench,
 ): Map<PlannedTest, string> | string {
   const gist = (message: string | undefined): string =>
     clip(
-      bench
+      bench.stage
         .original(message ?? "")
         .trim()
         .replace(/\s*\n\s*/g, " "),
@@ -138,7 +138,7 @@ function faultsOf(
   const faults = new Map<PlannedTest, string>();
   let someFailed = false;
   for (const test of tests) {
-    const attempt = run.tests.find(({ name, suite }) => name === test.name && ` ${suite}`.endsWith(` ${test.group}`));
+    const attempt = run.tests.find((result) => printed.isResultOf(test, result));
     someFailed ||= attempt?.outcome === "failed";
     if (attempt?.outcome === "failed")
       faults.set(test, `fails under ${run.framework}: ${gist(attempt.problem?.message)}`);

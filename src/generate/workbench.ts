@@ -1,5 +1,5 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { basename, delimiter, join } from "node:path";
 import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import type { Generator, Stage, Subject, TestFile } from "../model/generator.ts";
@@ -7,69 +7,58 @@ import type { Command, Project } from "../model/project.ts";
 import { type ProjectRun, runnerFor, runProject } from "../run/execute.ts";
 import { readText } from "../system/files.ts";
 import { captureCommand } from "../system/process.ts";
-import { openSandbox, type Sandbox, UNCONFINED } from "../system/sandbox.ts";
+import { openSandbox, UNCONFINED } from "../system/sandbox.ts";
 import { loadSettings } from "../system/settings.ts";
-import { copyWorkspace, type Workspace } from "../system/workspace.ts";
+import { copyWorkspace } from "../system/workspace.ts";
 
-export interface Work {
+/** A source file, and what can write tests for it. */
+export interface Job {
   project: Project;
   source: string;
-  subject: Subject;
+  generator: Generator;
 }
 
 /** A copy of the project, in a sandbox, where everything that generation runs is run. */
 export class Workbench {
-  readonly work: Work;
+  readonly project: Project;
+  readonly source: string;
+  readonly subject: Subject;
   readonly stage: Stage;
-  readonly #workspace: Workspace;
-  readonly #sandbox: Sandbox;
+  readonly confine: (command: Command) => Command;
   #traces = 0;
 
-  private constructor(work: Work, workspace: Workspace, sandbox: Sandbox, stage: Stage) {
-    this.work = work;
-    this.#workspace = workspace;
-    this.#sandbox = sandbox;
+  private constructor({ project, source }: Job, subject: Subject, stage: Stage, confine: Workbench["confine"]) {
+    this.project = project;
+    this.source = source;
+    this.subject = subject;
     this.stage = stage;
+    this.confine = confine;
   }
 
-  static async open(work: Work, generator: Generator, scratch: string, context: Context): Promise<Workbench> {
-    const { workspaceRoot, root } = work.project;
+  static async open(job: Job, hints: readonly string[], scratch: string, context: Context): Promise<Workbench> {
+    const { project, source, generator } = job;
+    const { workspaceRoot, root } = project;
     const { allowSideEffects } = await loadSettings(root);
-    const sandbox = allowSideEffects ? UNCONFINED : await openSandbox(scratch, context);
     const copy = join(scratch, "tree", basename(workspaceRoot) || "project");
-    const workspace = await copyWorkspace(workspaceRoot, copy, generator.dependencyFolders, context.signal);
-    await workspace.write(work.source, await readText(work.source));
-    return new Workbench(work, workspace, sandbox, {
-      locate: workspace.locate,
+    const { locate, write } = await copyWorkspace(workspaceRoot, copy, generator.dependencyFolders, context.signal);
+    await write(source, await readText(source));
+    const needs = await generator.needs?.(project, source, {
+      locate,
+      capture: (command) => captureCommand(command, context),
+    });
+    const sandbox = allowSideEffects ? UNCONFINED : await openSandbox(scratch, context, needs?.caches);
+    const confine = (command: Command): Command =>
+      sandbox.confine({ ...command, env: overlay(needs?.env ?? {}, command.env) });
+    const stage: Stage = {
+      locate,
+      write,
       scratch,
       isolated: sandbox.isolated,
       allowSideEffects,
-    });
-  }
-
-  /** Throws, with the command that installs it, where the project's runner is missing. */
-  async requireRunner(file: TestFile, context: Context): Promise<void> {
-    const reportDir = join(this.stage.scratch, "plan");
-    await mkdir(reportDir);
-    // The file's imports may be all that tells its runner.
-    const [empty = ""] = await this.work.subject.print([], file);
-    await this.write(file.path, file.existing?.trim() ? file.existing : empty);
-    const runner = await runnerFor(this.#project, context);
-    const selection = { paths: [this.stage.locate(file.path)] };
-    await runner
-      .plan(this.#project, selection, { coverage: false, verbose: false, reportDir })
-      .catch((error: unknown) => {
-        throw error instanceof UserError ? new UserError(this.original(error.message)) : error;
-      });
-  }
-
-  get #project(): Project {
-    const { project } = this.work;
-    return {
-      ...project,
-      root: this.stage.locate(project.root),
-      workspaceRoot: this.stage.locate(project.workspaceRoot),
+      capture: (command) => captureCommand(confine(command), context),
+      original: (text) => text.replaceAll(copy, workspaceRoot),
     };
+    return new Workbench(job, await generator.open(project, source, stage, hints), stage, confine);
   }
 
   /** What stands between generated inputs and the user's machine. */
@@ -77,57 +66,62 @@ export class Workbench {
     return this.stage.isolated ? "sandbox" : this.stage.allowSideEffects ? "guards" : "runtime";
   }
 
-  confine(command: Command): Command {
-    return this.#sandbox.confine(command);
+  get #copiedProject(): Project {
+    const { locate } = this.stage;
+    return { ...this.project, root: locate(this.project.root), workspaceRoot: locate(this.project.workspaceRoot) };
   }
 
-  /** A text with the copy's paths turned back into the user's. */
-  original(text: string): string {
-    const { workspaceRoot } = this.work.project;
-    return text.replaceAll(this.stage.locate(workspaceRoot), workspaceRoot);
-  }
-
-  write(path: string, text: string): Promise<void> {
-    return this.#workspace.write(path, text);
+  /** Throws, with the command that installs it, where the project's runner is missing. */
+  async requireRunner(file: TestFile, context: Context): Promise<void> {
+    const { scratch, locate, write, original } = this.stage;
+    const reportDir = join(scratch, "plan");
+    await mkdir(reportDir);
+    // The file's imports may be all that tells its runner.
+    if (!file.existing?.trim()) await write(file.path, (await this.subject.print([], file))[0]?.text ?? "");
+    const runner = await runnerFor(this.#copiedProject, context);
+    const options = { coverage: false, verbose: false, reportDir };
+    await runner.plan(this.#copiedProject, { paths: [locate(file.path)] }, options).catch((error: unknown) => {
+      throw error instanceof UserError ? new UserError(original(error.message)) : error;
+    });
+    if (file.existing === undefined) await rm(locate(file.path));
   }
 
   read(path: string): Promise<string> {
     return readFile(this.stage.locate(path), "utf8");
   }
 
-  capture(command: Command, context: Context): ReturnType<typeof captureCommand> {
-    return captureCommand(this.confine(command), context);
-  }
-
   /** Runs test files with the project's own runner. */
   run(testFiles: readonly string[], context: Context): Promise<ProjectRun> {
     const { locate, scratch } = this.stage;
-    return runProject(
-      this.#project,
-      { paths: testFiles.map(locate) },
-      { reportDir: join(scratch, "reports"), confine: (command) => this.confine(command) },
-      context,
-    );
+    const options = { reportDir: join(scratch, "reports"), confine: this.confine };
+    return runProject(this.#copiedProject, { paths: testFiles.map(locate) }, options, context);
   }
 
   /** Runs test files against the traced source, and says which of its points they reached. */
   async trace(testFiles: readonly string[], context: Context): Promise<{ run: ProjectRun; reached: Set<number> }> {
     const hitsFile = join(this.stage.scratch, `hits-${this.#traces++}.txt`);
     await writeFile(hitsFile, "");
-    const run = await this.runAgainst(this.work.subject.traced(hitsFile), testFiles, context);
-    const lines = (await readFile(hitsFile, "utf8")).split("\n");
+    const run = await this.runAgainst(await this.subject.traced(hitsFile), testFiles, context);
+    const lines = (await readFile(hitsFile, "utf8")).split(/\r?\n/);
     return { run, reached: new Set(lines.filter(Boolean).map(Number)) };
   }
 
   /** Runs test files with another text in place of the source file. */
   async runAgainst(sourceText: string, testFiles: readonly string[], context: Context): Promise<ProjectRun> {
-    const { source } = this.work;
-    const before = await this.read(source);
-    await this.write(source, sourceText);
+    const before = await this.read(this.source);
+    await this.stage.write(this.source, sourceText);
     try {
       return await this.run(testFiles, context);
     } finally {
-      await this.write(source, before);
+      await this.stage.write(this.source, before);
     }
   }
+}
+
+/** A command's own variables win, but a search path keeps the toolchain's entries in front. */
+function overlay(needed: Record<string, string>, own: Command["env"] = {}): Command["env"] {
+  const joined = Object.entries(needed).flatMap(([name, value]) =>
+    name.endsWith("PATH") && own[name] ? [[name, value + delimiter + own[name]]] : [],
+  );
+  return { ...needed, ...own, ...Object.fromEntries(joined) };
 }

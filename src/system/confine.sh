@@ -1,14 +1,19 @@
 #!/bin/sh
-# confine.sh WRITABLE PROGRAM [ARGUMENT...]
-# Runs inside new user, mount, network and process namespaces. Makes every mount read-only but for one folder,
+# confine.sh SCRATCH [CACHE...] -- PROGRAM [ARGUMENT...]
+# Runs inside new user, mount, network and process namespaces. Makes every mount read-only but for those folders,
 # hides the machine's devices and services' sockets, gives up the right to undo that, and starts the program.
 set -eu
 writable=$1
-shift
 here=$(pwd -P)
 PATH=$PATH:/usr/sbin:/sbin:/usr/bin:/bin
 
-mount --bind "$writable" "$writable"
+# Each gets a mount of its own, made after the list of those to lock has been read. The list spells a space as \040.
+mounts=$(cut -d ' ' -f 5,6 /proc/self/mountinfo)
+while [ "$1" != -- ]; do
+  mount --bind "$1" "$1"
+  shift
+done
+shift
 
 devices=$(mktemp -d "$writable/dev.XXXXXX")
 mount -t tmpfs tmpfs "$devices"
@@ -22,12 +27,10 @@ ln -s /proc/self/fd/0 "$devices/stdin"
 ln -s /proc/self/fd/1 "$devices/stdout"
 ln -s /proc/self/fd/2 "$devices/stderr"
 
-# The list is read whole before any mount changes. It spells a space in a path as \040.
-mounts=$(cut -d ' ' -f 5,6 /proc/self/mountinfo)
 while read -r escaped options; do
   case $options in ro | ro,*) continue ;; esac
   point=$(printf '%b' "$(printf '%s' "$escaped" | sed 's/\\/\\0/g')")
-  case $point in "$writable" | "$writable"/* | /dev | /dev/*) continue ;; esac
+  case $point in /dev | /dev/*) continue ;; esac
   # What we cannot reach, the program cannot reach either.
   mount -o "remount,bind,ro${options#rw}" "$point" 2>/dev/null || [ ! -w "$point" ]
 done <<EOF

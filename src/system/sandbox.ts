@@ -12,26 +12,44 @@ export interface Sandbox {
   confine(command: Command): Command;
 }
 
-type Boundary = (writable: string, command: Command) => [program: string, ...args: string[]];
+/** The first writable folder is scratch. */
+type Boundary = (writable: readonly string[], command: Command) => [program: string, ...args: string[]];
 
 const BOUNDARIES: Partial<Record<NodeJS.Platform, Boundary[]>> = {
   linux: [
     (writable, { program, args, cwd }) => [
       "bwrap",
       ...["--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--ro-bind", "/", "/"],
-      ...["--dev", "/dev", "--proc", "/proc", "--bind", writable, writable, "--chdir", cwd],
+      ...[
+        "--dev",
+        "/dev",
+        "--proc",
+        "/proc",
+        ...writable.flatMap((folder) => ["--bind", folder, folder]),
+        "--chdir",
+        cwd,
+      ],
       ...["--", program, ...args],
     ],
     (writable, { program, args }) => [
       "setpriv",
       ...["--pdeathsig", "KILL", "unshare", "--map-root-user", "--mount", "--net", "--ipc", "--pid", "--mount-proc"],
-      ...["--kill-child", "sh", assetPath("system/confine.sh"), writable, program, ...args],
+      ...["--kill-child", "sh", assetPath("system/confine.sh"), ...writable, "--", program, ...args],
     ],
   ],
   darwin: [
     (writable, { program, args }) => [
       "sandbox-exec",
-      ...["-f", assetPath("system/confine.sb"), "-D", `WRITABLE=${writable}`, program, ...args],
+      ...[
+        "-f",
+        assetPath("system/confine.sb"),
+        "-D",
+        `SCRATCH=${writable[0]}`,
+        "-D",
+        `CACHE=${writable.at(-1)}`,
+        program,
+        ...args,
+      ],
     ],
   ],
 };
@@ -43,8 +61,8 @@ const TRIAL_LIMIT_MS = 10_000;
 
 let found: { boundary: Boundary | undefined } | undefined;
 
-/** The strongest confinement that this system offers, with `writable` as the only folder that may change. */
-export async function openSandbox(writable: string, limits: Limits): Promise<Sandbox> {
+/** The strongest confinement that this system offers, in which only `writable` and a build cache may change. */
+export async function openSandbox(writable: string, limits: Limits, caches: readonly string[] = []): Promise<Sandbox> {
   found ??= { boundary: await firstWorking(limits.signal) };
   const { boundary } = found;
   const home = join(writable, "home");
@@ -56,13 +74,16 @@ export async function openSandbox(writable: string, limits: Limits): Promise<San
   };
   return {
     isolated: boundary !== undefined,
-    confine: (command) => ({ ...bounded(boundary, writable, command), env: { ...scrubbed, ...command.env } }),
+    confine: (command) => ({
+      ...bounded(boundary, [writable, ...caches], command),
+      env: { ...scrubbed, ...command.env },
+    }),
   };
 }
 
 export const UNCONFINED: Sandbox = { isolated: false, confine: (command) => command };
 
-function bounded(boundary: Boundary | undefined, writable: string, command: Command): Command {
+function bounded(boundary: Boundary | undefined, writable: readonly string[], command: Command): Command {
   if (!boundary) return command;
   const [program, ...args] = boundary(writable, command);
   return { ...command, program, args };
@@ -76,7 +97,7 @@ async function firstWorking(signal: AbortSignal): Promise<Boundary | undefined> 
       await mkdir(inner);
       const [allowed, forbidden] = [join(inner, "mark"), join(outer, "mark")];
       const touch = { program: "touch", args: [allowed, forbidden], cwd: inner };
-      await captureCommand(bounded(boundary, inner, touch), { signal, deadline: Date.now() + TRIAL_LIMIT_MS });
+      await captureCommand(bounded(boundary, [inner], touch), { signal, deadline: Date.now() + TRIAL_LIMIT_MS });
       return (await exists(allowed)) && !(await exists(forbidden));
     });
     if (works) return boundary;

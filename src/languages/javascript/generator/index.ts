@@ -13,11 +13,11 @@ import { type Callable, callablesOf, codeOf, isPrivate, returnedExpressions } fr
 import { hollowed, instrument } from "./instrument.ts";
 import { keepsState } from "./module-kind.ts";
 import { dialectsFor } from "./print/dialect.ts";
-import { type Printable, printFile, testAt } from "./print/file.ts";
+import { type Printable, printFile, titlesAt } from "./print/file.ts";
 import { flat, styleOf } from "./print/layout.ts";
 import { spell } from "./print/spell.ts";
 import { analyse, importsOf, parse, walk } from "./program.ts";
-import { gatherSeeds, HEADER } from "./seeds.ts";
+import { gatherSeeds } from "./seeds.ts";
 import { Describer } from "./targets.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
@@ -26,7 +26,7 @@ const PROBE_MEMORY_MB = 512;
 
 export const generator: Generator = { dependencyFolders: ["node_modules"], open };
 
-async function open(project: Project, source: string, hints: readonly string[]): Promise<Subject> {
+async function open(project: Project, source: string, stage: Stage, hints: readonly string[]): Promise<Subject> {
   const analysis = analyse(source, await readText(source), project.workspaceRoot);
   const { file } = analysis;
   const vocabulary = new Vocabulary(file);
@@ -58,14 +58,13 @@ async function open(project: Project, source: string, hints: readonly string[]):
       types: file.statements.flatMap((node) => (isTypeDeclaration(node) && node.name ? [node.name.text] : [])),
       garble: ["NaN", "undefined", "[object ", "=>"].filter((mark) => !isSpelledOut(file, mark)),
     },
-    async probe(stage) {
+    async probe() {
       const outfile = join(stage.scratch, "subject.mjs");
       const paths = modules.map((module) => stage.locate(module.fileName));
-      const original = (text: string): string =>
-        text.replaceAll(stage.locate(project.workspaceRoot), project.workspaceRoot);
+
       const manifest: Manifest = {
         bundle: outfile,
-        format: await bundle({ modules: paths, instrumented: code.toString(), outfile, original }),
+        format: await bundle({ modules: paths, instrumented: code.toString(), outfile, original: stage.original }),
         keepsState: keepsState(file),
         source: stage.locate(source),
         hiddenFields: modules.flatMap(hiddenFieldsOf),
@@ -79,11 +78,11 @@ async function open(project: Project, source: string, hints: readonly string[]):
       };
       return probeCommand(manifest, stage, project);
     },
-    traced(hitsFile) {
+    async traced(hitsFile) {
       const text = instrument(file, "trace").code.toString().replace(/^#!.*/, "");
       return `// @ts-nocheck\n${text}\n${traceRuntime.replace('"HITS_FILE"', () => JSON.stringify(hitsFile))}`;
     },
-    hollowed: () => hollowed(file),
+    hollowed: async () => hollowed(file),
     spell: (value) =>
       flat(
         spell(value, {
@@ -98,13 +97,18 @@ async function open(project: Project, source: string, hints: readonly string[]):
     async print(tests, testFile) {
       const existing = testFile.existing === undefined ? undefined : parse(testFile.path, testFile.existing);
       const dialects = await dialectsFor(project, analysis, testFile.path, existing);
-      return [...new Set(dialects.map((dialect) => printFile(printable, tests, testFile, dialect)))];
+      return [...new Set(dialects.map((dialect) => printFile(printable, tests, testFile, dialect)))].map((text) => ({
+        text,
+        isResultOf: (test, { suite, name }) => name === test.name && ` ${suite}`.endsWith(` ${test.group}`),
+        testAt(formatted, line) {
+          const [group, name] = titlesAt(testFile.path, formatted, line);
+          return tests.find((test) => test.group === group && test.name === name);
+        },
+      }));
     },
-    testAt,
-    isOurs: (text) => text.slice(0, 500).includes(HEADER),
     besideTestFile: (path) => path.replace(/([._-](?:test|spec))?\.[^./\\]+$/, ".generated$&"),
-    format: (stage, testFile) => formatCommand(project, stage, testFile),
-    typeCheck: (stage, testFile) => typeCheck(project, stage, testFile),
+    format: (testFile) => formatCommand(project, stage, testFile),
+    typeCheck: (testFile) => typeCheck(project, stage, testFile),
   };
 }
 

@@ -1,11 +1,10 @@
 import { basename } from "node:path";
 import ts from "typescript";
 import type { Operation } from "../../../../model/case.ts";
-import type { PlannedTest, Target, TestFile } from "../../../../model/generator.ts";
+import { HEADER, headerFor, type PlannedTest, type Target, type TestFile } from "../../../../model/generator.ts";
 import { nameFromPath } from "../functions.ts";
 import { hasModuleSyntax } from "../module-kind.ts";
 import { isTypeScript, lineOf, parse, walk } from "../program.ts";
-import { HEADER } from "../seeds.ts";
 import { assertStyle, expectStyle } from "./assertions.ts";
 import { Body, type Surroundings } from "./body.ts";
 import { type Dialect, specifierOf } from "./dialect.ts";
@@ -69,9 +68,7 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
           line.replaceAll("\t", style.indent).replace(/;$/, style.semicolon),
         );
   const comment = (text: string): string => `// ${text.replace(/\s+/g, " ")}`;
-  const header = comment(
-    `${HEADER} by running ${basename(source.fileName)}: these tests pin what it does today, right or wrong.`,
-  );
+  const header = comment(headerFor(basename(source.fileName), !existing));
   const notes = file.note ? [comment(file.note)] : [];
   const lines = (blocks: string[][]): string => spaced(blocks).join(style.newline) + style.newline;
   if (!existing)
@@ -85,7 +82,7 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
   const at = isOnItsOwnLine ? lineEnd + 1 : 0;
   const added = imports.lines(style);
   const top = at > 0 && added.length > 0 ? lines([added]) : "";
-  const intro = [...(text.includes(HEADER) ? [] : [header.replace(HEADER, "Added by testloop")]), ...notes];
+  const intro = [...(text.includes(HEADER) ? [] : [header]), ...notes];
   const gap = text.endsWith("\n") ? style.newline : style.newline.repeat(2);
   return text.slice(0, at) + top + text.slice(at) + gap + lines([intro, at > 0 ? [] : added, helperLines, ...suites]);
 }
@@ -146,7 +143,7 @@ function canDestructure(module: ts.SourceFile): boolean {
 }
 
 /** The titles of the `describe` and the `it` that hold a line. */
-export function testAt(path: string, text: string, line: number): { group: string; name: string } | undefined {
+export function titlesAt(path: string, text: string, line: number): string[] {
   const titles: string[] = [];
   walk(parse(path, text), (node) => {
     const [title] =
@@ -154,6 +151,5 @@ export function testAt(path: string, text: string, line: number): { group: strin
     if (title && ts.isStringLiteralLike(title) && lineOf(node) <= line && line <= lineOf(node, node.end))
       titles.push(title.text);
   });
-  const [group, name] = titles;
-  return group === undefined || name === undefined ? undefined : { group, name };
+  return titles;
 }
