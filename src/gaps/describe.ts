@@ -31,9 +31,9 @@ export interface Gap {
 const CONFIDENCE = { uncalled: 0.95, arm: 0.9, after: 0.7, unclear: 0.5, noSource: 0.3 } as const;
 
 /** The gaps of a file whose source matches the report. */
-export function gapsInSource(coverage: FileCoverage, file: SourceFile): Gap[] {
+export function gapsInSource(coverage: FileCoverage, file: SourceFile, format: string): Gap[] {
   const uncovered = uncoveredLines(coverage).filter((line) => file.starts.has(line));
-  return findHoles(coverage, file)
+  return findHoles(coverage, file, format)
     .map((hole) => describe(hole, uncovered, file.source.dialect))
     .sort((a, b) => a.startLine - b.startLine);
 }
@@ -93,8 +93,9 @@ function explain({ cause, holder }: Hole, uncalled: boolean): Wording {
       return worded(`${what} was never called`, `${what} is called`);
     }
     case "unclear": {
-      const test = quote(cause.decision.parts.condition ?? cause.decision);
-      return worded(`one way out of ${test} was never taken; the report does not say which`, `${test} goes each way`);
+      const test = quote(cause.decision.parts.condition ?? cause.decision.text.split("\n", 1)[0] ?? "");
+      const missing = `a branch on the line of ${test} was never taken; the report does not say which`;
+      return worded(missing, `${test} goes each way`);
     }
     case "after": {
       if (!cause.statement) return { missing: [], situation: "", reason: "No test reaches these lines." };

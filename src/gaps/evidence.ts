@@ -18,7 +18,7 @@ export interface Evidence {
   unclear: Node[];
 }
 
-export function gatherEvidence(coverage: FileCoverage, file: SourceFile): Evidence {
+export function gatherEvidence(coverage: FileCoverage, file: SourceFile, format: string): Evidence {
   const evidence: Evidence = { ran: [], missed: [], unentered: new Set(), skipped: [], unclear: [] };
   const everyLine = listsEveryLine(coverage, file);
   if (coverage.statements && !everyLine) readStatements(coverage.statements, file, evidence);
@@ -26,7 +26,8 @@ export function gatherEvidence(coverage: FileCoverage, file: SourceFile): Eviden
   readFunctions(coverage, file, evidence);
   for (const region of coverage.regions ?? []) if (region.hits === 0) readRegion(region, file, evidence);
   for (const [line, decisions] of branchesByLine(coverage)) {
-    if (everyLine) readBlocks(line, decisions.flat(), coverage, file, evidence);
+    if (!file.source.orderedArms?.includes(format)) readUnordered(line, decisions.flat(), coverage, file, evidence);
+    else if (everyLine) readBlocks(line, decisions.flat(), coverage, file, evidence);
     else readBranches(line, decisions, file, evidence);
   }
   evidence.missed.push(...evidence.unentered);
@@ -147,6 +148,23 @@ function readBranches(line: number, counts: number[][], file: SourceFile, eviden
       else evidence.skipped.push(arm);
     });
   });
+}
+
+/**
+ * Counts whose order means nothing. An arm with lines of its own shows in their hits, so all that is left to infer is
+ * the missing `else` of a line's only decision.
+ */
+function readUnordered(line: number, hits: number[], coverage: FileCoverage, file: SourceFile, found: Evidence): void {
+  const nodes = file.starts.get(line) ?? [];
+  const [decision, another] = nodes.filter(({ role }) => role === "if" || role === "switch" || role === "loop");
+  if (!hits.some(Boolean) || (decision?.role === "loop" && !another)) return;
+  const { condition, body, otherwise } = decision?.parts ?? {};
+  const first = body && statementsOf(body)[0];
+  const isLone = decision?.role === "if" && !another && hits.length === 2 && condition?.endLine === line;
+  const past = isLone && !otherwise && first && first.line > line && coverage.lines.get(first.line);
+  const unclear = another ? nodes[0] : (decision ?? nodes.find(isLogical));
+  if (past) found.skipped.push(...armsOf(decision).slice(1));
+  else if (unclear) found.unclear.push(unclear);
 }
 
 /** In LCOV, all that is left of V8's blocks is the line that each starts on. */

@@ -27,8 +27,8 @@ export interface Hole {
 }
 
 /** Groups what a report shows as missed by its outermost cause, in source order. */
-export function findHoles(coverage: FileCoverage, file: SourceFile): Hole[] {
-  const evidence = gatherEvidence(coverage, file);
+export function findHoles(coverage: FileCoverage, file: SourceFile, format: string): Hole[] {
+  const evidence = gatherEvidence(coverage, file, format);
   const holes = new Map<Node, Hole>();
   const outermost = (start: Node): Hole | undefined => {
     const holder = functionHolding(file.outline, start);

@@ -1,15 +1,15 @@
-import { dirname, relative } from "node:path";
+import { relative } from "node:path";
 import type { Context } from "../model/context.ts";
 import { type FileCoverage, tally } from "../model/coverage.ts";
 import { UserError } from "../model/errors.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import type { Project } from "../model/project.ts";
 import { forwardSlashes, shellLine } from "../model/text.ts";
-import { ancestors } from "../system/files.ts";
 import { type Gap, gapsInReport, gapsInSource } from "./describe.ts";
 import { hasDrifted } from "./drift.ts";
 import { priorityOf } from "./priority.ts";
-import { locate, openSource, segmentsOf } from "./sources.ts";
+import { sourceFinder } from "./reported.ts";
+import { openSource } from "./sources.ts";
 
 /** Gaps are looked for in this many files, those with the most uncovered code. */
 export const MAX_FILES = 300;
@@ -42,6 +42,8 @@ export interface Survey {
 export interface SurveyOptions {
   /** The report's own file, from whose folder and those above it relative paths may start. */
   report?: string;
+  /** A `Format.id`. */
+  format: string;
   framework?: string;
 }
 
@@ -53,34 +55,35 @@ export async function surveyGaps(
   options: SurveyOptions,
   context: Context,
 ): Promise<Survey> {
-  const bases = [...new Set([...(options.report ? ancestors(dirname(options.report)) : []), context.cwd])];
-  const spare = sharedFolders(files);
+  const find = await sourceFinder(files, options.report, context);
   const ranked = byUncovered(files);
   const survey: Survey = { gaps: [], missing: 0, drifted: 0, unread: Math.max(0, ranked.length - MAX_FILES) };
   for (const coverage of ranked.slice(0, MAX_FILES)) {
     context.signal.throwIfAborted();
-    const path = await locate(coverage.path, bases, spare);
+    const path = await find(coverage.path);
     const place = path ? await placeOf(path, options.framework, context) : NOWHERE;
     if (!place) continue;
-    const gaps = await gapsOf(coverage, path, survey, context);
+    const gaps = await gapsOf(coverage, path, options.format, survey, context);
     for (const gap of gaps.slice(0, MAX_GAPS_IN_FILE)) {
       survey.gaps.push({ ...gap, ...place, ...priorityOf(gap), file: path ?? coverage.path });
     }
     survey.framework ||= place.framework;
   }
   survey.gaps.sort((a, b) => b.priority - a.priority);
-  survey.framework ||= await frameworkOf(files, bases, spare, context);
+  const first = !survey.framework && files[0] && (await find(files[0].path));
+  if (first) survey.framework = (await placeOf(first, undefined, context))?.framework;
   return survey;
 }
 
 async function gapsOf(
   coverage: FileCoverage,
   path: string | undefined,
+  format: string,
   survey: Survey,
   context: Context,
 ): Promise<Gap[]> {
   const file = path === undefined ? undefined : await openSource(path, context);
-  if (file && !hasDrifted(coverage, file)) return gapsInSource(coverage, file);
+  if (file && !hasDrifted(coverage, file)) return gapsInSource(coverage, file, format);
   if (file) survey.drifted++;
   else if (!path) survey.missing++;
   const why = file ? "no longer matches the report" : path ? "could not be parsed" : "was not found";
@@ -98,17 +101,6 @@ function byUncovered(files: readonly FileCoverage[]): FileCoverage[] {
     .filter(({ file, uncovered }) => uncovered > 0 || hasGap(file))
     .sort((a, b) => b.uncovered - a.uncovered)
     .map(({ file }) => file);
-}
-
-/** How many leading folders all paths share. Only those can belong to the other machine and not to the project. */
-function sharedFolders(files: readonly FileCoverage[]): number {
-  let shared: string[] | undefined;
-  for (const { path } of files) {
-    const folders = segmentsOf(path).slice(0, -1);
-    const differs = shared?.findIndex((folder, index) => folder !== folders[index]) ?? -1;
-    shared = differs < 0 ? (shared ?? folders) : folders.slice(0, differs);
-  }
-  return shared?.length ?? 0;
 }
 
 async function projectOf(path: string, language: Language, framework?: string): Promise<Project | undefined> {
@@ -133,14 +125,4 @@ async function placeOf(path: string, framework: string | undefined, context: Con
     if (error instanceof UserError) return NOWHERE;
     throw error;
   }
-}
-
-async function frameworkOf(
-  files: readonly FileCoverage[],
-  bases: readonly string[],
-  spare: number,
-  context: Context,
-): Promise<string | undefined> {
-  const path = files[0] && (await locate(files[0].path, bases, spare));
-  return path && (await placeOf(path, undefined, context))?.framework;
 }

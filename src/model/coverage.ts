@@ -34,6 +34,9 @@ export interface FunctionHits {
   hits: number;
 }
 
+/** A report that lies outside its project may have a file of this suffix beside it, which holds the project's root. */
+export const ROOT_SUFFIX = ".root";
+
 export interface Tally {
   covered: number;
   total: number;

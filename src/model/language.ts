@@ -34,6 +34,8 @@ export interface Projects {
   testFileFor(project: Project, source: string): Promise<string>;
   /** The test files to run for a file: itself if it holds tests, else those named after it or importing it. */
   testsOf(project: Project, file: string): Promise<string[]>;
+  /** The absolute path of the project's file that a report names by its import path, package or source root. */
+  sourceOf?(project: Project, named: string): Promise<string | undefined>;
 }
 
 export interface Source {
@@ -42,6 +44,8 @@ export interface Source {
   resolveImport(specifier: string, importer: string): Promise<string | undefined>;
   diagnose(problem: Problem): Symptom;
   dialect: Dialect;
+  /** The coverage formats in which this language's tools give each decision's arms in source order. */
+  orderedArms?: readonly string[];
 }
 
 export function languageOf(path: string, languages: readonly Language[]): Language | undefined {

@@ -36,7 +36,8 @@ export const parseCoverage = defineTool({
     const { readCoverage } = await import("../read/coverage.ts");
     const { surveyGaps } = await import("../gaps/survey.ts");
     const { format, files } = await readCoverage(input, context);
-    const survey = await surveyGaps(files, { report: "path" in input ? input.path : undefined, framework }, context);
+    const report = "path" in input ? input.path : undefined;
+    const survey = await surveyGaps(files, { report, format, framework }, context);
     return coverageResult(framework ?? (survey.framework || format), files, survey);
   },
 

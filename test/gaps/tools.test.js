@@ -35,7 +35,8 @@ test.each([
   let command;
   for (const [name, expected] of Object.entries(reports)) {
     const report = join(root, "coverage", name);
-    const { gaps } = await surveyGaps((await readCoverage({ path: report }, context)).files, { report }, context);
+    const { files, format } = await readCoverage({ path: report }, context);
+    const { gaps } = await surveyGaps(files, { report, format }, context);
     expect(gaps[0]).toMatchObject({
       file: join(root, "src", "order.js"),
       testFile: join(root, "test", "order.test.js"),

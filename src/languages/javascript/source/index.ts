@@ -12,7 +12,7 @@ import { dialect } from "./dialect.ts";
 import { grammarFor } from "./grammar.ts";
 import { exportsOf, importsOf, plainPath, resolveImport } from "./modules.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect };
+export const source: Source = { outline, resolveImport, diagnose, dialect, orderedArms: ["istanbul", "lcov"] };
 
 async function outline(path: string, text: string): Promise<Outline> {
   const { root, broken } = await parse(grammarFor(path), text);
