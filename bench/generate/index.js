@@ -1,84 +1,90 @@
-// Generates tests for real libraries, and measures them with each ecosystem's own tools.
-// Usage: npm run bench:generate -- [--subjects FILE] [--only REGEX] [--keep FOLDER]
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+// Generates tests for real libraries, and measures them with each ecosystem's own tools. See docs/benchmarks.md.
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { run } from "./command.js";
-import * as javascript from "./javascript.js";
+import { measureSubject } from "./measure.js";
+import { checksOf, printChecks, printFiles, printHeading, printSummary } from "./report.js";
 
-const ECOSYSTEMS = { js: javascript, ts: javascript };
-const RERUNS = 5;
-const LEAST_LINE_PERCENT = 70;
+const MODULE_OF = { js: "javascript", ts: "javascript" };
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-const { values: options } = parseArgs({
+const { values: flags } = parseArgs({
   options: {
     subjects: { type: "string", default: here("../../../shared/benchmarks/subjects.tsv") },
+    language: { type: "string" },
     only: { type: "string", default: "" },
+    files: { type: "string", default: "" },
+    reruns: { type: "string", default: "20" },
+    sample: { type: "string", default: "30" },
     keep: { type: "string" },
+    "measure-only": { type: "boolean", default: false },
+    "no-own": { type: "boolean", default: false },
+    "no-rival": { type: "boolean", default: false },
+    json: { type: "string" },
   },
 });
 
+function stop(message) {
+  console.error(message);
+  process.exit(2);
+}
+
+function amount(flag) {
+  return /^\d+$/.test(flags[flag]) ? Number(flags[flag]) : stop(`--${flag} takes a whole number.`);
+}
+
 function readSubjects() {
-  const [, ...rows] = readFileSync(options.subjects, "utf8").trim().split(/\r?\n/);
+  const [, ...rows] = readFileSync(flags.subjects, "utf8").trim().split(/\r?\n/);
+  const wanted = flags.language?.split(",");
   return rows
     .map((row) => row.split("\t"))
-    .map(([language, name, version, files]) => ({ language, name, version, files: files.split(",") }))
-    .filter(({ language, name }) => language in ECOSYSTEMS && new RegExp(options.only).test(`${language} ${name}`));
+    .map(([language, name, version, files]) => ({
+      language,
+      ecosystem: MODULE_OF[language] ?? language,
+      name,
+      version,
+      files: files.split(",").filter((file) => new RegExp(flags.files).test(file)),
+    }))
+    .filter(({ ecosystem, files }) => files.length > 0 && existsSync(here(`${ecosystem}.js`)))
+    .filter(({ language, ecosystem }) => !wanted || wanted.includes(language) || wanted.includes(ecosystem))
+    .filter(({ language, name }) => new RegExp(flags.only).test(`${language} ${name}`));
 }
 
-function generate(root, file) {
-  const started = performance.now();
-  const { stdout, stderr } = run(
-    process.execPath,
-    [here("../../dist/bin/testloop.js"), "generate", file, "--json"],
-    root,
-  );
-  const seconds = (performance.now() - started) / 1000;
-  if (!stdout) console.error(`${file}: ${stderr}`);
-  return { file, seconds, tests: stdout ? JSON.parse(stdout).generated_cases : 0 };
-}
+if (flags["measure-only"] && !flags.keep) stop("--measure-only needs the --keep folder of an earlier run.");
+const subjects = readSubjects();
+if (subjects.length === 0) stop("No subject matches.");
+const settings = {
+  reruns: amount("reruns"),
+  sample: amount("sample"),
+  measureOnly: flags["measure-only"],
+  own: !flags["no-own"],
+  rival: !flags["no-rival"],
+};
 
-const share = ({ covered, total }) => (total === 0 ? 100 : (100 * covered) / total);
-const sum = (counts) => counts.reduce((a, b) => ({ covered: a.covered + b.covered, total: a.total + b.total }));
-
-function measure(subject, root) {
-  const ecosystem = ECOSYSTEMS[subject.language];
-  const project = ecosystem.prepare(subject, root);
-  const generated = subject.files.map((file) => generate(root, file));
-  const passes = Array.from({ length: RERUNS }, () => ecosystem.passes(project)).filter(Boolean).length;
-  const coverage = ecosystem.coverage(project, subject.files);
-  const files = generated.map((row) => ({ ...row, ...coverage[row.file] }));
-  const total = {
-    file: "all listed",
-    tests: files.reduce((all, { tests }) => all + tests, 0),
-    seconds: files.reduce((all, { seconds }) => all + seconds, 0),
-    lines: sum(files.map(({ lines }) => lines)),
-    branches: sum(files.map(({ branches }) => branches)),
-  };
-  for (const row of [...files, total]) {
-    const figures = [row.tests, row.seconds.toFixed(1), share(row.lines).toFixed(1), share(row.branches).toFixed(1)];
-    const passed = row === total ? `${passes} of ${RERUNS}` : "";
-    console.log(
-      `| ${[`${subject.name} ${subject.version}`, project.runner, row.file, ...figures, passed].join(" | ")} |`,
-    );
-  }
-  return passes === RERUNS && share(total.lines) >= LEAST_LINE_PERCENT;
-}
-
-const scratch = options.keep ? resolve(options.keep) : mkdtempSync(join(tmpdir(), "testloop-bench-"));
+const scratch = flags.keep ? resolve(flags.keep) : mkdtempSync(join(tmpdir(), "testloop-bench-"));
+const jsonFile = flags.json ?? join(flags.keep ? scratch : tmpdir(), "testloop-bench-generate.json");
+mkdirSync(scratch, { recursive: true });
+const languages = [];
 try {
-  console.log("| subject | runner | file | tests | seconds | lines % | branches % | runs passed |");
-  console.log("| --- | --- | --- | ---: | ---: | ---: | ---: | --- |");
-  const met = readSubjects().map((subject) => {
-    const root = join(scratch, `${subject.language}-${subject.name.replace(/\W/g, "-")}`);
-    mkdirSync(scratch, { recursive: true });
-    mkdirSync(root);
-    return measure(subject, root);
-  });
-  process.exitCode = met.length > 0 && met.every(Boolean) ? 0 : 1;
+  for (const name of new Set(subjects.map(({ ecosystem }) => ecosystem))) {
+    const ecosystem = await import(`./${name}.js`);
+    const language = { name, target: ecosystem.TARGET, rival: ecosystem.rival?.name, subjects: [] };
+    languages.push(language);
+    printHeading(language);
+    for (const subject of subjects.filter((one) => one.ecosystem === name)) {
+      const measured = await measureSubject(ecosystem, subject, scratch, settings);
+      language.subjects.push(measured);
+      language.checks = checksOf(language);
+      printFiles(measured);
+      writeFileSync(jsonFile, `${JSON.stringify({ settings, languages }, null, 2)}\n`);
+    }
+    printSummary(language);
+    printChecks(language.checks);
+  }
+  console.log(`\nAs JSON: ${jsonFile}`);
+  process.exitCode = languages.some(({ checks }) => checks.some(({ met }) => met === false)) ? 1 : 0;
 } finally {
-  if (!options.keep) rmSync(scratch, { recursive: true, force: true });
+  if (!flags.keep) rmSync(scratch, { recursive: true, force: true });
 }
