@@ -1,5 +1,5 @@
 import type { FileCoverage } from "./coverage.ts";
-import type { Format } from "./format.ts";
+import type { AnyFormat } from "./format.ts";
 import type { Command, Project } from "./project.ts";
 
 export interface Place {
@@ -50,6 +50,8 @@ export type RunEvent =
   | { type: "totals"; counts: Partial<Counts> }
   /** A test or file has begun, or is over. What is still going when a run is cut short gets named. */
   | { type: "enter" | "leave"; what: string }
+  /** Tests passed that the text neither names nor counts. */
+  | { type: "uncounted" }
   | { type: "coverage"; percent: number }
   | { type: "note"; note: string }
   /** `framework` is for formats that show their runner only at the end. */
@@ -64,6 +66,8 @@ export interface Run {
   /** The last attempt of each test that the report names, passes included. */
   tests: Attempt[];
   errors: Problem[];
+  /** Tests passed that `counts` leaves out. */
+  hasUncounted?: boolean;
   /** What the caller should know, such as tests that were left out. */
   notes: string[];
   coverage?: FileCoverage[];
@@ -87,6 +91,11 @@ export function hasFailed(run: Pick<Run, "counts" | "errors">): boolean {
   return run.counts.failed > 0 || run.errors.length > 0;
 }
 
+/** Whether no test passed and nothing says why. Such a run is never a pass. */
+export function ranNothing(run: Pick<Run, "counts" | "errors" | "hasUncounted">): boolean {
+  return run.counts.passed === 0 && !run.hasUncounted && !hasFailed(run);
+}
+
 export interface Selection {
   /** Absolute paths of test files or folders. Empty means the whole project. */
   paths: readonly string[];
@@ -101,19 +110,38 @@ export interface PlanOptions {
   reportDir: string;
 }
 
+/** One file, or with `globs` the files that match under a folder. Only those that the run wrote are read. */
+export interface ReportFiles {
+  path: string;
+  globs?: readonly string[];
+}
+
+/** Where a run's results will be: in files, or in what its test commands print. */
+export type ResultSource = {
+  /** A format, or the id of one. */
+  format: AnyFormat<RunEvent> | string;
+} & (
+  | (ReportFiles & {
+      /** The one file is only ever appended to, so it is read while the tests run. */
+      live?: boolean;
+    })
+  | { output: "stdout" | "both" }
+);
+
 /** Commands, and the reports that they will leave. A language describes; `run/` executes. */
 export interface Plan {
   /** Builds that the tests need. When one fails, no test runs. */
   setUp?: Command[];
   /** Each runs, however the one before it ended. */
   commands: Command[];
-  /** A `live` report is only ever appended to, so it is read while the tests run. */
-  results: { path: string; format: Format<RunEvent>; live?: boolean }[];
+  results: ResultSource[];
+  /** What the log keeps of a chunk of the test commands' output, where that is not meant for people. */
+  shown?(chunk: string): string;
   /** What the runner prints, in place of a report, when it finds no test. */
   noTests?: RegExp;
   /** Turns raw coverage data into `coverageReport`. Its failure costs the coverage alone. */
   coverageCommand?: Command;
-  coverageReport?: string;
+  coverageReport?: string | ReportFiles;
   /** What the caller should know, such as the coverage tool to install. */
   notes: string[];
 }

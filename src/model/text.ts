@@ -26,3 +26,8 @@ export function percent(part: number, whole: number): number {
   if (part >= whole) return 100;
   return part === 0 ? 0 : Math.min(99.9, Math.max(0.1, Math.round((part / whole) * 1000) / 10));
 }
+
+/** A copy of a piece of a larger text. V8 keeps the whole of a text in memory for as long as a slice of it lives. */
+export function detached(piece: string): string {
+  return piece.length < 13 ? piece : ` ${piece}`.slice(1);
+}

@@ -30,6 +30,7 @@ export class Fold {
   private readonly notes = new Set<string>();
   private readonly going = new Set<string>();
   private coveragePercent?: number;
+  private hasUncounted = false;
 
   constructor(placing: Placing) {
     this.placing = placing;
@@ -42,6 +43,7 @@ export class Fold {
     else if (event.type === "totals") Object.assign(this.part.totals, event.counts);
     else if (event.type === "enter") this.going.add(event.what);
     else if (event.type === "leave") this.going.delete(event.what);
+    else if (event.type === "uncounted") this.hasUncounted = true;
     else if (event.type === "coverage") this.coveragePercent = event.percent;
     else if (event.type === "note") this.notes.add(event.note);
     else if (event.type === "end")
@@ -77,6 +79,7 @@ export class Fold {
       counts: this.counts,
       tests: this.tests,
       errors: [...this.errors, ...cutErrors],
+      hasUncounted: this.hasUncounted,
       notes: [...this.notes],
       coveragePercent: this.coveragePercent,
     };
@@ -121,6 +124,7 @@ export function sumRuns(runs: readonly Run[]): Run {
     counts,
     tests: runs.flatMap((run) => run.tests),
     errors: runs.flatMap((run) => run.errors),
+    hasUncounted: runs.some((run) => run.hasUncounted),
     notes: [...new Set(runs.flatMap((run) => run.notes))],
     coveragePercent: percents.length === 1 ? percents[0] : undefined,
   };

@@ -1,17 +1,23 @@
-import type { Context } from "../model/context.ts";
-import type { Emit, Run } from "../model/run.ts";
+import type { Context, Plugins } from "../model/context.ts";
+import type { AnyFormat } from "../model/format.ts";
+import type { Emit, Run, RunEvent } from "../model/run.ts";
 import { Excerpt } from "./excerpt.ts";
 import { Fold, sumRuns } from "./fold.ts";
 import { type Input, openInput } from "./input.ts";
 import { openLog } from "./log.ts";
+
+export async function resultFormats(plugins: Plugins): Promise<AnyFormat<RunEvent>[]> {
+  const own = await Promise.all(plugins.languages.map((language) => language.formats()));
+  return [...own.flat(), ...plugins.resultFormats];
+}
 
 /** Reads a report or a log of any known format, as a stream. Text with no run in it gives a run with nothing in it. */
 export async function readResults(
   input: Input,
   context: Pick<Context, "signal" | "plugins">,
 ): Promise<Run & { log: string }> {
-  const { languages, resultFormats } = context.plugins;
-  const formats = [...(await Promise.all(languages.map((language) => language.formats()))).flat(), ...resultFormats];
+  const { languages } = context.plugins;
+  const formats = await resultFormats(context.plugins);
   const folds: Fold[] = [];
   const newSource = (): Emit => {
     const fold = new Fold({ languages });

@@ -1,9 +1,12 @@
-import { resolve } from "node:path";
+import { copyFile, writeFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
 import type { Context } from "../model/context.ts";
-import type { FileCoverage } from "../model/coverage.ts";
+import { type FileCoverage, mergeCoverage, ROOT_SUFFIX } from "../model/coverage.ts";
 import { UserError } from "../model/errors.ts";
+import type { Project } from "../model/project.ts";
 import { readCoverage, totalPercent } from "../read/coverage.ts";
-import { keepFile } from "../system/scratch.ts";
+import { isInside } from "../system/files.ts";
+import { keepFile, keptFolder } from "../system/scratch.ts";
 
 export interface Measured {
   coveragePercent?: number;
@@ -11,24 +14,53 @@ export interface Measured {
   notes: string[];
 }
 
+interface ProjectReport {
+  project: Project;
+  path: string;
+}
+
+type Read = ProjectReport & { files: FileCoverage[] };
+
 /** The total of the projects' coverage reports, and one report that holds them all. */
-export async function measure(reports: readonly { root: string; path: string }[], context: Context): Promise<Measured> {
+export async function measure(reports: readonly ProjectReport[], context: Context): Promise<Measured> {
   const notes: string[] = [];
-  const read: { path: string; files: FileCoverage[] }[] = [];
-  for (const { root, path } of reports) {
+  const read: Read[] = [];
+  for (const report of reports) {
     try {
-      const { files } = await readCoverage({ path }, context);
-      read.push({ path, files: files.map((file) => ({ ...file, path: resolve(root, file.path) })) });
+      read.push({ ...report, files: (await readCoverage({ path: report.path }, context)).files });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      notes.push(`No coverage for ${root}: ${error.message}`);
+      notes.push(`No coverage for ${report.project.root}: ${error.message}`);
     }
   }
   const [first] = read;
   if (!first) return { notes };
-  if (read.length === 1) return { coveragePercent: totalPercent(first.files), coverageReport: first.path, notes };
-  const path = await keepFile("lcov.info", read.flatMap(({ files }) => files.map(lcovRecord)).join(""));
-  return { coveragePercent: totalPercent((await readCoverage({ path }, context)).files), coverageReport: path, notes };
+  const files = read.length === 1 ? first.files : await merged(read, context);
+  const path = read.length === 1 ? await kept(first) : await keepFile("lcov.info", files.map(lcovRecord).join(""));
+  await writeFile(path + ROOT_SUFFIX, first.project.root);
+  return { coveragePercent: totalPercent(files), coverageReport: path, notes };
+}
+
+/** A report in the user's build folder is copied out, since the next build replaces it. */
+async function kept({ project, path }: ProjectReport): Promise<string> {
+  if (!isInside(path, project.workspaceRoot)) return path;
+  const copy = join(await keptFolder(), basename(path));
+  await copyFile(path, copy);
+  return copy;
+}
+
+/** Each source file once, under its absolute path. */
+async function merged(reports: readonly Read[], context: Context): Promise<FileCoverage[]> {
+  const byPath = new Map<string, FileCoverage>();
+  for (const { project, files } of reports) {
+    const projects = await context.plugins.languages.find(({ id }) => id === project.language)?.projects();
+    for (const file of files) {
+      const path = (await projects?.sourceOf?.(project, file.path)) ?? resolve(project.root, file.path);
+      const seen = byPath.get(path);
+      byPath.set(path, seen ? mergeCoverage(seen, file) : { ...file, path });
+    }
+  }
+  return [...byPath.values()];
 }
 
 /** LCOV is the one format that every language's coverage fits. */

@@ -9,11 +9,11 @@ import { shellLine } from "../model/text.ts";
 import { lastLines } from "../read/excerpt.ts";
 import { sumRuns } from "../read/fold.ts";
 import { placeProblem } from "../read/problem.ts";
-import { exists } from "../system/files.ts";
 import { type Exit, runCommand, startCommand } from "../system/process.ts";
 import { keptFolder } from "../system/scratch.ts";
+import { watchFiles } from "./fresh-files.ts";
 import { Log } from "./log.ts";
-import { Report } from "./reports.ts";
+import { expectReport, type Report } from "./reports.ts";
 
 export interface RunOptions {
   coverage?: boolean;
@@ -28,7 +28,7 @@ export interface ProjectRun extends Run {
   /** The two ends of the log, without colours. */
   log: string;
   logFile: string;
-  coverageReport?: string;
+  coverageReports: string[];
   timedOut: boolean;
 }
 
@@ -73,26 +73,29 @@ export async function runProject(
   const reportDir = await freshFolder(options.reportDir);
   const plan = await (await runnerFor(project, context)).plan(project, selection, { coverage, verbose, reportDir });
   const placing = { languages: context.plugins.languages, root: project.root };
-  const reports = plan.results.map((source) => new Report(source, placing));
+  const reports = await Promise.all(plan.results.map((source) => expectReport(source, placing, context)));
+  const { coverageReport: expected } = plan;
+  const coverageFiles = expected && (await watchFiles(typeof expected === "string" ? { path: expected } : expected));
   const prepare = await preparer(options, reportDir);
   const logFile = join(reportDir, "run.log");
   const session: Session = { project, plan, options, reports, log: new Log(logFile), context, prepare };
   const ending = await runCommands(session).finally(() => session.log.close());
-  for (const report of reports) await report.readToEnd(context.signal);
+  for (const report of reports) await report.readToEnd();
 
   const run = sumRuns(reports.map(({ fold }) => fold.finish(true)));
   const log = String(session.log.excerpt);
   const trouble = troubleOf(ending, run, log, session);
   if (trouble) run.errors.unshift(placeProblem({ message: trouble }, placing));
-  const measured = plan.coverageReport !== undefined && (await exists(plan.coverageReport));
-  const unmeasured = plan.coverageReport && !measured ? ["The run left no coverage report; its log may say why."] : [];
+  const coverageReports = coverageFiles ? await coverageFiles() : [];
+  const unmeasured =
+    expected && coverageReports.length === 0 ? ["The run left no coverage report; its log may say why."] : [];
   return {
     ...run,
     framework: project.framework,
     notes: [...run.notes, ...plan.notes, ...unmeasured],
     log,
     logFile,
-    coverageReport: measured ? plan.coverageReport : undefined,
+    coverageReports,
     timedOut: ending.timedOut,
   };
 }
@@ -133,19 +136,22 @@ async function runWatched(command: Command, session: Session): Promise<Ending> {
   const { project, options, reports, log, context, prepare } = session;
   const label = `${project.framework} in ${basename(project.root)}`;
   context.progress(`Starting ${label}`);
-  const child = startCommand(prepare(command), context, log.add);
+  const child = startCommand(prepare(command), context, (text, stream) => {
+    log.add(session.plan.shown?.(text) ?? text);
+    for (const report of reports) report.hear?.(text, stream);
+  });
   child.stdin.end();
   let lingered = false;
   for (;;) {
     const exit = await Promise.race([child.exited, sleep(POLL_MS, undefined, { ref: false })]);
     context.signal.throwIfAborted();
     if (exit) return { ...exit, lingered };
-    for (const report of reports) await report.catchUp();
+    for (const report of reports) await report.catchUp?.();
     const sum = (name: "passed" | "failed"): number => reports.reduce((all, { fold }) => all + fold.counts[name], 0);
     context.progress(`${label}: ${sum("passed")} passed, ${sum("failed")} failed`);
     // Writing coverage can take long and prints nothing.
     const isIdle = !options.coverage && Date.now() - log.lastOutputAt > LINGER_MS;
-    lingered ||= isIdle && reports.every(({ fold }) => fold.isComplete);
+    lingered ||= isIdle && reports.every(({ fold, catchUp }) => catchUp && fold.isComplete);
     if (lingered) child.kill();
   }
 }
@@ -157,7 +163,8 @@ function troubleOf(ending: Ending, run: Run, log: string, { project, plan, repor
   const going = reports.flatMap(({ fold }) => fold.unfinished).slice(0, 5);
   const still = going.length > 0 ? ` Still running: ${going.join("; ")}.` : "";
   if (ending.startError) return `${name} could not be started: ${ending.startError}.`;
-  if (ending.lingered || (ending.timedOut && isComplete)) {
+  // Only a live report speaks for the whole run: the others may be whole for one module, with more to come.
+  if (ending.lingered || (ending.timedOut && isComplete && reports.every(({ catchUp }) => catchUp))) {
     return `${name} finished its tests but did not exit, and was stopped. A server, socket or timer may be left open.`;
   }
   if (ending.timedOut)

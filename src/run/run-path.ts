@@ -2,7 +2,7 @@ import { appendFile, readFile } from "node:fs/promises";
 import { type Context, timeLeftMs } from "../model/context.ts";
 import { NoTestsError, UserError } from "../model/errors.ts";
 import type { Project } from "../model/project.ts";
-import { fullName, hasFailed, type Run } from "../model/run.ts";
+import { fullName, hasFailed, type Run, ranNothing } from "../model/run.ts";
 import { lastLines } from "../read/excerpt.ts";
 import { noCounts, sumRuns, tally } from "../read/fold.ts";
 import { keepFile } from "../system/scratch.ts";
@@ -19,8 +19,8 @@ export interface Request {
   verbose?: boolean;
 }
 
-export type PathRun = Omit<ProjectRun, "logFile"> & { logFile?: string };
-type Outcome = PathRun & { project: Project };
+export type PathRun = Omit<ProjectRun, "logFile" | "coverageReports"> & { logFile?: string; coverageReport?: string };
+type Outcome = PathRun & { project: Project; coverageReports?: string[] };
 
 const QUOTED_LOG = 600;
 
@@ -32,8 +32,10 @@ export async function runPath(request: Request, context: Context): Promise<PathR
   const run = sumRuns(withoutOverlap(outcomes));
   const failedFirst = outcomes.toSorted((a, b) => Number(hasFailed(a)) - Number(hasFailed(b)));
   const log = failedFirst.map((one) => (targets.length > 1 ? heading(one) + one.log : one.log)).join("\n");
-  if (run.counts.passed === 0 && !hasFailed(run)) throw nothingRan(run, request, log);
-  const reports = outcomes.flatMap(({ project, coverageReport: path }) => (path ? [{ root: project.root, path }] : []));
+  if (ranNothing(run)) throw nothingRan(run, request, log);
+  const reports = outcomes.flatMap(({ project, coverageReports = [] }) =>
+    coverageReports.map((path) => ({ project, path })),
+  );
   const coverage = await measure(reports, context);
   return {
     ...run,
@@ -69,7 +71,7 @@ async function runTarget(
   }
   try {
     const run = await runProject(project, { paths, testNames }, { coverage, verbose }, context);
-    if (!isAlone && !testNames && run.tests.length === 0 && !hasFailed(run)) {
+    if (!isAlone && !testNames && run.tests.length === 0 && ranNothing(run)) {
       run.notes.push(`No tests were found in ${project.root}.`);
     }
     return { ...run, project };
@@ -108,7 +110,7 @@ async function joinLogs(outcomes: Outcome[]): Promise<string | undefined> {
 }
 
 function unmatched({ tests }: Run, { testNames = [] }: Request): string[] {
-  const plain = (name: string): string => name.replace(/ [>›] /g, " ").toLowerCase();
+  const plain = (name: string): string => name.replace(/ [>›] |_/g, " ").toLowerCase();
   const names = tests.map((test) => plain(fullName(test)));
   const missing = testNames.filter((wanted) => !names.some((name) => name.includes(plain(wanted))));
   return missing.length > 0 ? [`No test ran under these names: ${missing.join("; ")}.`] : [];

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { UserError } from "../model/errors.ts";
-import { hasFailed, type Run } from "../model/run.ts";
+import { type Run, ranNothing } from "../model/run.ts";
 import type { Input } from "../read/input.ts";
 import { runResult, runResultSchema, runText } from "./run-result.ts";
 import { defineTool } from "./tool.ts";
@@ -31,7 +31,7 @@ export const parseResults = defineTool({
   async run(args, context) {
     const { readResults } = await import("../read/results.ts");
     const run = await readResults(inputOf(args), context);
-    if (run.counts.passed === 0 && !hasFailed(run)) throw nothingRan(run);
+    if (ranNothing(run)) throw nothingRan(run);
     const isRunner = context.plugins.languages.some(({ frameworks }) => frameworks.includes(run.framework));
     const isKnown = isRunner || run.framework.includes(",");
     return runResult({ ...run, framework: isKnown ? run.framework : (args.framework ?? run.framework) });

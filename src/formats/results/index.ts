@@ -1,5 +1,6 @@
 import type { AnyFormat } from "../../model/format.ts";
 import type { RunEvent } from "../../model/run.ts";
+import { junitXml } from "./junit-xml.ts";
 import { tap } from "./tap.ts";
 
-export const RESULT_FORMATS: readonly AnyFormat<RunEvent>[] = [tap];
+export const RESULT_FORMATS: readonly AnyFormat<RunEvent>[] = [junitXml, tap];

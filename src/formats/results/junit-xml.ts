@@ -1,0 +1,214 @@
+import type { Format } from "../../model/format.ts";
+import { type Attempt, type Emit, type Problem, type RunEvent, SUITE_SEPARATOR } from "../../model/run.ts";
+import { CUT_SHORT, readXml, rootOf, type Tag, type XmlHandler } from "../xml.ts";
+import { goLeaves, isGoTest, isOutsideTests, outcomeOfStatus, runnerOf } from "./junit-dialects.ts";
+
+const ID = "junit-xml";
+const RETRIES = new Set(["flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"]);
+/** A failure's own text that says nothing, so that the cause must be in what the test printed. */
+const SAYS_NOTHING = /^(?:|failed|failure|test failure|error)$/i;
+
+export const junitXml: Format<RunEvent> = {
+  id: ID,
+  sniff: (head) => ["testsuites", "testsuite", "testrun"].includes(rootOf(head) ?? ""),
+  open: async (emit) => readXml(new JunitReader(emit)),
+};
+
+interface Suite {
+  /** Its name, after those of the suites around it. */
+  path: string;
+  file?: string;
+  project?: string;
+  /** How many failures its header claims, and how many signs of one the report had shown when it began. */
+  claimed: number;
+  signsBefore: number;
+  output: string;
+  goTests: Attempt[];
+}
+
+interface Case {
+  attempt: Attempt;
+  className: string;
+  line?: number;
+  faults?: string[];
+  output: string;
+  hasCases: boolean;
+}
+
+class JunitReader implements XmlHandler {
+  private readonly emit: Emit;
+  private readonly suites: Suite[] = [];
+  private readonly cases: Case[] = [];
+  private framework?: string;
+  private fault = { message: "", type: "" };
+  private signsOfFailure = 0;
+  private lastClassName = "";
+  private lastFailed?: Attempt;
+
+  constructor(emit: Emit) {
+    this.emit = emit;
+    emit({ type: "start", framework: ID });
+  }
+
+  open(tag: Tag, parent: string | undefined): boolean {
+    const { name } = tag;
+    const test = this.cases.at(-1);
+    if (name === "testcase") this.openCase(tag);
+    else if (isSuite(name)) this.openSuite(tag, parent);
+    else if (name === "property") this.framework ??= runnerOf(tag, parent);
+    else if (name === "failure" || name === "error") {
+      this.fault = { message: tag.get("message") ?? "", type: tag.get("type") ?? "" };
+      return true;
+    } else if (name === "system-out" || name === "system-err") {
+      return parent === "testcase" ? test?.attempt.outcome === "failed" : this.isUnexplained(this.suites.at(-1));
+    } else if (test && name === "skipped") test.attempt.outcome = test.faults ? "failed" : "skipped";
+    else if (test && RETRIES.has(name)) {
+      test.attempt.retried = true;
+      this.signsOfFailure++;
+    }
+    return false;
+  }
+
+  close(name: string, text: string): void {
+    if (name === "testcase") this.closeCase();
+    else if (isSuite(name)) this.closeSuite();
+    else if (name === "failure" || name === "error") this.closeFault(text);
+    else if (text) {
+      const owner = this.cases.at(-1) ?? this.suites.at(-1);
+      if (owner) owner.output += `\n${text}`;
+    }
+  }
+
+  end(fault: string | undefined): void {
+    if (this.cases.at(-1)?.faults) this.closeCase();
+    for (const suite of this.suites) this.flushGoTests(suite);
+    if (fault === CUT_SHORT) return;
+    if (fault) this.error({ message: `The JUnit report ${fault}, so results may be missing.` });
+    this.emit({ type: "end", framework: this.framework });
+  }
+
+  private openSuite(tag: Tag, parent: string | undefined): void {
+    this.framework ??= runnerOf(tag, parent);
+    const outer = this.suites.at(-1);
+    const name = tag.name === "testsuite" ? tag.get("name") : undefined;
+    this.suites.push({
+      path: [outer?.path, name].filter(Boolean).join(SUITE_SEPARATOR),
+      file: tag.get("file") ?? tag.get("filepath") ?? outer?.file,
+      project: this.framework === "playwright" ? tag.get("hostname") || undefined : undefined,
+      claimed: (Number(tag.get("failures")) || 0) + (Number(tag.get("errors")) || 0),
+      signsBefore: this.signsOfFailure,
+      output: "",
+      goTests: [],
+    });
+  }
+
+  private isUnexplained(suite: Suite | undefined): boolean {
+    return suite !== undefined && suite.claimed > 0 && suite.signsBefore === this.signsOfFailure;
+  }
+
+  /** Headers are often wrong, so they count nothing. But one that claims a failure which no case shows is no pass. */
+  private closeSuite(): void {
+    const suite = this.suites.pop();
+    if (!suite) return;
+    this.flushGoTests(suite);
+    if (!this.isUnexplained(suite)) return;
+    const who = suite.path ? `The suite ${suite.path}` : "The report";
+    this.error({
+      message: `${who} says that it failed, though none of its tests did.${suite.output}`,
+      file: suite.file,
+    });
+  }
+
+  private flushGoTests(suite: Suite): void {
+    for (const attempt of goLeaves(suite.goTests)) this.emit({ type: "attempt", attempt });
+  }
+
+  private openCase(tag: Tag): void {
+    const suite = this.suites.at(-1);
+    const outer = this.cases.at(-1);
+    if (outer) outer.hasCases = true;
+    const name = tag.get("name") ?? "";
+    const given = tag.get("classname") ?? "";
+    // One string then serves all the cases of a class.
+    if (given !== this.lastClassName) this.lastClassName = given;
+    const className = this.lastClassName;
+    // jest-junit repeats the name as the class, Mocha's reporter its end, and Node calls every class "test".
+    const isClass = className !== "" && className !== "test" && className !== name && this.framework !== "mocha";
+    const attempt: Attempt = {
+      project: suite?.project,
+      suite: isClass ? className : (suite?.path ?? ""),
+      name,
+      outcome: outcomeOfStatus(tag.get("status") ?? tag.get("result")),
+      testFile: tag.get("file") ?? suite?.file,
+      durationMs: milliseconds(tag.get("time")),
+    };
+    this.cases.push({ attempt, className, line: Number(tag.get("line")) || undefined, output: "", hasCases: false });
+  }
+
+  private closeFault(text: string): void {
+    const { message, type } = this.fault;
+    const said = faultText(message, text) || type;
+    const test = this.cases.at(-1);
+    const suite = this.suites.at(-1);
+    if (!test) this.error({ message: said || `The suite ${suite?.path} failed.`, file: suite?.file });
+    else {
+      test.attempt.outcome = "failed";
+      test.faults = [...(test.faults ?? []).slice(0, 20), said];
+      if (message === "collection failure") test.className = message;
+    }
+  }
+
+  private closeCase(): void {
+    const test = this.cases.pop();
+    if (!test) return;
+    const { attempt } = test;
+    if (attempt.outcome === "failed") {
+      if (!this.takeFailure(test)) return;
+    } else if (test.hasCases || (attempt.name === "" && test.className === "")) return;
+    const suite = this.suites.at(-1);
+    if (suite && isGoTest(attempt.name, test.className, this.framework)) suite.goTests.push(attempt);
+    else this.emit({ type: "attempt", attempt });
+  }
+
+  /** Gives a failed case its problem. False where the case stands for no test of its own. */
+  private takeFailure({ attempt, className, faults = [], output, line }: Case): boolean {
+    this.signsOfFailure++;
+    const said = [...new Set(faults)].join("\n\n");
+    const isBare = SAYS_NOTHING.test(said.trim()) || this.framework === "cargo-test";
+    const message = isBare && output.trim() ? `${said}\n${output}` : said;
+    if (isOutsideTests(attempt.name, className)) {
+      const where = attempt.name.includes("/") ? attempt.name : [className, attempt.name].filter(Boolean).join(" ");
+      this.error({ message: `${where}: ${message}`, file: attempt.testFile });
+      return false;
+    }
+    // pytest writes a second case for a failed test whose teardown fails too.
+    const isRepeat = this.lastFailed?.name === attempt.name && this.lastFailed.suite === attempt.suite;
+    if (isRepeat && /^(?:failed on teardown|test teardown failure)/.test(this.fault.message)) return false;
+    attempt.problem = { message, line };
+    this.lastFailed = attempt;
+    return true;
+  }
+
+  private error(problem: Problem): void {
+    this.signsOfFailure++;
+    this.emit({ type: "error", problem });
+  }
+}
+
+function isSuite(name: string): boolean {
+  return name === "testsuite" || name === "testsuites" || name === "testrun";
+}
+
+/** The attribute is a summary, which most tools repeat in the text. */
+function faultText(message: string, text: string): string {
+  if (text.trim() === "") return message;
+  const gist = message.trim().split("\n", 1)[0]?.trim().slice(0, 80) ?? "";
+  return SAYS_NOTHING.test(gist) || text.includes(gist) ? text : `${message}\n${text}`;
+}
+
+/** Seconds as tools write them in any locale: `1.5`, `1,5`, `1,234.5`, `1.234,5`. */
+function milliseconds(time: string | undefined): number | undefined {
+  if (!time) return undefined;
+  const seconds = Number(time.includes(",") ? time.replace(/[., ](?=\d{3}[., ])/g, "").replace(",", ".") : time);
+  return seconds >= 0 ? Math.round(seconds * 1000) : undefined;
+}
