@@ -42,8 +42,21 @@ export interface Symptom {
   nothing?: string;
   /** A fault that raises no error in this language and would look like this. The source tells whether it is that. */
   disguises?: readonly ("index_out_of_range" | "division_by_zero")[];
+  /** The subscript that failed is a map's key, and `subject` is that key as printed. */
+  missingKey?: boolean;
   /** The test expected an error and none came. */
   missedError?: boolean;
   /** Advice that follows from the message alone, as a sentence. */
   hint?: string;
+}
+
+/** What a line's words mean. The first pattern that fits decides, and its groups are the arguments. */
+export type Rules = readonly [RegExp, (...groups: string[]) => Omit<Symptom, "headline">][];
+
+export function readingBy(rules: Rules, line: string): Omit<Symptom, "headline"> | undefined {
+  for (const [pattern, read] of rules) {
+    const match = pattern.exec(line);
+    if (match) return read(...match.slice(1));
+  }
+  return undefined;
 }

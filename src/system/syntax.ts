@@ -116,3 +116,14 @@ function firstError(tree: Tree): Outline["broken"] {
     node = inner;
   }
 }
+
+/** One rule for each of the node types in a text, which spaces part. */
+export function each(types: string, rule: Rule): Record<string, Rule> {
+  return Object.fromEntries(types.split(/\s+/).map((type) => [type, rule]));
+}
+
+/** Gives a node other children, where a grammar's shape is not the one that all languages share. */
+export function adopt(parent: Node, children: Node[]): void {
+  parent.children = children;
+  for (const child of children) child.parent = parent;
+}

@@ -1,0 +1,66 @@
+import type { FailureReading, Frame } from "../../model/failure.ts";
+import { comparedValues } from "./compared.ts";
+
+/** A Kotlin method's name may hold spaces and brackets, and a frame may start with its loader and module. */
+const FRAME = /^\s*at (?:[\w.@$-]*\/+){0,2}([\w$.]+)\.[^.].*\(([\w$-]+\.(?:java|kt|groovy|scala)):(\d+)\)(?: ~?\[.*\])?$/;
+const STACK_LINE = /^\s*(?:at \S.*\((?:Native Method|Unknown Source|[\w$-]+\.\w+(?::\d+)?)\)|\.\.\. \d+ (?:more|common))/;
+/** All that Gradle shows of a failure, unless told otherwise. */
+const SHORT_FRAME = /^\s*(?:Caused by: )?[\w$.]+ at ([\w$-]+\.(?:java|kt|groovy|scala)):(\d+)$/;
+/** As javac, Maven and kotlinc name the place of code that does not compile. */
+const COMPILE_PLACE =
+  /^(?:\[ERROR\] |e: )?(?:file:\/\/)?((?:\/?[A-Za-z]:)?[^:]+\.(?:java|kt))(?::\[|: \(|:)(\d+)(?:(?:, ?|:)(\d+))?[\]):\s]/;
+const RUNTIME =
+  "java javax jakarta jdk sun com.sun kotlin kotlinx scala groovy org.codehaus.groovy org.apache.groovy android androidx";
+const TEST_TOOLS = `junit org.junit org.opentest4j org.testng org.hamcrest org.assertj org.mockito org.easymock
+  org.spockframework spock io.kotest io.mockk com.google.common org.awaitility net.bytebuddy net.jqwik org.gradle
+  worker.org.gradle org.apache.maven.surefire org.robolectric io.restassured io.cucumber org.testcontainers`;
+const COMMON_LIBRARIES = `org.springframework org.hibernate com.fasterxml com.google.gson org.apache.commons org.apache.http
+  org.apache.catalina org.slf4j ch.qos.logback io.netty reactor okhttp3 org.postgresql com.mysql org.h2 com.zaxxer`;
+const packages = (...lists: string[]): RegExp =>
+  new RegExp(`^(?:${lists.join(" ").replaceAll(".", "\\.").replace(/\s+/g, "|")})\\.`);
+const LIBRARY = packages(RUNTIME, TEST_TOOLS, COMMON_LIBRARIES);
+const MAX_PLACE_LENGTH = 1000;
+const MAX_BRIEF_FRAMES = 5;
+
+/** Reads a stack trace of the JVM or a compiler's error. A frame's file is named from its package's folder. */
+export function readFailure(text: string): FailureReading {
+  if (!/\.(?:java|kt|groovy|scala)\b|^(?:java|org|junit)\.|expected: ?<.* but was/m.test(text)) return { frames: [] };
+  const lines = text.split("\n").map((line) => line.trimEnd());
+  const isOwn = ownPackages(lines);
+  const traces: Frame[][] = [[]];
+  const said: string[] = [];
+  const brief: string[] = [];
+  let shown = 0;
+  for (const line of lines) {
+    if (/^\s*Caused by: /.test(line)) [shown] = [0, traces.push([])];
+    const frame = frameOf(line, isOwn);
+    if (frame) traces.at(-1)?.push(frame);
+    if (line.length > MAX_PLACE_LENGTH || !STACK_LINE.test(line)) {
+      said.push(line);
+      brief.push(line);
+    } else if (frame && !frame.library && shown++ < MAX_BRIEF_FRAMES) brief.push(`    ${line.trim()}`);
+  }
+  // The last cause is where the trouble began.
+  return { frames: traces.reverse().flat(), brief: brief.join("\n").trim(), ...comparedValues(said) };
+}
+
+/** A library's own tests are in its package, which is then the user's. */
+function ownPackages(lines: readonly string[]): (owner: string) => boolean {
+  const owners = lines.flatMap((line) => (line.length > MAX_PLACE_LENGTH ? [] : (FRAME.exec(line)?.[1] ?? [])));
+  const tests = owners.filter((owner) => /[a-z\d](?:Tests?|IT)(?:\$|$)/.test(owner) && !/^(?:org\.)?junit\./.test(owner));
+  const own = tests.map((owner) => `${owner.split(".").slice(0, -1).slice(0, 4).join(".")}.`);
+  return (owner) => !LIBRARY.test(owner) || own.some((prefix) => owner.startsWith(prefix));
+}
+
+function frameOf(line: string, isOwn: (owner: string) => boolean): Frame | undefined {
+  if (line.length > MAX_PLACE_LENGTH) return undefined;
+  const [, owner, name, row] = FRAME.exec(line) ?? [];
+  if (owner !== undefined) {
+    const folders = owner.split(".").slice(0, -1);
+    return { file: [...folders, name].join("/"), line: Number(row), library: !isOwn(owner) };
+  }
+  const [, file, number, column] = SHORT_FRAME.exec(line) ?? COMPILE_PLACE.exec(line.trim()) ?? [];
+  if (file === undefined || /^\s*at /.test(line)) return undefined;
+  const path = file.replace(/^\/(?=[A-Za-z]:)/, "");
+  return { file: path, line: Number(number), column: column ? Number(column) : undefined, library: false };
+}

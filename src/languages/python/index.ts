@@ -1,0 +1,16 @@
+import type { Language } from "../../model/language.ts";
+import { readFailure } from "./failure.ts";
+import { isTestFile, isTestOf } from "./naming.ts";
+
+export const python: Language = {
+  id: "python",
+  extensions: [".py"],
+  frameworks: ["pytest"],
+  isTestFile,
+  isTestOf,
+  readFailure,
+  formats: async () => [],
+  projects: async () => (await import("./projects/index.ts")).projects,
+  runners: async () => [(await import("./runners/pytest.ts")).pytest],
+  source: async () => (await import("./source/index.ts")).source,
+};

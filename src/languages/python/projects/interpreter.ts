@@ -1,0 +1,128 @@
+import { delimiter, join, resolve } from "node:path";
+import { UserError } from "../../../model/errors.ts";
+import type { Command, Project } from "../../../model/project.ts";
+import { shellLine } from "../../../model/text.ts";
+import { assetPath } from "../../../system/assets.ts";
+import { exists } from "../../../system/files.ts";
+import { captureCommand } from "../../../system/process.ts";
+import { sourceFolderOf } from "./files.ts";
+import { foldersUp } from "./find.ts";
+
+/** The Python that a project's tests run on, as it describes itself. */
+export interface Interpreter {
+  /** Absolute, and not a version manager's shim. */
+  program: string;
+  /** Which of `pytest`, `coverage` and `pytest_cov` it can import. */
+  has: string[];
+  /** What the project's code needs on PYTHONPATH, beside the project's root. */
+  importPath: string[];
+  /** The project's packages that it imports from an installed copy, since that has compiled parts. */
+  installed: string[];
+  /** The project's coverage settings say which code to measure. Known only where coverage was asked about. */
+  namesSources: boolean;
+  /** The line that would add a package to its environment. */
+  install(name: string): string;
+}
+
+interface Manager {
+  lock: string;
+  program: string;
+  /** The arguments that make it print its environment's folder. uv's is always in the project. */
+  locate?: string[];
+  add: string;
+  sync: string;
+}
+
+const MANAGERS: readonly Manager[] = [
+  { lock: "uv.lock", program: "uv", add: "uv add --dev", sync: "uv sync" },
+  { lock: "poetry.lock", program: "poetry", locate: ["env", "info", "--path"], add: "poetry add --group dev", sync: "poetry install" },
+  { lock: "Pipfile", program: "pipenv", locate: ["--venv"], add: "pipenv install --dev", sync: "pipenv sync --dev" },
+];
+const ENVIRONMENTS = [".venv", "venv", "env", ".env", ".pixi/envs/default"];
+const LAYOUTS = ["bin/python", "Scripts/python.exe", "python.exe"];
+const ON_PATH = process.platform === "win32" ? ["python", "py"] : ["python3", "python"];
+const ASKING_LIMIT_MS = 30_000;
+
+/**
+ * Finds the project's interpreter and asks it what it has. Nothing is installed and none of the project's code runs.
+ * The order: an environment in the project or above it, Poetry's or Pipenv's, the active one, the one on the path.
+ */
+export async function interpreterOf(project: Project, coverage = false): Promise<Interpreter> {
+  const manager = await managerOf(project);
+  const own = (await localPython(project)) ?? (await managedPython(project, manager));
+  const source = await sourceFolderOf(project.root);
+  const script = assetPath("languages/python/runners/helpers/describe_interpreter.py");
+  const args = ["-B", script, source ?? "", ...(coverage ? ["coverage"] : [])];
+  const chosen = own ?? (await activePython());
+  for (const program of chosen ? [chosen] : ON_PATH) {
+    const said = await ask({ program, args, cwd: project.root });
+    if (!said?.startsWith("{")) continue;
+    const facts: Omit<Interpreter, "install"> = JSON.parse(said);
+    const pip = shellLine([facts.program, "-m", "pip", "install"]);
+    const install = (name: string): string =>
+      manager && !own ? `${manager.sync} && ${manager.add} ${name}` : `${manager?.add ?? pip} ${name}`;
+    return { ...facts, install };
+  }
+  throw chosen
+    ? new UserError(`The project's interpreter, ${chosen}, does not start.`, "Create its environment again.")
+    : new UserError(`No Python 3 was found for ${project.root}.`, "Install Python, or create a .venv in the project.");
+}
+
+/** The variables that make commands see an interpreter's environment as active, and import `more` too. */
+export function environmentOf({ program, importPath }: Interpreter, more: readonly string[] = []): Command["env"] {
+  const pathName = Object.keys(process.env).find((name) => name.toUpperCase() === "PATH") ?? "PATH";
+  const list = (...entries: (string | undefined)[]): string => entries.filter(Boolean).join(delimiter);
+  return {
+    [pathName]: list(resolve(program, ".."), process.env[pathName]),
+    PYTHONPATH: list(...importPath, process.env.PYTHONPATH, ...more),
+    PYTHONDONTWRITEBYTECODE: "1",
+  };
+}
+
+/** What a person would type to start the project's Python. It is told from files alone. */
+export async function typedPython(project: Project): Promise<string[]> {
+  const manager = await managerOf(project);
+  const local = await localPython(project);
+  if (manager && !local) return [manager.program, "run", "python"];
+  const path = !manager && (await sourceFolderOf(project.root)) ? ["env", "PYTHONPATH=src"] : [];
+  return [...path, local ?? (await activePython()) ?? (ON_PATH[0] as string)];
+}
+
+async function managerOf({ root, workspaceRoot }: Project): Promise<Manager | undefined> {
+  for (const folder of [root, workspaceRoot]) {
+    for (const manager of MANAGERS) if (await exists(join(folder, manager.lock))) return manager;
+  }
+  return undefined;
+}
+
+async function pythonIn(environments: readonly (string | undefined)[]): Promise<string | undefined> {
+  for (const folder of environments) {
+    for (const layout of folder ? LAYOUTS : []) {
+      const program = join(folder as string, layout);
+      if (await exists(program)) return program;
+    }
+  }
+  return undefined;
+}
+
+async function localPython({ root, workspaceRoot }: Project): Promise<string | undefined> {
+  const moved = process.env.UV_PROJECT_ENVIRONMENT;
+  const isUv = moved && (await exists(join(workspaceRoot, "uv.lock")));
+  const near = (await foldersUp(root)).flatMap((folder) => ENVIRONMENTS.map((name) => join(folder, name)));
+  return pythonIn([isUv ? resolve(workspaceRoot, moved) : undefined, ...near]);
+}
+
+function activePython(): Promise<string | undefined> {
+  return pythonIn([process.env.VIRTUAL_ENV, process.env.CONDA_PREFIX]);
+}
+
+async function managedPython({ root }: Project, manager: Manager | undefined): Promise<string | undefined> {
+  return manager?.locate && pythonIn([await ask({ program: manager.program, args: manager.locate, cwd: root })]);
+}
+
+/** The last line that a command prints, where it succeeds. */
+async function ask(command: Command): Promise<string | undefined> {
+  const limits = { signal: new AbortController().signal, deadline: Date.now() + ASKING_LIMIT_MS };
+  const { code, stdout } = await captureCommand(command, limits);
+  return code === 0 ? stdout.trim().split("\n").at(-1) : undefined;
+}

@@ -1,0 +1,78 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { UserError } from "../../../model/errors.ts";
+import { EVENT_LINES } from "../../../model/event-lines.ts";
+import type { Project } from "../../../model/project.ts";
+import type { Plan, PlanOptions, Runner, Selection } from "../../../model/run.ts";
+import { assetPath } from "../../../system/assets.ts";
+import { pathIn, pytestSettings, sourceFolderOf } from "../projects/files.ts";
+import { environmentOf, type Interpreter, interpreterOf, typedPython } from "../projects/interpreter.ts";
+
+const HELPERS = "languages/python/runners/helpers";
+
+export const pytest: Runner = { framework: "pytest", plan, commandLine };
+
+async function commandLine(project: Project, selection: Selection): Promise<string[]> {
+  // -k takes words, so a name is cut to its function's.
+  const words = (selection.testNames ?? []).flatMap((name) => /\w+$/.exec(name.split("[")[0] ?? "")?.[0] ?? []);
+  const filter = words.length > 0 ? ["-k", words.join(" or ")] : [];
+  return [...(await typedPython(project)), "-m", "pytest", ...targets(project, selection), ...filter];
+}
+
+function targets({ root }: Project, { paths }: Selection): string[] {
+  return paths.map((path) => (pathIn(root, path) || ".").replace(/^[-@]/, "./$&"));
+}
+
+async function plan(project: Project, selection: Selection, options: PlanOptions): Promise<Plan> {
+  const { root } = project;
+  const { reportDir, verbose } = options;
+  const [python, settings] = await Promise.all([interpreterOf(project, options.coverage), pytestSettings(root)]);
+  if (!python.has.includes("pytest")) {
+    throw new UserError(`pytest is not installed for ${python.program}.`, `Run \`${python.install("pytest")}\` in ${root}.`);
+  }
+  const measures = options.coverage && python.has.includes("coverage");
+  const byPlugin = python.has.includes("pytest_cov");
+  const names = selection.testNames ?? [];
+  const events = join(reportDir, "events.jsonl");
+  await writeFile(events, "");
+  const env = {
+    ...environmentOf(python, [assetPath(HELPERS)]),
+    TESTLOOP_PYTEST: JSON.stringify({ events, names, serial: names.length > 0 || (measures && !byPlugin) }),
+    COVERAGE_FILE: join(reportDir, "coverage-data"),
+  };
+  const args = [
+    ...(measures ? await measuredStart(project, python, settings) : ["-m", "pytest"]),
+    ...["-p", "testloop_pytest", "--tb=short", "--color=no"],
+    // A cache of its own leaves nothing in the project, and makes --last-failed run every test.
+    ...(settings.includes("no:cacheprovider") ? [] : ["-o", `cache_dir=${join(reportDir, "cache")}`]),
+    ...(verbose ? ["-v", "-rA"] : []),
+    ...targets(project, selection),
+  ];
+  const command = { program: python.program, args, cwd: root, env };
+  const coverageReport = join(reportDir, "coverage.json");
+  const coverageCommand = { ...command, args: [assetPath(`${HELPERS}/write_coverage.py`), coverageReport] };
+  return {
+    commands: [command],
+    results: [{ path: events, format: EVENT_LINES, live: true }],
+    ...(measures ? { coverageCommand, coverageReport } : {}),
+    notes: notesOn(python, options.coverage && !measures),
+  };
+}
+
+/** The interpreter's arguments that start pytest under coverage. pytest-cov is preferred, since it follows workers. */
+async function measuredStart({ root }: Project, python: Interpreter, settings: string): Promise<string[]> {
+  const source = (await sourceFolderOf(root)) ? "src" : ".";
+  if (!python.has.includes("pytest_cov")) {
+    return ["-m", "coverage", "run", "--branch", ...(python.namesSources ? [] : [`--source=${source}`]), "-m", "pytest"];
+  }
+  const own = /--cov(?![\w-])/.test(settings) ? [] : [python.namesSources ? "--cov" : `--cov=${source}`];
+  // A part of the tests cannot be held to the whole suite's threshold.
+  return ["-m", "pytest", ...own, "--cov-branch", "--cov-report=", "--cov-fail-under=0"];
+}
+
+function notesOn(python: Interpreter, lacksCoverage: boolean): string[] {
+  const copies = python.installed.map(
+    (name) => `${name} has compiled parts, so its installed copy was tested. Install it again after a change to src.`,
+  );
+  return lacksCoverage ? [`For coverage, run \`${python.install("coverage")}\`.`, ...copies] : copies;
+}
