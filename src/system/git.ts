@@ -1,0 +1,101 @@
+import { UserError } from "../model/errors.ts";
+import { shellLine } from "../model/text.ts";
+import { encodingOf } from "./files.ts";
+import { type Limits, runCommand } from "./process.ts";
+import { withScratch } from "./scratch.ts";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+
+const TIME_LIMIT_MS = 120_000;
+
+interface Output {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+/** The git repository around a folder. Paths, given and returned, are relative to that folder and stay inside it. */
+export class Git {
+  private readonly folder: string;
+  private readonly limits: Limits;
+
+  constructor(folder: string, limits: Limits) {
+    this.folder = folder;
+    this.limits = limits;
+  }
+
+  /** What a git command prints. Users' text must never be among `args`: turn a revision into a `commit` first. */
+  async run(...args: string[]): Promise<string> {
+    const { ok, stdout, stderr } = await this.attempt(args);
+    if (!ok) throw new UserError(`git ${args[0]} failed in ${this.folder}: ${stderr.trim()}`);
+    return stdout;
+  }
+
+  /** The id of the commit that a user's revision names. */
+  async commit(revision: string): Promise<string> {
+    if (/^[-^]|[\0\n]/.test(revision)) {
+      throw new UserError(`${JSON.stringify(revision)} is not a git revision.`, "Name a branch, a tag or a commit.");
+    }
+    const shallow = await this.attempt(["rev-parse", "--is-shallow-repository"]);
+    if (!shallow.ok) {
+      throw new UserError(
+        `git cannot look up ${revision} in ${this.folder}: ${shallow.stderr.trim()}`,
+        "Name a folder of a git clone, or leave the revision out.",
+      );
+    }
+    const found = await this.attempt(["rev-parse", "--verify", "--quiet", `${revision}^{commit}`]);
+    if (found.ok) return found.stdout.trim();
+    throw new UserError(`git knows no revision ${revision} in ${this.folder}.`, await this.wayTo(revision, shallow));
+  }
+
+  /** The files of a commit. A submodule is listed as one path. */
+  async filesAt(commit: string): Promise<string[]> {
+    return this.paths("ls-tree", "-r", "-z", "--name-only", commit);
+  }
+
+  /** Tracked files that differ between a commit and the work tree. A moved file is listed under both names. */
+  async changedSince(commit: string): Promise<string[]> {
+    return this.paths("diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "--relative", commit, "--");
+  }
+
+  /** A file's text at a commit, decoded as `readText` does. */
+  async textAt(commit: string, path: string): Promise<string> {
+    // Output is read as UTF-8, which would spoil UTF-16, so git writes the bytes to a file.
+    return withScratch(async (scratch) => {
+      const blob = (await this.run("rev-parse", "--verify", `${commit}:./${path}`)).trim();
+      const gitDir = (await this.run("rev-parse", "--absolute-git-dir")).trim();
+      const name = await new Git(scratch, this.limits).run(`--git-dir=${gitDir}`, "unpack-file", blob);
+      const bytes = await readFile(join(scratch, name.trim()));
+      return new TextDecoder(encodingOf(bytes)).decode(bytes);
+    });
+  }
+
+  private async wayTo(revision: string, shallow: Output): Promise<string> {
+    const remote = `origin/${revision}`;
+    if ((await this.attempt(["rev-parse", "--verify", "--quiet", remote])).ok) return `Use ${remote}.`;
+    const branch = revision.replace(/^origin\//, "").replace(/[~^].*/, "");
+    const fetch = shellLine(["git", "fetch", "origin", `${branch}:refs/remotes/origin/${branch}`]);
+    const forBranch = branch === "HEAD" ? "" : ` For a branch, run \`${fetch}\` and use origin/${branch}.`;
+    return shallow.stdout.trim() === "true"
+      ? `The clone is shallow: run \`git fetch --unshallow --tags\` (in GitHub Actions, set fetch-depth: 0).${forBranch}`
+      : `Check the name, or run \`git fetch --tags\`.${forBranch}`;
+  }
+
+  private async paths(...args: string[]): Promise<string[]> {
+    return (await this.run(...args)).split("\0").filter(Boolean);
+  }
+
+  private async attempt(args: readonly string[]): Promise<Output> {
+    const output = { stdout: "", stderr: "" };
+    const exit = await runCommand(
+      { program: "git", args, cwd: this.folder, env: { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" } },
+      { signal: this.limits.signal, deadline: Math.min(this.limits.deadline, Date.now() + TIME_LIMIT_MS) },
+      (text, stream) => {
+        output[stream] += text;
+      },
+    );
+    if (exit.startError) throw new UserError(`git cannot be started: ${exit.startError}.`, "Install git.");
+    if (exit.timedOut) throw new UserError(`git ${args[0]} did not finish in time in ${this.folder}.`);
+    return { ok: exit.code === 0, ...output };
+  }
+}
