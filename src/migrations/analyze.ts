@@ -5,7 +5,7 @@ import { statNamed } from "../system/files.ts";
 import { Git } from "../system/git.ts";
 import { addedOrChanged, treeAt } from "./base.ts";
 import type { Migration } from "./change.ts";
-import { describe, type Finding } from "./findings.ts";
+import { explain, type Finding } from "./findings.ts";
 import { judge } from "./rules.ts";
 import { Schema } from "./schema.ts";
 import { Shelf } from "./shelf.ts";
@@ -35,7 +35,7 @@ export async function analyzeMigrations(folder: string, base: string | undefined
   const unlisted = tree.unlisted.map((file) => ({
     file,
     line: 1,
-    ...describe({ kind: "unread", why: "This folder cannot be opened, and may hold migrations." }),
+    ...explain({ kind: "unread", why: "This folder cannot be opened, and may hold migrations." }),
   }));
   return {
     files: filesOf([...counted].reverse()),

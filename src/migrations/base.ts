@@ -4,7 +4,10 @@ import type { Tree } from "./tree.ts";
 
 /** Names a migration whatever folder its history is kept in, so that moving the folder adds nothing to a release. */
 function lastingName(file: string): string {
-  return file.split("/").slice(/(?:^|\/)(?:up|migration)\.sql$/.test(file) ? -2 : -1).join("/");
+  return file
+    .split("/")
+    .slice(/(?:^|\/)(?:up|migration)\.sql$/.test(file) ? -2 : -1)
+    .join("/");
 }
 
 const MAY_MIGRATE = /\.sql$|(?:migrat|changelog|liquibase|alembic|versions|\bdb\b)/i;
@@ -35,6 +38,10 @@ export function addedOrChanged(now: readonly Migration[], before: readonly Migra
   const present = new Set(now.map(({ file }) => file));
   const identity = (file: string, { id, content }: Migration): string => `${file}\0${id}\0${content}`;
   const kept = new Set(before.map((old) => identity(old.file, old)));
-  const moved = new Set(before.filter(({ file }) => !present.has(file)).map((old) => identity(lastingName(old.file), old)));
-  return new Set(now.filter((one) => !kept.has(identity(one.file, one)) && !moved.has(identity(lastingName(one.file), one))));
+  const moved = new Set(
+    before.filter(({ file }) => !present.has(file)).map((old) => identity(lastingName(old.file), old)),
+  );
+  return new Set(
+    now.filter((one) => !kept.has(identity(one.file, one)) && !moved.has(identity(lastingName(one.file), one))),
+  );
 }

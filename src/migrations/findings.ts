@@ -19,9 +19,12 @@ const blocker = (operation: string, reason: string): Description => ({ operation
 const warning = (operation: string, reason: string): Description => ({ operation, reason, blocks: false });
 const DROP_LATER = "Ship code that no longer uses it first, and drop it in a later release.";
 
-export function describe(harm: Harm): Description {
+export function explain(harm: Harm): Description {
   if (harm.kind === "unread") {
-    return warning(UNPARSED, `${clip(harm.why, 300)} Check by hand that it drops, renames, retypes and empties nothing.`);
+    return warning(
+      UNPARSED,
+      `${clip(harm.why, 300)} Check by hand that it drops, renames, retypes and empties nothing.`,
+    );
   }
   if (harm.kind === "drop-schema") {
     return blocker("DROP SCHEMA", `Drops ${harm.schema} with all its tables. ${DROP_LATER}`);

@@ -1,5 +1,5 @@
 import { type Change, type Column, type Migration, unread } from "./change.ts";
-import { describe, type Finding, type Harm } from "./findings.ts";
+import { explain, type Finding, type Harm } from "./findings.ts";
 import { isFixed, keyOf, type Schema, type Table } from "./schema.ts";
 
 type Of<Kind> = Change & { kind: Kind };
@@ -64,7 +64,7 @@ class Trial {
   }
 
   private report(harm: Harm, { file = this.migration.file, line }: Change, vacated?: Table): void {
-    this.found.push({ finding: { file, line, ...describe(harm) }, vacated });
+    this.found.push({ finding: { file, line, ...explain(harm) }, vacated });
   }
 
   private createTable({ table: name, columns, unlessExists, temporary }: Of<"create-table">): void {
@@ -115,7 +115,12 @@ class Trial {
   private vacate(change: Vacancy["change"]): void {
     const table = this.schema.table(change.table);
     const key = keyOf(change.table);
-    if (change.kind === "rename-table" && keyOf(change.to) === key && change.table.toLowerCase() !== change.to.toLowerCase()) return;
+    if (
+      change.kind === "rename-table" &&
+      keyOf(change.to) === key &&
+      change.table.toLowerCase() !== change.to.toLowerCase()
+    )
+      return;
     this.schema.remove(change.table);
     if (!table.isNew && !(key.endsWith(".*") && this.schema.newSchemas.has(key.slice(0, -2)))) {
       this.report(change, change, table);

@@ -70,7 +70,10 @@ export class Shelf {
 }
 
 /** Reads files one after another, since a later one may use what an earlier one defines. */
-export async function inTurn(files: readonly string[], read: (file: string) => Promise<Migration>): Promise<Migration[]> {
+export async function inTurn(
+  files: readonly string[],
+  read: (file: string) => Promise<Migration>,
+): Promise<Migration[]> {
   const migrations = [];
   for (const file of files) migrations.push(await read(file));
   return migrations;

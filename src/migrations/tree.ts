@@ -22,7 +22,11 @@ const OUTPUT = /^(?:target|build|dist|out|bin|obj|vendor|deps|_build|coverage)$/
 const SOURCE_FOLDER = /(?:^|\/)(?:src\/main|migrations?|changelogs?|db)\//i;
 
 /** The files on disk, without dependencies and build output. `unlisted` are the folders that could not be opened. */
-export async function treeOnDisk(root: string, name: string, signal: AbortSignal): Promise<Tree & { unlisted: string[] }> {
+export async function treeOnDisk(
+  root: string,
+  name: string,
+  signal: AbortSignal,
+): Promise<Tree & { unlisted: string[] }> {
   const paths: string[] = [];
   const unlisted: string[] = [];
   const visited = [await realpath(root)];
@@ -43,7 +47,13 @@ export async function treeOnDisk(root: string, name: string, signal: AbortSignal
     throw new UserError(`${root} cannot be read: ${messageOf(error)}.`);
   });
   await walk("", top);
-  return { name, paths, unlisted, text: (path) => readText(join(root, path)), head: (path) => headOf(join(root, path)) };
+  return {
+    name,
+    paths,
+    unlisted,
+    text: (path) => readText(join(root, path)),
+    head: (path) => headOf(join(root, path)),
+  };
 }
 
 function isOurs(parent: string, name: string, entries: readonly Dirent[]): boolean {

@@ -1,10 +1,10 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { UserError } from "../model/errors.ts";
 import { shellLine } from "../model/text.ts";
 import { encodingOf } from "./files.ts";
 import { type Limits, runCommand } from "./process.ts";
 import { withScratch } from "./scratch.ts";
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 
 const TIME_LIMIT_MS = 120_000;
 
@@ -88,7 +88,12 @@ export class Git {
   private async attempt(args: readonly string[]): Promise<Output> {
     const output = { stdout: "", stderr: "" };
     const exit = await runCommand(
-      { program: "git", args, cwd: this.folder, env: { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" } },
+      {
+        program: "git",
+        args,
+        cwd: this.folder,
+        env: { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" },
+      },
       { signal: this.limits.signal, deadline: Math.min(this.limits.deadline, Date.now() + TIME_LIMIT_MS) },
       (text, stream) => {
         output[stream] += text;

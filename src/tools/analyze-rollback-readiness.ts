@@ -45,7 +45,8 @@ export const analyzeRollbackReadiness = defineTool({
   text(result, paint) {
     const list = (entries: z.output<typeof findings>, colour: "bad" | "warn"): string[] =>
       entries.map(
-        ({ file, line, operation, reason }) => `${paint[colour](operation)}  ${oneLine(file)}:${line}\n  ${oneLine(reason)}`,
+        ({ file, line, operation, reason }) =>
+          `${paint[colour](operation)}  ${oneLine(file)}:${line}\n  ${oneLine(reason)}`,
       );
     const entries = [...list(result.blocking_migrations, "bad"), ...list(result.warnings, "warn")];
     return [paint.strong(result.summary), ...entries].join("\n\n");

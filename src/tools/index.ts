@@ -1,3 +1,4 @@
+import { analyzeRollbackReadiness } from "./analyze-rollback-readiness.ts";
 import { fixSuggestions } from "./fix-suggestions.ts";
 import { generateReleaseRecommendation } from "./generate-release-recommendation.ts";
 import { generateTestsTool } from "./generate-tests.ts";
@@ -14,4 +15,5 @@ export const TOOLS: readonly Tool[] = [
   generateTestsTool,
   fixSuggestions,
   generateReleaseRecommendation,
+  analyzeRollbackReadiness,
 ];

@@ -8,7 +8,12 @@ type Result = z.output<typeof rollbackReadiness>;
 
 const KINDS = ["destructive", "unread", "additive"] as const;
 
-const entry = ({ file, line, operation, reason }: Finding): Result["warnings"][number] => ({ file, line, operation, reason });
+const entry = ({ file, line, operation, reason }: Finding): Result["warnings"][number] => ({
+  file,
+  line,
+  operation,
+  reason,
+});
 const filesOf = (findings: readonly Finding[]): Set<string> => new Set(findings.map(({ file }) => file));
 
 export function rollbackResult(analysis: Analysis, base: string | undefined): Result {
@@ -45,15 +50,22 @@ function summaryOf(
     sentences.push("Plan to fix forward, or split each change as its reason says.");
     if (unread.length > 0) sentences.push(`Also, ${notRead}.`);
   } else if (unread.length > 0) {
-    sentences.push(`Rollback is not confirmed: ${notRead} in ${scope}.`, "Check each by hand before relying on a rollback.");
+    sentences.push(
+      `Rollback is not confirmed: ${notRead} in ${scope}.`,
+      "Check each by hand before relying on a rollback.",
+    );
   } else if (total === 0) {
-    sentences.push("No migrations were found, so nothing was checked.", "If the project has some, name the folder above them.");
+    sentences.push(
+      "No migrations were found, so nothing was checked.",
+      "If the project has some, name the folder above them.",
+    );
   } else if (files.length === 0) {
     sentences.push(`No migration was added or changed since ${base}, so none stands in the way of a rollback.`);
   } else {
     sentences.push(`Nothing blocks a rollback in ${scope}.`);
   }
-  if (cautions.length > 0) sentences.push(`${count(cautions.length, "NOT NULL change")} may make the old code's writes fail.`);
+  if (cautions.length > 0)
+    sentences.push(`${count(cautions.length, "NOT NULL change")} may make the old code's writes fail.`);
   if (base === undefined && files.length > 1 && blockers.length + unread.length > 0) {
     sentences.push("This is the whole history: pass base, the deployed revision, to judge one release.");
   }

@@ -1,5 +1,5 @@
-import { clip } from "../../model/text.ts";
 import type { Node } from "../../model/outline.ts";
+import { clip } from "../../model/text.ts";
 import { at, type Change, type Effect, HOLE, unread } from "../change.ts";
 import type { Shelf } from "../shelf.ts";
 import { type Call, callOf, type Module, walk } from "./syntax.ts";
@@ -35,13 +35,19 @@ export function executed(node: Node | undefined, module: Module, shelf: Shelf): 
 function deleted(call: Call, module: Module): Effect[] {
   const outer = call.node.parent?.type === "attribute" ? call.node.parent.children[1]?.text : "";
   const chain = chainOf(call.node, module);
-  if (NARROWS.test(outer ?? "") || chain.some(({ name, node }) => NARROWS.test(name) && !node.text.endsWith("filter()"))) return [];
+  if (
+    NARROWS.test(outer ?? "") ||
+    chain.some(({ name, node }) => NARROWS.test(name) && !node.text.endsWith("filter()"))
+  )
+    return [];
   const isWhole = chain.some(({ name }) => name === "query" || name === "all");
   const isFunction = module.imports.get(call.receiver?.text ?? call.name)?.startsWith("sqlalchemy");
   // `session.delete(row)` and `row.delete()` remove one row; a table's `delete()` is a statement, used as a value.
   const isStatement = call.node.parent?.type !== "expression_statement" && call.positional.length === 0;
   if (!isWhole && !isFunction && !isStatement) return [];
-  const subject = isFunction ? call.positional[0] : (chain.find(({ name }) => name === "query")?.positional[0] ?? call.receiver);
+  const subject = isFunction
+    ? call.positional[0]
+    : (chain.find(({ name }) => name === "query")?.positional[0] ?? call.receiver);
   return [{ kind: "delete", table: clip(subject?.text.replace(/\.objects\b[\s\S]*/, "") ?? HOLE, 60) }];
 }
 

@@ -38,7 +38,13 @@ export function fieldOf(node: Node | undefined, module: Module): Field | undefin
   const isOne = /ForeignKey|OneToOne|ParentalKey/.test(name);
   const base = name === "ArrayField" ? fieldOf(argument(call, 0, "base_field"), module)?.type : "";
   const length = name === "TextField" ? "" : (setting("max_length") ?? VARCHARS.get(name));
-  const kind = VARCHARS.has(name) ? "varchar" : isOne ? "key" : isMany ? "many" : name.replace(/^(?:Null|Positive)/, "");
+  const kind = VARCHARS.has(name)
+    ? "varchar"
+    : isOne
+      ? "key"
+      : isMany
+        ? "many"
+        : name.replace(/^(?:Null|Positive)/, "");
   const isDjangos = /^(?:models|django\.)/.test(call.receiver?.text ?? "") || isOne || isMany;
   return {
     type: [kind, base, length, ...SIZES.map(setting)].join(" "),

@@ -26,7 +26,7 @@ export class Models {
     const keyword = call.name === "RenameModel" ? "old_name" : call.name.endsWith("Field") ? "model_name" : "name";
     const name = text(0, keyword).toLowerCase();
     if (call.name === "CreateModel") return this.create(name, call, module);
-    const model = this.models.get(name) ?? { fields: new Map() };
+    const model: Model = this.models.get(name) ?? { fields: new Map() };
     this.models.set(name, model);
     const table = this.tableOf(name, model);
     const field = (): Field | undefined => fieldOf(argument(call, 2, "field"), module);
@@ -85,7 +85,7 @@ export class Models {
     const fields = (module.items(argument(call, 1, "fields")) ?? []).flatMap(({ children: [key, value] }) =>
       addField(model, table, module.text(key), fieldOf(value, module)),
     );
-    return (model.isProxy || model.isUnmanaged) ? [] : [{ kind: "create-table", table, columns: [] }, ...fields];
+    return model.isProxy || model.isUnmanaged ? [] : [{ kind: "create-table", table, columns: [] }, ...fields];
   }
 }
 
@@ -128,9 +128,14 @@ function alterField(model: Model, table: string, name: string, field: Field | un
   const effects: Effect[] = [];
   if (old.type !== field.type) {
     const custom = old.custom === field.custom ? undefined : (field.custom ?? old.custom);
-    effects.push(custom ? unread(`${table}.${name} changes class, and the column type of ${custom} is not known.`) : { kind: "retype", table, column });
+    effects.push(
+      custom
+        ? unread(`${table}.${name} changes class, and the column type of ${custom} is not known.`)
+        : { kind: "retype", table, column },
+    );
   }
-  if (old.nullable && !field.nullable && field.type.split(" ")[0] !== "many") effects.push({ kind: "set-not-null", table, column });
+  if (old.nullable && !field.nullable && field.type.split(" ")[0] !== "many")
+    effects.push({ kind: "set-not-null", table, column });
   if (column !== to) effects.push({ kind: "rename-column", table, column, to });
   return effects;
 }

@@ -149,7 +149,8 @@ export class Module {
       };
       return node.children.slice(1, -1).map(piece).join("");
     }
-    if (node.type === "concatenated_string" || node.operator === "+") return node.children.map((part) => text(part)).join("");
+    if (node.type === "concatenated_string" || node.operator === "+")
+      return node.children.map((part) => text(part)).join("");
     if (node.operator === "%" && second) return text(first).replace(/%(?:\(\w+\))?[sdr]/g, HOLE);
     const call = callOf(node);
     if (call?.name === "format") return text(call.receiver).replace(/(?<!\$)\{\w*\}/g, HOLE);

@@ -102,7 +102,8 @@ export function spRename(cursor: Cursor): Reading {
   split(cursor.group() ?? cursor.rest()).forEach((argument, position) => {
     const [first, second, third] = argument;
     const value = second?.key === "=" ? third : first;
-    const index = second?.key === "=" ? RENAME_PARAMETERS.indexOf(first?.key.replace("OBJTYPE", "OBJECTTYPE") ?? "") : position;
+    const index =
+      second?.key === "=" ? RENAME_PARAMETERS.indexOf(first?.key.replace("OBJTYPE", "OBJECTTYPE") ?? "") : position;
     if (index >= 0 && !value?.key.startsWith("@")) given[index] = value?.text.replace(/[[\]"]/g, "");
   });
   const [from, to = "", type = ""] = given;

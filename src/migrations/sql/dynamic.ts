@@ -44,7 +44,8 @@ export class Variables {
   }
 
   private operand(tokens: readonly Token[], depth: number): string[] {
-    if (tokens.every(({ kind }) => kind === "string" || kind === "name")) return [tokens.map(({ text }) => text).join("")];
+    if (tokens.every(({ kind }) => kind === "string" || kind === "name"))
+      return [tokens.map(({ text }) => text).join("")];
     if (tokens.length === 1) return this.values.get(tokens[0]?.key ?? "")?.texts ?? [HOLE];
     const cursor = new Cursor(tokens);
     const name = cursor.key() === "(" ? "" : cursor.next();
@@ -55,7 +56,9 @@ export class Variables {
     if (name === "CONCAT") return this.joined([first, ...others], depth);
     if (name === "IF" || name === "IIF") return bounded(others.flatMap((branch) => this.evaluate(branch, depth)));
     if (name === "FORMAT") return this.evaluate(first, depth).map((text) => text.replace(/%(?:\d\$)?[sIL]/g, HOLE));
-    return name === "CHAR" || name === "CHR" || name === "NCHAR" ? [/^(?:9|10|13)$/.test(first[0]?.key ?? "") ? "\n" : HOLE] : [HOLE];
+    return name === "CHAR" || name === "CHR" || name === "NCHAR"
+      ? [/^(?:9|10|13)$/.test(first[0]?.key ?? "") ? "\n" : HOLE]
+      : [HOLE];
   }
 }
 

@@ -33,7 +33,10 @@ export function readSql(text: string, options: SqlOptions = {}): Change[] {
         harm: changes.filter(({ kind }) => !ADDITIVE.has(kind)).length,
       };
     })
-    .sort((a, b) => a.unclosed - b.unclosed || a.malformed - b.malformed || b.harm - a.harm || b.changes.length - a.changes.length);
+    .sort(
+      (a, b) =>
+        a.unclosed - b.unclosed || a.malformed - b.malformed || b.harm - a.harm || b.changes.length - a.changes.length,
+    );
   for (const [name, body] of best?.script.defined ?? []) routines.set(name, body);
   return best?.changes ?? [];
 }

@@ -71,7 +71,8 @@ function batchEnd(tokens: readonly Token[], start: number, kind: string): number
   const end = firstFrom(tokens, start, isBatch);
   if (end < tokens.length || kind === "PACKAGE") return end;
   const opensBlock = tokens[start]?.key === "BEGIN" && tokens[start + 1]?.key !== "TRY";
-  const isOracle = tokens[start - 1]?.key === "IS" || (tokens[start]?.key === "DECLARE" && tokens[start - 1]?.key !== "AS");
+  const isOracle =
+    tokens[start - 1]?.key === "IS" || (tokens[start]?.key === "DECLARE" && tokens[start - 1]?.key !== "AS");
   const block = firstFrom(tokens, start, ({ key }) => key === "BEGIN");
   return (opensBlock || isOracle) && block < end ? blockEnd(tokens, block) : end;
 }

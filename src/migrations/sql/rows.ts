@@ -7,7 +7,8 @@ const DELETE_OPTIONS = words("LOW_PRIORITY QUICK IGNORE");
 /** The value of a WHERE clause that does not depend on the row, such as `1 = 1`. */
 function constantFilter(tokens: readonly Token[]): boolean | undefined {
   const clause = before(after(tokens, "WHERE"), "RETURNING", "ORDER", "LIMIT");
-  const text = clause.length > 9 ? "" : clause.map(({ key }) => (key === "(" || key === ")" ? "" : key || "?")).join("");
+  const text =
+    clause.length > 9 ? "" : clause.map(({ key }) => (key === "(" || key === ")" ? "" : key || "?")).join("");
   const [, left, right] = /^(\d+)=(\d+)$/.exec(text) ?? [];
   if (left) return left === right;
   return text === "TRUE" || text === "1" ? true : text === "FALSE" || text === "0" ? false : undefined;
@@ -39,7 +40,8 @@ export function insertRows(cursor: Cursor): Effect[] {
   const table = target.name();
   const listed = target.key(1) === "SELECT" ? undefined : target.group();
   const query = target.group() ?? target.rest();
-  if (cursor.key() === "OVERWRITE") return [{ kind: "truncate", table: nameOf(after(cursor.rest(), "TABLE")) || table }];
+  if (cursor.key() === "OVERWRITE")
+    return [{ kind: "truncate", table: nameOf(after(cursor.rest(), "TABLE")) || table }];
   return hasOuter(query, "SELECT") ? copies(table, query, listed && split(listed).map(nameOf)) : [];
 }
 

@@ -24,7 +24,8 @@ const READERS = new Map<string, (cursor: Cursor) => Reading>([
   ["DELETE", deleteRows],
   ["INSERT", insertRows],
 ]);
-const HARMLESS = words(String.raw`UPDATE MERGE REPLACE UPSERT VALUES TABLE COPY LOAD BULK COMMENT GRANT REVOKE DENY AUDIT
+const HARMLESS =
+  words(String.raw`UPDATE MERGE REPLACE UPSERT VALUES TABLE COPY LOAD BULK COMMENT GRANT REVOKE DENY AUDIT
   NOAUDIT BEGIN START COMMIT ROLLBACK SAVEPOINT SAVE RELEASE ABORT END ELSE THEN LOOP REPEAT EXCEPTION RESET SHOW USE
   PRAGMA ANALYZE ANALYSE VACUUM REINDEX CLUSTER REFRESH CHECKPOINT LOCK UNLOCK FLUSH OPTIMIZE REPAIR CHECK LISTEN NOTIFY
   UNLISTEN DISCARD DEALLOCATE REASSIGN SECURITY IMPORT ATTACH DETACH PRINT RAISE RAISERROR THROW SIGNAL RESIGNAL ASSERT
@@ -69,7 +70,10 @@ export class Script {
   private statement({ tokens, routine, fault }: Statement): Reading {
     if (fault) {
       const readable = routine ? [] : this.command(tokens).filter((effect) => effect && !isCreation(effect));
-      return [...readable.filter((effect) => effect?.kind !== "unread"), { kind: "unread", why: fault, malformed: true }];
+      return [
+        ...readable.filter((effect) => effect?.kind !== "unread"),
+        { kind: "unread", why: fault, malformed: true },
+      ];
     }
     if (routine) {
       if (routine.name && routine.body.length > 0) this.defined.set(routine.name, routine.body);
@@ -79,7 +83,9 @@ export class Script {
     const effects = [...this.command(tokens), ...this.functionsCalled(tokens)];
     const head = tokens[0]?.key ?? "";
     this.afterCondition = CONDITIONS.has(head) || head === "ELSE" || (isGuarded && head !== "END" && head !== "DROP");
-    return effects.map((effect) => (isGuarded && effect && isCreation(effect) ? { ...effect, unlessExists: true } : effect));
+    return effects.map((effect) =>
+      isGuarded && effect && isCreation(effect) ? { ...effect, unlessExists: true } : effect,
+    );
   }
 
   private command(tokens: readonly Token[]): Reading {
@@ -157,7 +163,8 @@ export class Script {
     while (cursor.peek()) {
       const group = cursor.group();
       if (!group) cursor.next();
-      else if (group[0]?.key === "DELETE" || group[0]?.key === "WITH") effects.push(...this.nested(() => this.read(group)));
+      else if (group[0]?.key === "DELETE" || group[0]?.key === "WITH")
+        effects.push(...this.nested(() => this.read(group)));
     }
     return effects;
   }
@@ -188,11 +195,16 @@ export class Script {
       cursor.next();
     }
     const isText =
-      cursor.take("IMMEDIATE") || !isName(cursor.peek()) || cursor.key() === "FORMAT" || this.variables.has(cursor.key());
+      cursor.take("IMMEDIATE") ||
+      !isName(cursor.peek()) ||
+      cursor.key() === "FORMAT" ||
+      this.variables.has(cursor.key());
     if (!isText) return this.call(cursor);
-    return this.runText(cursor.key() === "(" && cursor.tokens.at(-1)?.key === ")" && !hasOuter(cursor.rest(), "||")
-      ? (cursor.group() ?? [])
-      : before(cursor.rest(), "USING", "INTO"));
+    return this.runText(
+      cursor.key() === "(" && cursor.tokens.at(-1)?.key === ")" && !hasOuter(cursor.rest(), "||")
+        ? (cursor.group() ?? [])
+        : before(cursor.rest(), "USING", "INTO"),
+    );
   }
 
   private call(cursor: Cursor): Reading {
@@ -214,7 +226,9 @@ export class Script {
     );
     return [...new Set(called.map(({ text }) => text.toLowerCase()))].flatMap((name) => {
       if (this.bodyOf(name)) return this.runRoutine(name);
-      return DESTRUCTIVE_FUNCTION.test(name.toUpperCase()) ? [unread(`It runs ${name}(), which may destroy data.`)] : [];
+      return DESTRUCTIVE_FUNCTION.test(name.toUpperCase())
+        ? [unread(`It runs ${name}(), which may destroy data.`)]
+        : [];
     });
   }
 
@@ -268,7 +282,13 @@ function withoutLine(effect: Effect | undefined): Effect | undefined {
 }
 
 function notKnown(tokens: readonly Token[]): Effect {
-  const start = clip(tokens.slice(0, 12).map(({ text }) => text).join(" "), 80);
+  const start = clip(
+    tokens
+      .slice(0, 12)
+      .map(({ text }) => text)
+      .join(" "),
+    80,
+  );
   if (start.includes(HOLE)) return unread(`It runs SQL that is built at run time: ${start}`);
   return { kind: "unread", why: `This statement is not known: ${start}`, malformed: true };
 }

@@ -55,7 +55,8 @@ function faultOf(tokens: readonly Token[]): string | undefined {
 function endOf(tokens: readonly Token[], start: number): number {
   const key = (index: number): string => tokens[index]?.key ?? "";
   const head = key(start);
-  if (BLOCK_WORDS.has(head) && !opensTransaction(tokens, start)) return start + (BLOCK_KINDS.has(key(start + 1)) ? 2 : 1);
+  if (BLOCK_WORDS.has(head) && !opensTransaction(tokens, start))
+    return start + (BLOCK_KINDS.has(key(start + 1)) ? 2 : 1);
   if (head === "<<") return start + 3;
   if (key(start + 1) === ":" && isName(tokens[start])) return start + 2;
   const whole = WHOLE.has(key(start + 1)) || (key(start + 1) === "OR" && WHOLE.has(key(start + 3)));

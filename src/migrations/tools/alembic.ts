@@ -1,6 +1,16 @@
 import { posix } from "node:path";
 import type { Node } from "../../model/outline.ts";
-import { at, type Change, type Column, type Effect, HOLE, type Migration, qualified, renamed, unread } from "../change.ts";
+import {
+  at,
+  type Change,
+  type Column,
+  type Effect,
+  HOLE,
+  type Migration,
+  qualified,
+  renamed,
+  unread,
+} from "../change.ts";
 import { chainOf, changesIn } from "../python/code.ts";
 import { argument, type Call, callOf, isSet, Module, walk } from "../python/syntax.ts";
 import { inTurn, type MigrationTool, type Shelf } from "../shelf.ts";
@@ -18,7 +28,11 @@ export const alembic: MigrationTool = async (shelf) => {
     shelf.migration(file, /^.*\bversions(?=\/)/.exec(file)?.[0] ?? posix.dirname(file), async (text) => {
       const module = await Module.parse(text);
       const strings = (name: string): string[] =>
-        module.valuesOf(name).flatMap((value) => (value ? [...walk(value)] : []).filter(({ type }) => type === "string_content").map((part) => part.text));
+        module
+          .valuesOf(name)
+          .flatMap((value) =>
+            (value ? [...walk(value)] : []).filter(({ type }) => type === "string_content").map((part) => part.text),
+          );
       revisions.set(file, { id: strings("revision")[0] ?? file, parents: strings("down_revision") });
       return upgrades(module, shelf);
     }),
@@ -76,9 +90,12 @@ function effectsOf(call: Call, module: Module): Effect[] {
   const { receiver, name } = call;
   const batch = receiver && batchOf(receiver, module);
   const origin = module.imports.get((receiver?.text ?? name).split(/[.(]/, 1)[0] ?? "") ?? "";
-  const isOp = origin === "alembic.op" || origin.startsWith("alembic.op.") || /^(?:alembic\.)?op$/.test(receiver?.text ?? "");
+  const isOp =
+    origin === "alembic.op" || origin.startsWith("alembic.op.") || /^(?:alembic\.)?op$/.test(receiver?.text ?? "");
   if (batch || (isOp && receiver?.type !== "call")) {
-    return operation(call, batch, module) ?? (HARMLESS.test(name) ? [] : [unread(`The operation ${name} is not known.`)]);
+    return (
+      operation(call, batch, module) ?? (HARMLESS.test(name) ? [] : [unread(`The operation ${name} is not known.`)])
+    );
   }
   if (/^(?:drop_(?:table|column|all)|alter_column|rename_table)$/.test(name) && !module.functions.has(name)) {
     return [unread(`It calls ${name} on something that is not Alembic's op.`)];
@@ -88,7 +105,10 @@ function effectsOf(call: Call, module: Module): Effect[] {
     return isType ? [] : [unread(`It drops ${receiver?.text}, which may be a table.`)];
   }
   const isStep = call.node.parent?.type === "expression_statement" || /\bop\b/.test(call.positional[0]?.text ?? "");
-  const isForeign = origin !== "" && !LIBRARIES.test(origin) && !/^(?:debug|info|warning|error|exception|commit|add|flush|close)$/.test(name);
+  const isForeign =
+    origin !== "" &&
+    !LIBRARIES.test(origin) &&
+    !/^(?:debug|info|warning|error|exception|commit|add|flush|close)$/.test(name);
   return isStep && isForeign ? [unread(`It calls ${name} of ${origin}, which testloop does not read.`)] : [];
 }
 
@@ -105,7 +125,9 @@ function operation(call: Call, batch: Call | undefined, module: Module): Effect[
     case "create_table": {
       const entries = call.positional.slice(1).map((entry) => callOf(module.resolve(entry)));
       const columns = entries.filter((entry) => entry?.name === "Column").map((entry) => columnOf(entry, module));
-      return [{ kind: "create-table", table, columns: entries.includes(undefined) ? undefined : columns, unlessExists }];
+      return [
+        { kind: "create-table", table, columns: entries.includes(undefined) ? undefined : columns, unlessExists },
+      ];
     }
     case "add_column": {
       const added = columnOf(callOf(module.resolve(argument(call, first, "column"))), module);
@@ -137,7 +159,8 @@ function alterColumn({ keywords, positional }: Call, table: string, column: stri
     effects.push({ kind: "set-not-null", table, column });
   }
   if (isSet(to)) effects.push({ kind: "rename-column", table, column, to: module.text(to) });
-  if (positional.some(({ type }) => type.endsWith("splat"))) effects.push(unread("alter_column gets its arguments at run time."));
+  if (positional.some(({ type }) => type.endsWith("splat")))
+    effects.push(unread("alter_column gets its arguments at run time."));
   return effects;
 }
 
@@ -146,5 +169,8 @@ function columnOf(call: Call | undefined, module: Module): Column {
   const isFilled =
     isSet(call.keywords.get("server_default")) ||
     call.positional.some((node) => /^(?:Computed|Identity)$/.test(callOf(node)?.name ?? ""));
-  return { name: module.text(argument(call, 0, "name")), required: call.keywords.get("nullable")?.type === "false" && !isFilled };
+  return {
+    name: module.text(argument(call, 0, "name")),
+    required: call.keywords.get("nullable")?.type === "false" && !isFilled,
+  };
 }

@@ -37,9 +37,12 @@ function migrationOf(scope: Scope): Change[] {
   const definition = [...walk(scope.module.root)].findLast(
     ({ type, children }) => type === "class_definition" && children[0]?.text === "Migration",
   );
-  const uses = definition ? [...walk(definition)].filter(({ type, text }) => type === "identifier" && text === "operations") : [];
+  const uses = definition
+    ? [...walk(definition)].filter(({ type, text }) => type === "identifier" && text === "operations")
+    : [];
   if (uses.length === 0) {
-    const isEmpty = /^\((?:\w+\.)*Migration\)$/.test(definition?.children[1]?.text ?? "") && !definition?.text.includes("def ");
+    const isEmpty =
+      /^\((?:\w+\.)*Migration\)$/.test(definition?.children[1]?.text ?? "") && !definition?.text.includes("def ");
     return isEmpty ? [] : at(definition?.line ?? 1, [unread("The migration has no list of operations.")]);
   }
   return uses.flatMap(({ parent, line }) =>
@@ -61,7 +64,11 @@ function operation(call: Call, scope: Scope, depth: number): Change[] {
   const { module, models, shelf } = scope;
   const { line } = call.node;
   if (call.name === "SeparateDatabaseAndState") {
-    const changes = operations(argument(call, 0, "database_operations"), { ...scope, models: models.copy() }, depth + 1);
+    const changes = operations(
+      argument(call, 0, "database_operations"),
+      { ...scope, models: models.copy() },
+      depth + 1,
+    );
     operations(argument(call, 1, "state_operations"), scope, depth + 1);
     return changes;
   }
@@ -71,7 +78,10 @@ function operation(call: Call, scope: Scope, depth: number): Change[] {
     if (sql?.text.endsWith(".noop")) return [];
     // An entry of a list is a statement, or a statement with its parameters.
     const statements = module.items(sql)?.map((entry) => module.items(entry)?.[0] ?? entry) ?? [sql];
-    return at(line, statements.flatMap((statement) => executed(statement, module, shelf)));
+    return at(
+      line,
+      statements.flatMap((statement) => executed(statement, module, shelf)),
+    );
   }
   if (call.name === "RunPython") {
     const code = argument(call, 0, "code");

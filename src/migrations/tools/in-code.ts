@@ -1,8 +1,10 @@
 import { at, type Migration, unread } from "../change.ts";
 import type { MigrationTool } from "../shelf.ts";
 
-const SCRIPT = /(?:^|\/)(?:[^/]*migrat[^/]*\/(?:[^/]+\/){0,2}[^/]+|\d{10,}[-_][^/]+)(?<!\.d|\.test|\.spec)\.[cm]?[jt]s$/i;
-const NUMBERED = /(?:^|\/)[^/]*migrat[^/]*\/(?:[^/]+\/){0,2}(?:[mv]|version|migration)?_?\d[^/]*(?<!_test|\.test|\.spec|\.d|\.designer)\.(?:[cm]?[jt]s|go|rs|py|rb|php|cs|exs|java|kt|cql)$/i;
+const SCRIPT =
+  /(?:^|\/)(?:[^/]*migrat[^/]*\/(?:[^/]+\/){0,2}[^/]+|\d{10,}[-_][^/]+)(?<!\.d|\.test|\.spec)\.[cm]?[jt]s$/i;
+const NUMBERED =
+  /(?:^|\/)[^/]*migrat[^/]*\/(?:[^/]+\/){0,2}(?:[mv]|version|migration)?_?\d[^/]*(?<!_test|\.test|\.spec|\.d|\.designer)\.(?:[cm]?[jt]s|go|rs|py|rb|php|cs|exs|java|kt|cql)$/i;
 
 /** A name, the paths of its migrations, and what their text holds. */
 const TOOLS: readonly (readonly [string, RegExp, RegExp?])[] = [

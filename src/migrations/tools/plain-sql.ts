@@ -3,7 +3,8 @@ import { inTurn, type MigrationTool } from "../shelf.ts";
 import { sectioned } from "./sections.ts";
 
 const IN_FOLDER = /(?:^|\/)(?:[\w-]{1,40}[_.-])?(?:migrations?|migrate|evolutions)\//i;
-const WAY_BACK = /(?:^|[/.])(?:down|undo|rollback|revert|downgrade)s?(?:\/|\.(?:[^/]*\.)?sql$)|[_-](?:down|undo|rollback)\.sql$/i;
+const WAY_BACK =
+  /(?:^|[/.])(?:down|undo|rollback|revert|downgrade)s?(?:\/|\.(?:[^/]*\.)?sql$)|[_-](?:down|undo|rollback)\.sql$/i;
 
 /** The markers of sql-migrate, node-pg-migrate, Play, tern and MyBatis. */
 export const markedSql = sectioned(

@@ -11,7 +11,9 @@ export function sectioned(up: RegExp, down: RegExp, path: RegExp = /\.sql$/i): M
           if (marked.test(line)) sections.push({ firstLine: index + 2, isUp: up.test(line), lines: [] });
           else sections.at(-1)?.lines.push(line);
         });
-        return sections.flatMap(({ firstLine, isUp, lines }) => (isUp ? shelf.sql(lines.join("\n"), { firstLine }) : []));
+        return sections.flatMap(({ firstLine, isUp, lines }) =>
+          isUp ? shelf.sql(lines.join("\n"), { firstLine }) : [],
+        );
       }),
     );
 }

@@ -33,7 +33,11 @@ export function effectsOf(change: Element): Effect[] {
       return [{ kind: "drop-table", table }];
     case "markUnused":
     case "dropColumn":
-      return (columns.length > 0 ? columns : [{ name: column }]).map(({ name }) => ({ kind: "drop-column", table, column: name }));
+      return (columns.length > 0 ? columns : [{ name: column }]).map(({ name }) => ({
+        kind: "drop-column",
+        table,
+        column: name,
+      }));
     case "mergeColumns":
       return [more.column1Name, more.column2Name].map((name = "") => ({ kind: "drop-column", table, column: name }));
     case "modifyDataType":
@@ -52,6 +56,10 @@ export function effectsOf(change: Element): Effect[] {
     }
     default:
       if (HARMLESS.test(change.name)) return [];
-      return [unread(`The change ${[change.name, more.class, more.executable].filter(Boolean).join(" ")} runs code that testloop does not read.`)];
+      return [
+        unread(
+          `The change ${[change.name, more.class, more.executable].filter(Boolean).join(" ")} runs code that testloop does not read.`,
+        ),
+      ];
   }
 }

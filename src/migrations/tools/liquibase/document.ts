@@ -29,7 +29,8 @@ export function parseXml(text: string): Element {
     (open.at(-1) as Element).text += piece;
   };
   parser.on("doctype", (doctype) => {
-    for (const [, name = "", value = ""] of doctype.matchAll(/<!ENTITY\s+(\w+)\s+"([^"<&]*)"/g)) parser.ENTITIES[name] = value;
+    for (const [, name = "", value = ""] of doctype.matchAll(/<!ENTITY\s+(\w+)\s+"([^"<&]*)"/g))
+      parser.ENTITIES[name] = value;
   });
   parser.on("opentagstart", ({ name }) => {
     if (open.length > MAX_DEPTH) throw new Error(`elements nest more than ${MAX_DEPTH} deep`);
@@ -38,7 +39,9 @@ export function parseXml(text: string): Element {
     open.at(-1)?.children.push(opened);
     open.push(opened);
   });
-  parser.on("opentag", ({ attributes }) => Object.assign(open.at(-1) as Element, { attributes, textLine: parser.line }));
+  parser.on("opentag", ({ attributes }) =>
+    Object.assign(open.at(-1) as Element, { attributes, textLine: parser.line }),
+  );
   parser.on("text", addText);
   parser.on("cdata", addText);
   parser.on("comment", (comment) => addText(comment.replace(/[^\n]/g, "")));

@@ -104,7 +104,15 @@ class Changelogs {
       return key === "text" ? value.replace(/\s+/g, " ").trim() : value;
     });
     const repeats = runAlways === "true" || runOnChange === "true";
-    const migration = { file, id: `${author}:${id}`, history, content, repeats, scripts: [] as string[], changes: [] as Change[] };
+    const migration = {
+      file,
+      id: `${author}:${id}`,
+      history,
+      content,
+      repeats,
+      scripts: [] as string[],
+      changes: [] as Change[],
+    };
     for (const change of changeSet.children) {
       const { endDelimiter = "", dbms: ownDbms } = change.attributes;
       const delimiter = /^[$/@|#;]{2,}$/.test(endDelimiter) ? endDelimiter : undefined;
@@ -131,7 +139,9 @@ class Changelogs {
   /** The files that an element names. A path starts at the changelog, or at a root of the class path. */
   private targets(entry: Element, from: string): string[] {
     if (!/^(?:include|includeAll|sqlFile|createProcedure|createView)$/.test(entry.name) || !pathOf(entry)) return [];
-    const path = posix.normalize(forwardSlashes(pathOf(entry)).replace(/^(?:classpath\*?:)?\/*/, "")).replace(/\/$/, "");
+    const path = posix
+      .normalize(forwardSlashes(pathOf(entry)).replace(/^(?:classpath\*?:)?\/*/, ""))
+      .replace(/\/$/, "");
     const isRelative = entry.attributes.relativeToChangelogFile === "true";
     const beside = posix.join(posix.dirname(from), path);
     const isFolder = entry.name === "includeAll";
