@@ -55,7 +55,12 @@ async function answer(
     const args = { ...tool.cli.defaults, ...(await readArguments(typed, { ...caller, standardInput })) };
     const missing = [...typed.keys()].find(({ name, required }) => required && args[name] === undefined);
     if (missing) throw new UserError(`${labelOf(missing)} is required.`, "Add --help to see examples.");
-    return (await invoke(tool, { ...args, full: true }, { ...caller, plugins, progress: progress.say })).result;
+    const context = { ...caller, plugins, progress: progress.say };
+    const limit =
+      args.time_limit_s ?? (await tool.cli.timeLimitS?.(args, { ...context, deadline: Number.POSITIVE_INFINITY }));
+    return (
+      await invoke(tool, { ...args, ...(limit === undefined ? {} : { time_limit_s: limit }), full: true }, context)
+    ).result;
   } catch (error) {
     if (scratch && error instanceof UserError) throw new UserError(error.message.replaceAll(stored, "Standard input"));
     throw error;

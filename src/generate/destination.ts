@@ -63,7 +63,7 @@ async function read(path: string): Promise<Destination> {
 }
 
 /** A path with its links resolved, as far as it exists. */
-async function real(path: string): Promise<string> {
+export async function real(path: string): Promise<string> {
   return realpath(path).catch(async () =>
     dirname(path) === path ? path : join(await real(dirname(path)), basename(path)),
   );

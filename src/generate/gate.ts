@@ -1,8 +1,12 @@
 import type { Context } from "../model/context.ts";
-import type { TestFile } from "../model/generator.ts";
-import { fullName, type Run } from "../model/run.ts";
+import { type Attempt, fullName, type Run } from "../model/run.ts";
 import { clip } from "../model/text.ts";
-import type { Workbench } from "./workbench.ts";
+import type { ProjectRun } from "../run/execute.ts";
+import { withOldBytes } from "./insertion.ts";
+import { challenge } from "./mutants.ts";
+import type { Session } from "./session.ts";
+
+const OUT_OF_TIME = "the time limit passed before it was checked; raise time_limit_s";
 
 export interface Passed {
   text: string;
@@ -11,63 +15,99 @@ export interface Passed {
   reached: Set<number>;
 }
 
-/** Puts a test file that we did not write to the proof. A refusal is a sentence that its author can act on. */
-export async function passGate(
-  bench: Workbench,
-  text: string,
-  file: TestFile,
-  context: Context,
-): Promise<Passed | string> {
-  const { subject } = bench;
-  if (insertedLines(file.existing ?? "", text) === undefined)
-    return "it changes or drops lines of the existing test file";
-  let known = new Set<string>();
-  if (file.existing?.trim()) {
-    await bench.stage.write(file.path, file.existing);
-    known = new Set((await bench.run([file.path], context)).tests.map(fullName));
+export interface Refused {
+  /** A sentence that the author can act on. */
+  fault: string;
+  /** The run that shows it. */
+  run?: ProjectRun;
+}
+
+/** The proof for a test file that we did not write: it builds, passes twice, harms no other test and asserts something. */
+export class Gate {
+  readonly #session: Session;
+  /** The file's tests as they ran before. */
+  readonly #old: readonly Attempt[];
+
+  private constructor(session: Session, old: readonly Attempt[]) {
+    this.#session = session;
+    this.#old = old;
   }
-  const fresh = (run: Run): Run["tests"] => run.tests.filter((test) => !known.has(fullName(test)));
-  const faultIn = (run: Run): string | undefined => {
-    const unpassed = fresh(run).find((test) => test.outcome !== "passed" || test.retried);
+
+  static async open(session: Session, context: Context): Promise<Gate> {
+    const { bench, file } = session;
+    if (!file.existing?.trim()) return new Gate(session, []);
+    await bench.stage.write(file.path, file.existing);
+    return new Gate(session, (await bench.run([file.path], context)).tests);
+  }
+
+  /** Leaves the text in the copy. */
+  async pass(offered: string, context: Context): Promise<Passed | Refused> {
+    const { bench, file } = this.#session;
+    const text = withOldBytes(file.existing ?? "", offered);
+    if (text === undefined) return { fault: "it changes or drops lines of the existing test file" };
+    await bench.stage.write(file.path, text);
+    const first = await bench.run([file.path], context);
+    const fault = this.#faultIn(first);
+    if (fault) return { fault, run: first };
+    const typeFault = await this.#typeFault();
+    if (typeFault) return { fault: typeFault };
+    const { run: second, reached } = await bench.trace([file.path], context);
+    const relapse = this.#faultIn(second);
+    if (relapse) return { fault: `on a second run, ${relapse}`, run: second };
+    const idleness = await this.#idleness(reached, context);
+    return idleness ? { fault: idleness } : { text, cases: this.#compare(first).added.length, reached };
+  }
+
+  /** Whether a test that the text adds has failed. */
+  readonly notices = (run: Run): boolean => this.#compare(run).added.some(({ outcome }) => outcome === "failed");
+
+  /** Two tests may share a name, so each old test accounts for one result. */
+  #compare({ tests }: Run): { added: Attempt[]; harmed?: Attempt } {
+    const added = [...tests];
+    let harmed: Attempt | undefined;
+    for (const old of this.#old) {
+      const at = added.findIndex((test) => fullName(test) === fullName(old));
+      const [now] = at < 0 ? [] : added.splice(at, 1);
+      if (old.outcome === "passed" && now?.outcome !== "passed") harmed ??= now ?? { ...old, outcome: "skipped" };
+    }
+    return { added, harmed };
+  }
+
+  #faultIn(run: ProjectRun): string | undefined {
+    if (run.timedOut) return "it did not finish within the time limit";
+    const { added, harmed } = this.#compare(run);
+    const unpassed = added.find((test) => test.outcome !== "passed" || test.retried);
+    const told = ({ name, outcome, problem }: Attempt): string =>
+      `"${name}" ${outcome === "failed" ? `failed: ${problem?.message}` : outcome === "passed" ? "needed a retry" : "did not run"}`;
     const fault =
       run.errors[0]?.message ??
-      (unpassed && `"${unpassed.name}" ${unpassed.outcome}: ${unpassed.problem?.message ?? ""}`);
-    return fault ? clip(bench.stage.original(fault), 1500) : fresh(run).length === 0 ? "it adds no test" : undefined;
-  };
-
-  await bench.stage.write(file.path, text);
-  const first = await bench.run([file.path], context);
-  const fault = faultIn(first) ?? (await typeFault(bench, file));
-  if (fault) return fault;
-  const { run: second, reached } = await bench.trace([file.path], context);
-  const relapse = faultIn(second);
-  if (relapse) return `on a second run, ${relapse}`;
-  const hollow = await bench.runAgainst(await subject.hollowed(), [file.path], context);
-  if (hollow.timedOut) return "the time limit passed before it was checked";
-  const notices = hollow.errors.length > 0 || fresh(hollow).some((test) => test.outcome === "failed");
-  return notices
-    ? { text, cases: fresh(first).length, reached }
-    : "it passes even when every function of the source does nothing";
-}
-
-async function typeFault(bench: Workbench, file: TestFile): Promise<string | undefined> {
-  const check = await bench.subject.typeCheck(file.path);
-  if (!check?.isRequired) return undefined;
-  const { stdout, timedOut } = await bench.stage.capture(check.command);
-  const [fault] = check.read(stdout);
-  return timedOut
-    ? "the type check did not finish"
-    : fault && `line ${fault.line} does not pass the type check: ${fault.message}`;
-}
-
-/** The lines that `after` has besides those of `before`. Undefined where it does not keep all of those, in order. */
-export function insertedLines(before: string, after: string): string[] | undefined {
-  const old = before === "" ? [] : before.replace(/\r?\n$/, "").split(/\r?\n/);
-  const inserted: string[] = [];
-  let at = 0;
-  for (const line of after.split(/\r?\n/)) {
-    if (line === old[at]) at++;
-    else inserted.push(line);
+      (unpassed && told(unpassed)) ??
+      (harmed && `with it, the existing test ${told(harmed)}`);
+    if (fault) return clip(this.#session.bench.stage.original(fault), 1500);
+    return added.length === 0 ? "it adds no test" : undefined;
   }
-  return at === old.length ? inserted : undefined;
+
+  async #typeFault(): Promise<string | undefined> {
+    const { bench, file } = this.#session;
+    const check = await bench.subject.typeCheck(file.path);
+    if (!check?.isRequired) return undefined;
+    const { stdout, timedOut } = await bench.stage.capture(check.command);
+    const [fault] = check.read(stdout);
+    return timedOut ? OUT_OF_TIME : fault && `line ${fault.line} does not pass the type check: ${fault.message}`;
+  }
+
+  async #idleness(reached: ReadonlySet<number>, context: Context): Promise<string | undefined> {
+    const { bench, file } = this.#session;
+    const hollow = await bench.runAgainst(await bench.subject.hollowed(), [file.path], context);
+    if (hollow.timedOut) return OUT_OF_TIME;
+    if (hollow.errors.length === 0)
+      return this.notices(hollow) ? undefined : "it passes even when every function of the source does nothing";
+    // A module that needs its own functions in order to load fails any test when hollow, so that shows nothing.
+    const lines = new Set([...reached].map((point) => bench.subject.api.points[point]?.line ?? 0));
+    const { killed, survivors } = await challenge(this.#session, lines, this.notices, context);
+    if (killed > 0) return undefined;
+    return survivors.length > 0
+      ? "it notices no small fault in the code that it runs"
+      : "it was not seen to assert anything";
+  }
 }

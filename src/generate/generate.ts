@@ -1,116 +1,128 @@
-import { realpath } from "node:fs/promises";
-import { extname, relative } from "node:path";
 import type { Obstacle } from "../model/case.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
-import { type Language, languageOf } from "../model/language.ts";
 import { count } from "../model/text.ts";
 import { Probe } from "../search/probe.ts";
-import { type Findings, goalsFor, search } from "../search/search.ts";
+import { type Findings, search } from "../search/search.ts";
 import type { Goals } from "../search/select.ts";
-import { statNamed, writeUserFile } from "../system/files.ts";
-import { withScratch } from "../system/scratch.ts";
-import { aimOf, type Task } from "./aim.ts";
-import { type Baseline, type ExistingTests, existingTests, measureBaseline } from "./baseline.ts";
+import { writeUserFile } from "../system/files.ts";
+import { goalsOf } from "./aim.ts";
+import { type Baseline, measureBaseline } from "./baseline.ts";
 import { type Briefing, briefingOf } from "./briefing.ts";
-import { destinationOf } from "./destination.ts";
-import { insertedLines } from "./gate.ts";
+import type { Passed } from "./gate.ts";
+import { insertedLines } from "./insertion.ts";
 import { planTests } from "./naming.ts";
-import { consult, type ProviderChoice, providerCommand } from "./provider.ts";
-import { type Coverage, coverageOf, type Miss, missesOf, type SuspectedBug, suspectedBugsOf } from "./report.ts";
+import { consult, providerCommand } from "./provider.ts";
+import {
+  type Coverage,
+  coverageOf,
+  type Miss,
+  missesOf,
+  type Outcome,
+  type SuspectedBug,
+  suspectedBugsOf,
+} from "./report.ts";
+import { type Request, type Session, withSession } from "./session.ts";
 import { type Verdict, verify } from "./verify.ts";
-import { type Job, Workbench } from "./workbench.ts";
+import { type Containment, containmentOf, type Workbench } from "./workbench.ts";
 
 /** The shares of the time limit after which the existing tests, and the search, are cut off. The rest is for verifying. */
-const BASELINE_SHARE = 0.3;
+export const BASELINE_SHARE = 0.3;
 const SEARCH_SHARE = 0.55;
-
-export interface Request {
-  source: string;
-  framework?: string;
-  testFile?: string;
-  provider: ProviderChoice;
-  task?: Task;
-}
+/** A model needs most of the time, and its code must still be checked. */
+const SEARCH_SHARE_BEFORE_PROVIDER = 0.25;
 
 export interface Generation {
   briefing: Briefing;
   testFile: string;
   cases: number;
-  provider: "static" | "llm";
+  provider: "static" | "llm" | "caller";
   /** What was added to the test file. */
   added: string;
   before: Coverage;
   after: Coverage;
+  /** The points that the old and the new tests reach. */
+  reached: ReadonlySet<number>;
   missed: Miss[];
   suspectedBugs: SuspectedBug[];
-  containment: Workbench["containment"];
+  containment: Containment;
   notes: string[];
 }
 
+/** What a caller that works on many files does differently. */
+export interface Habits {
+  baseline(session: Session, context: Context): Promise<Baseline>;
+  write(session: Session, text: string, context: Context): Promise<void>;
+}
+
+const ALONE: Habits = {
+  baseline: measureBaseline,
+  write: ({ file }, text) => writeUserFile(file.path, text, file.bytes),
+};
+
 /** Writes tests for one source file. Nothing reaches the user's tree but a test file that has passed. */
-export async function generateTests(request: Request, context: Context): Promise<Generation> {
-  const { language, ...job } = await identify(request, context);
+export function generateTests(request: Request, context: Context, habits = ALONE): Promise<Generation> {
+  return withSession(request, context, (session) => generateIn(session, context, habits));
+}
+
+export async function generateIn(session: Session, context: Context, habits = ALONE): Promise<Generation> {
+  const { request, bench, aim, file } = session;
+  const { subject } = bench;
   const provider = providerCommand(request.provider);
-  context.progress("Reading the source");
-  return withScratch(async (scratch) => {
-    const bench = await Workbench.open(job, request.task?.inputs ?? [], scratch, context);
-    const { subject, project, source } = bench;
-    const aim = aimOf(subject.api, source, request.task);
-    const file = await destinationOf(bench, language, request.testFile, request.task);
-    await bench.requireRunner(file, context);
-
-    const { findings, baseline } = await findCases(
-      bench,
-      await existingTests(bench, language, file),
-      aim.isWanted,
-      context,
-    );
-    const planned = planTests(findings.chosen, subject, file.existing ?? "", request.task);
-    const verdict = await verify(bench, planned, file, baseline.run, context);
-    const notes = [...baseline.notes, ...searchNotes(findings, verdict)];
-    const draft =
-      verdict.text === undefined ? undefined : { ...verdict, text: verdict.text, cases: verdict.tests.length };
-
-    const briefing = briefingOf(subject.api, project, source, aim.targets);
-    const gaps = coverageOf(subject.api, new Set([...baseline.reached, ...verdict.reached])).uncoveredLines;
-    const question = {
-      source_file: source,
-      context: { ...briefing, coverage_task: request.task?.original, uncovered_lines: gaps },
-      static_code: draft?.text ?? file.existing ?? "",
-    };
-    const provided =
-      provider &&
-      (await consult(provider, question, bench, file, context).catch((error: unknown) => {
-        if (request.provider === "llm" || !(error instanceof UserError)) throw error;
-        notes.push(`${error.message} The built-in engine's tests were used.`);
-      }));
-
-    const written = provided || draft;
-    if (written) await writeUserFile(file.path, written.text, file.bytes);
-    if (written?.reached.size === 0) notes.push("The new tests pass, but their coverage could not be measured.");
-    const after = new Set([...baseline.reached, ...(written?.reached ?? [])]);
-    const outcome = {
-      findings,
-      written: provided ? [] : verdict.tests,
-      dropped: verdict.dropped,
-      before: baseline.reached,
-      after,
-    };
-    return {
-      briefing,
-      testFile: file.path,
-      cases: written?.cases ?? 0,
-      provider: provided ? "llm" : "static",
-      added: insertedLines(file.existing ?? "", written?.text ?? "")?.join("\n") ?? "",
-      before: coverageOf(subject.api, baseline.reached),
-      after: coverageOf(subject.api, after),
-      missed: missesOf(subject, aim.targets, outcome),
-      suspectedBugs: suspectedBugsOf(subject, findings).filter((bug) => aim.isWanted(bug.line)),
-      containment: bench.containment,
-      notes,
-    };
+  const share = provider ? SEARCH_SHARE_BEFORE_PROVIDER : SEARCH_SHARE;
+  const { findings, baseline } = await findCases(session, share, habits, context);
+  const planned = planTests(findings.chosen, subject, file.existing ?? "", request.task);
+  const verdict = await verify(bench, planned, file, baseline.run, context);
+  const notes = [...baseline.notes, ...searchNotes(findings, verdict)];
+  const draft =
+    verdict.text === undefined ? undefined : { ...verdict, text: verdict.text, cases: verdict.tests.length };
+  const outcomeOf = (tests: Passed | undefined): Outcome => ({
+    findings,
+    written: tests === draft ? verdict.tests : [],
+    dropped: verdict.dropped,
+    before: baseline.reached,
+    after: new Set([...baseline.reached, ...(tests?.reached ?? [])]),
   });
+
+  const provided =
+    provider &&
+    (await consult(provider, session, draft, outcomeOf(draft), context).catch((error: unknown) => {
+      if (request.provider === "llm" || !(error instanceof UserError)) throw error;
+      notes.push(`${error.message} The built-in engine's tests were used.`);
+    }));
+  const written = provided || draft;
+  if (written) await habits.write(session, written.text, context);
+  const inAim = ({ line }: SuspectedBug): boolean =>
+    !request.task ||
+    subject.api.targets.some((one, at) => aim.targets.includes(at) && one.startLine <= line && line <= one.endLine);
+  return {
+    ...generationOf(session, { ...baseline, notes }, written),
+    provider: provided ? "llm" : "static",
+    missed: missesOf(subject, aim.targets, outcomeOf(written)),
+    suspectedBugs: suspectedBugsOf(subject, findings).filter(inAim),
+  };
+}
+
+/** What can be said of a test file, whoever wrote it. */
+export function generationOf({ bench, aim, file }: Session, baseline: Baseline, written?: Passed): Generation {
+  const { api } = bench.subject;
+  const reached = new Set([...baseline.reached, ...(written?.reached ?? [])]);
+  const unmeasured =
+    written?.reached.size === 0 ? ["The new tests pass, but their coverage could not be measured."] : [];
+  return {
+    briefing: briefingOf(api, bench.project, bench.source, aim.targets),
+    testFile: file.path,
+    cases: written?.cases ?? 0,
+    provider: "caller",
+    added: written ? (insertedLines(file.existing ?? "", written.text)?.join("\n") ?? "") : "",
+    before: coverageOf(api, baseline.reached),
+    after: coverageOf(api, reached),
+    reached,
+    missed: [],
+    suspectedBugs: [],
+    containment: containmentOf(bench.stage),
+    notes: [...baseline.notes, ...unmeasured],
+  };
 }
 
 function searchNotes({ hurried }: Findings, { dropped, text }: Verdict): string[] {
@@ -121,41 +133,17 @@ function searchNotes({ hurried }: Findings, { dropped, text }: Verdict): string[
   ];
 }
 
-async function identify(request: Request, context: Context): Promise<Job & { language: Language }> {
-  if (!(await statNamed(request.source)).isFile())
-    throw new UserError(`${request.source} is not a file.`, "Name one source file.");
-  const source = await realpath(request.source);
-  const able = context.plugins.languages.filter((candidate) => candidate.generator);
-  const language = languageOf(source, able);
-  const [project] = (await (await language?.projects())?.find(source, request.framework)) ?? [];
-  if (!language?.generator || !project) {
-    const kind = extname(source) ? `${extname(source)} files` : "files with no extension";
-    throw new UserError(
-      `Tests cannot be generated for ${kind}, such as ${source}.`,
-      `Supported: ${able.flatMap(({ extensions }) => extensions).join(", ")}.`,
-    );
-  }
-  if (request.framework !== undefined && !language.frameworks.includes(request.framework)) {
-    throw new UserError(
-      `${request.framework} does not run ${language.id} tests.`,
-      `Use one of ${language.frameworks.join(", ")}, or leave framework out.`,
-    );
-  }
-  if (language.isTestFile(relative(project.root, source)))
-    throw new UserError(`${source} is a test file.`, "Name the source file that it tests.");
-  return { language, generator: await language.generator(), project, source };
-}
-
 /** Searches for cases, while the file's existing tests run to show what is covered already. */
 async function findCases(
-  bench: Workbench,
-  existing: ExistingTests,
-  isWanted: (line: number) => boolean,
+  session: Session,
+  share: number,
+  habits: Habits,
   context: Context,
 ): Promise<{ findings: Findings; baseline: Baseline }> {
+  const { bench, aim } = session;
   const { subject, source, project } = bench;
   const budget = timeLeftMs(context);
-  const searching = within(context, budget * SEARCH_SHARE);
+  const searching = within(context, budget * share);
   const command = bench.confine(await subject.probe());
   const [probe, ...others] = [
     new Probe(command, searching),
@@ -166,9 +154,9 @@ async function findCases(
   try {
     const greeting = await probe.start();
     if ("failed" in greeting) throw loadFailure(source, greeting.failed, bench);
-    baseline = measureBaseline(bench, existing, within(context, budget * BASELINE_SHARE));
+    baseline = habits.baseline(session, within(context, budget * Math.min(share, BASELINE_SHARE)));
     const goals: Promise<Goals> = baseline.then(({ reached }) =>
-      goalsFor(subject.api, new Set([...reached, ...greeting.hits]), isWanted),
+      goalsOf(subject.api, aim, new Set([...reached, ...greeting.hits])),
     );
     goals.catch(() => {});
     const localTexts = [bench.stage.scratch, project.workspaceRoot];

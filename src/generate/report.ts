@@ -1,18 +1,24 @@
 import type { Case } from "../model/case.ts";
 import { type Api, type PlannedTest, qualifiedName, type Subject } from "../model/generator.ts";
-import { clip, percent } from "../model/text.ts";
+import { clip } from "../model/text.ts";
 import { paramsOf, valuesIn } from "../search/cases.ts";
 import type { Trial } from "../search/lab.ts";
 import type { Findings } from "../search/search.ts";
 import { paramAt } from "../search/shapes.ts";
 
+export const ALREADY_COVERED = "existing tests already cover it";
 const MOST_BUGS = 10;
 /** Beyond this, running out of fuel may only mean a large input. */
 const SMALL_NUMBER = 10;
 
+export interface Tally {
+  covered: number;
+  total: number;
+}
+
 export interface Coverage {
-  linePercent: number;
-  branchPercent: number;
+  lines: Tally;
+  branches: Tally;
   uncoveredLines: number[];
 }
 
@@ -20,6 +26,8 @@ export interface Miss {
   target: string;
   line: number;
   reason: string;
+  /** Where it is one of these, no other input would help. */
+  barrier?: "effect" | "hidden";
 }
 
 export interface SuspectedBug {
@@ -38,8 +46,8 @@ export function coverageOf({ points }: Api, reached: ReadonlySet<number>): Cover
   }
   const uncoveredLines = [...lines].flatMap(([line, covered]) => (covered ? [] : [line])).sort((a, b) => a - b);
   return {
-    linePercent: percent(lines.size - uncoveredLines.length, lines.size),
-    branchPercent: percent(branches.filter(([index]) => reached.has(index)).length, branches.length),
+    lines: { covered: lines.size - uncoveredLines.length, total: lines.size },
+    branches: { covered: branches.filter(([index]) => reached.has(index)).length, total: branches.length },
     uncoveredLines,
   };
 }
@@ -67,10 +75,13 @@ export function missesOf(subject: Subject, targets: readonly number[], outcome: 
     if (!target || isCalled || (gained && (!isCallable || written.length === 0))) return [];
     const tested = own.some((point) => before.has(point));
     const reason =
-      tested && !own.some((point) => !before.has(point))
-        ? "existing tests already cover it"
-        : reasonFor(subject, index, tested, outcome);
-    return [{ target: qualifiedName(target), line: target.startLine, reason }];
+      tested && !own.some((point) => !before.has(point)) ? ALREADY_COVERED : reasonFor(subject, index, tested, outcome);
+    const hasEffect = findings.flawed.some(
+      ({ steps, flaw }) => flaw?.kind === "effect" && steps.at(-1)?.op.target === index,
+    );
+    const isRun = own.some((point) => findings.reached.has(point));
+    const barrier = hasEffect ? "effect" : isCallable || isRun ? undefined : "hidden";
+    return [{ target: qualifiedName(target), line: target.startLine, reason, barrier }];
   });
 }
 

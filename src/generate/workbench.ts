@@ -18,57 +18,68 @@ export interface Job {
   generator: Generator;
 }
 
-/** A copy of the project, in a sandbox, where everything that generation runs is run. */
+/** A copy of a project, in a sandbox. */
+export interface Site {
+  stage: Stage;
+  confine(command: Command): Command;
+  copiedProject: Project;
+}
+
+export async function openSite(job: Job, scratch: string, context: Context): Promise<Site> {
+  const { project, source, generator } = job;
+  const { workspaceRoot, root } = project;
+  const { allowSideEffects } = await loadSettings(root);
+  const copy = join(scratch, "tree", basename(workspaceRoot) || "project");
+  const { locate, write } = await copyWorkspace(workspaceRoot, copy, generator.dependencyFolders, context.signal);
+  await write(source, await readText(source));
+  const needs = await generator.needs?.(project, source, {
+    locate,
+    capture: (command) => captureCommand(command, context),
+  });
+  const sandbox = allowSideEffects ? UNCONFINED : await openSandbox(scratch, context, needs?.caches);
+  const confine = (command: Command): Command =>
+    sandbox.confine({ ...command, env: overlay(needs?.env ?? {}, command.env) });
+  const stage: Stage = {
+    locate,
+    write,
+    scratch,
+    isolated: sandbox.isolated,
+    allowSideEffects,
+    capture: (command) => captureCommand(confine(command), context),
+    original: (text) => text.replaceAll(copy, workspaceRoot),
+  };
+  return { stage, confine, copiedProject: { ...project, root: locate(root), workspaceRoot: copy } };
+}
+
+export type Containment = "sandbox" | "runtime" | "guards";
+
+/** What stands between generated inputs and the user's machine. */
+export function containmentOf({ isolated, allowSideEffects }: Stage): Containment {
+  return isolated ? "sandbox" : allowSideEffects ? "guards" : "runtime";
+}
+
+/** A source file on a site, where everything that generation runs is run. */
 export class Workbench {
   readonly project: Project;
   readonly source: string;
   readonly subject: Subject;
   readonly stage: Stage;
   readonly confine: (command: Command) => Command;
+  readonly #copiedProject: Project;
   #traces = 0;
 
-  private constructor({ project, source }: Job, subject: Subject, stage: Stage, confine: Workbench["confine"]) {
+  private constructor({ project, source }: Job, subject: Subject, { stage, confine, copiedProject }: Site) {
     this.project = project;
     this.source = source;
     this.subject = subject;
     this.stage = stage;
     this.confine = confine;
+    this.#copiedProject = copiedProject;
   }
 
   static async open(job: Job, hints: readonly string[], scratch: string, context: Context): Promise<Workbench> {
-    const { project, source, generator } = job;
-    const { workspaceRoot, root } = project;
-    const { allowSideEffects } = await loadSettings(root);
-    const copy = join(scratch, "tree", basename(workspaceRoot) || "project");
-    const { locate, write } = await copyWorkspace(workspaceRoot, copy, generator.dependencyFolders, context.signal);
-    await write(source, await readText(source));
-    const needs = await generator.needs?.(project, source, {
-      locate,
-      capture: (command) => captureCommand(command, context),
-    });
-    const sandbox = allowSideEffects ? UNCONFINED : await openSandbox(scratch, context, needs?.caches);
-    const confine = (command: Command): Command =>
-      sandbox.confine({ ...command, env: overlay(needs?.env ?? {}, command.env) });
-    const stage: Stage = {
-      locate,
-      write,
-      scratch,
-      isolated: sandbox.isolated,
-      allowSideEffects,
-      capture: (command) => captureCommand(confine(command), context),
-      original: (text) => text.replaceAll(copy, workspaceRoot),
-    };
-    return new Workbench(job, await generator.open(project, source, stage, hints), stage, confine);
-  }
-
-  /** What stands between generated inputs and the user's machine. */
-  get containment(): "sandbox" | "runtime" | "guards" {
-    return this.stage.isolated ? "sandbox" : this.stage.allowSideEffects ? "guards" : "runtime";
-  }
-
-  get #copiedProject(): Project {
-    const { locate } = this.stage;
-    return { ...this.project, root: locate(this.project.root), workspaceRoot: locate(this.project.workspaceRoot) };
+    const site = await openSite(job, scratch, context);
+    return new Workbench(job, await job.generator.open(job.project, job.source, site.stage, hints), site);
   }
 
   /** Throws, with the command that installs it, where the project's runner is missing. */

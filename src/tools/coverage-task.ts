@@ -26,7 +26,3 @@ export const testTaskSchema = z.object({
   priority: z.number().describe("0 to 100, highest first"),
   priority_reason: z.string(),
 });
-
-/** A task as an argument: callers may pass back any part of one, or write their own. */
-export const coverageTaskSchema = testTaskSchema.extend({ gap_type: z.string() }).partial();
-export type CoverageTask = z.output<typeof coverageTaskSchema>;

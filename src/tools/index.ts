@@ -6,6 +6,7 @@ import { parseCoverage } from "./parse-coverage.ts";
 import { parseResults } from "./parse-results.ts";
 import { runTests } from "./run-tests.ts";
 import type { Tool } from "./tool.ts";
+import { validateCoverageTask } from "./validate-coverage-task.ts";
 
 /** Every operation, in the order that an agent meets them. */
 export const TOOLS: readonly Tool[] = [
@@ -13,6 +14,7 @@ export const TOOLS: readonly Tool[] = [
   parseResults,
   parseCoverage,
   generateTestsTool,
+  validateCoverageTask,
   fixSuggestions,
   generateReleaseRecommendation,
   analyzeRollbackReadiness,

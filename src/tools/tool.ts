@@ -26,6 +26,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
     positional: readonly (keyof z.output<Input> & string)[];
     /** Values for arguments that MCP requires and a command line may leave out. */
     defaults?: Readonly<Record<string, unknown>>;
+    /** The default of `time_limit_s` where no client's patience bounds it. */
+    timeLimitS?(args: Partial<z.output<Input>>, context: Context): Promise<number | undefined>;
     examples: readonly string[];
   };
   /** Imports its heavy modules itself, so that listing the tools loads none. */

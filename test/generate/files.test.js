@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { insertedLines } from "../../src/generate/gate.ts";
+import { insertedLines } from "../../src/generate/insertion.ts";
 import { runCli } from "../support/cli.js";
 import { reasonFor, snapshot, useGenerator } from "../support/generate.js";
 import { makeProject, writeFiles } from "../support/project.js";
@@ -112,7 +112,7 @@ test("each bad input gets its cause, nothing is written, and the server goes on"
   const before = snapshot(root);
   const causes = {
     "absent.js": /absent\.js does not exist/,
-    test: /is not a file/,
+    test: /holds no source file/,
     "notes.rb": /cannot be generated for \.rb files.*Supported: \.js/,
     "broken.js": /broken\.js:2:\d+ has a syntax error/,
     "throws.js": /loading .*throws\.js fails with Error: no database/,

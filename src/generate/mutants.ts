@@ -1,0 +1,98 @@
+import type { SourceFile } from "../gaps/sources.ts";
+import { type Context, timeLeftMs, within } from "../model/context.ts";
+import { enclosing, type Node, walk } from "../model/outline.ts";
+import type { Run } from "../model/run.ts";
+import type { Session } from "./session.ts";
+
+const MOST_MUTANTS = 8;
+const LEAST_LIMIT_MS = 5000;
+
+/** Spellings that languages share. A mutant that does not build is not counted. */
+const SWAPS = [
+  ["<", "<="],
+  [">", ">="],
+  ["==", "!="],
+  ["===", "!=="],
+  ["&&", "||"],
+  ["and", "or"],
+  ["+", "-"],
+  ["*", "/"],
+  ["+=", "-="],
+  ["true", "false"],
+  ["True", "False"],
+];
+
+/** A change of one line of the source. */
+export interface Mutant {
+  line: number;
+  changed: string;
+  text: string;
+}
+
+export interface Challenge {
+  killed: number;
+  survivors: Mutant[];
+  untried: number;
+}
+
+/** Runs the staged test file against small faults on some lines, one real run each, as far as time allows. */
+export async function challenge(
+  { bench, outlined, file }: Session,
+  lines: ReadonlySet<number>,
+  notices: (run: Run) => boolean,
+  context: Context,
+): Promise<Challenge> {
+  const all = outlined ? mutantsOn(outlined, lines) : [];
+  const result: Challenge = { killed: 0, survivors: [], untried: all.length };
+  for (const mutant of spread(all)) {
+    if (timeLeftMs(context) === 0) break;
+    context.progress(`Trying a fault on line ${mutant.line}`);
+    const limit = Math.max(LEAST_LIMIT_MS, timeLeftMs(context) / 2);
+    const run = await bench.runAgainst(mutant.text, [file.path], within(context, limit));
+    if (run.timedOut) continue;
+    result.untried--;
+    if (notices(run)) result.killed++;
+    else if (run.errors.length === 0) result.survivors.push(mutant);
+  }
+  return result;
+}
+
+function spread(mutants: readonly Mutant[]): Mutant[] {
+  const stride = Math.max(1, mutants.length / MOST_MUTANTS);
+  return mutants.filter((_, index) => Math.floor(index / stride) !== Math.floor((index - 1) / stride));
+}
+
+function mutantsOn(file: SourceFile, lines: ReadonlySet<number>): Mutant[] {
+  const source = file.lines.join("\n");
+  return [...walk(file.outline.root)].flatMap((node) => {
+    const edit = lines.has(node.line) && enclosing(node, "function") ? editOf(node, source) : undefined;
+    if (!edit) return [];
+    const head = source.slice(0, edit.start);
+    const text = head + edit.text + source.slice(edit.end);
+    const line = head.split("\n").length;
+    return [{ line, changed: text.split("\n", line).at(-1)?.trim() ?? "", text }];
+  });
+}
+
+function editOf(node: Node, source: string): { start: number; end: number; text: string } | undefined {
+  const { left, right } = node.parts;
+  if (node.role === "binary" && left && right) {
+    const operator = /[^\s()]+/.exec(source.slice(left.end, right.start));
+    const text = operator && swapped(operator[0]);
+    const start = left.end + (operator?.index ?? 0);
+    return text ? { start, end: start + operator[0].length, text } : undefined;
+  }
+  if (node.role !== "literal" || node.line !== node.endLine) return undefined;
+  const { start, end, text: old } = node;
+  const isText = /^["'`]/.test(old);
+  const text = /^\d+(\.\d+)?$/.test(old)
+    ? old.replace(/^\d+/, (whole) => String(BigInt(whole) + 1n))
+    : isText
+      ? old.replace(/^(["'`])(\1\1)?/, "$&X")
+      : swapped(old);
+  return text ? { start, end, text } : undefined;
+}
+
+function swapped(token: string): string | undefined {
+  return SWAPS.find((pair) => pair.includes(token))?.find((other) => other !== token);
+}
