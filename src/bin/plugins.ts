@@ -1,10 +1,11 @@
 import { COVERAGE_FORMATS } from "../formats/coverage/index.ts";
 import { RESULT_FORMATS } from "../formats/results/index.ts";
+import { go } from "../languages/go/index.ts";
 import { javascript } from "../languages/javascript/index.ts";
 import type { Plugins } from "../model/context.ts";
 
 export const PLUGINS: Plugins = {
-  languages: [javascript],
+  languages: [javascript, go],
   resultFormats: RESULT_FORMATS,
   coverageFormats: COVERAGE_FORMATS,
 };

@@ -1,3 +1,4 @@
+import { ALTERNATIVES, NO_FALL_THROUGH } from "../model/cases.ts";
 import { type Dialect, UNKNOWN } from "../model/dialect.ts";
 import { lineage, type Node, statementsOf } from "../model/outline.ts";
 import { evaluate, type Given } from "./scope.ts";
@@ -34,13 +35,18 @@ export function armsOf(decision: Node): Arm[] {
   if (decision.role === "if" && condition) {
     return [arm(body, { test: condition, wanted: true }), arm(otherwise, { test: condition, wanted: false })];
   }
-  if (decision.role === "switch" && value && body) {
+  if (decision.role === "switch" && body) {
     const cases = body.children.filter(({ role }) => role === "case");
     const when = (wanted: boolean, { parts }: Node): Condition[] =>
-      parts.value ? [{ test: value, equals: parts.value, wanted }] : [];
-    return cases.map((one) =>
-      arm(one, ...(one.parts.value ? when(true, one) : cases.flatMap((other) => when(false, other)))),
-    );
+      parts.value ? [{ test: value ?? parts.value, equals: value && parts.value, wanted }] : [];
+    const guard = ({ parts }: Node): Condition[] => (parts.condition ? [{ test: parts.condition, wanted: true }] : []);
+    // A guard leaves open whether its case is taken, so it rules nothing out for the others.
+    const past = (others: Node[]): Condition[] =>
+      others.flatMap((one) => (one.parts.condition ? [] : when(false, one)));
+    return cases.map((one, index) => {
+      if (!one.parts.value) return arm(one, ...guard(one), ...past(cases));
+      return arm(one, ...guard(one), ...when(true, one), ...(value ? [] : past(cases.slice(0, index))));
+    });
   }
   if (isLogical(decision) && left) {
     const isMissing = decision.operator === "??";
@@ -113,7 +119,7 @@ export function wayTo(target: Node): Way {
 
 function fallsInto(node: Node): boolean {
   const above = node.role === "case" ? node.parent?.children[node.parent.children.indexOf(node) - 1] : undefined;
-  return above !== undefined && !leaves(above);
+  return above !== undefined && above.operator !== NO_FALL_THROUGH && !leaves(above);
 }
 
 /** Whether a condition is met with the given values; undefined where that cannot be told. */
@@ -124,9 +130,10 @@ export function isMet(condition: Condition, dialect: Dialect, given: Given): boo
     return truth === undefined ? undefined : truth === wanted;
   }
   const value = evaluate(test, dialect, given);
-  const other = equals ? evaluate(equals, dialect, given) : null;
-  if (value === UNKNOWN || other === UNKNOWN) return undefined;
-  return (equals ? value === other : value == null) === wanted;
+  const options = equals?.operator === ALTERNATIVES ? equals.children : equals ? [equals] : [];
+  const others = options.map((option) => evaluate(option, dialect, given));
+  if (value === UNKNOWN || others.includes(UNKNOWN)) return undefined;
+  return (equals ? others.includes(value) : value == null) === wanted;
 }
 
 const MAX_DEPTH = 40;

@@ -1,3 +1,4 @@
+import { ALTERNATIVES } from "../model/cases.ts";
 import { type FileCoverage, uncoveredLines } from "../model/coverage.ts";
 import type { Dialect } from "../model/dialect.ts";
 import { argumentsOf, type FunctionOutline, type Node, ownNodes, statementsOf } from "../model/outline.ts";
@@ -34,6 +35,7 @@ const CONFIDENCE = { uncalled: 0.95, arm: 0.9, after: 0.7, unclear: 0.5, noSourc
 export function gapsInSource(coverage: FileCoverage, file: SourceFile, format: string): Gap[] {
   const uncovered = uncoveredLines(coverage).filter((line) => file.starts.has(line));
   return findHoles(coverage, file, format)
+    .filter((hole) => !file.source.isTestCode?.(hole.holder?.node ?? hole.code[0] ?? file.outline.root))
     .map((hole) => describe(hole, uncovered, file.source.dialect))
     .sort((a, b) => a.startLine - b.startLine);
 }
@@ -69,7 +71,7 @@ function typeOf(decision: Node | undefined, statements: readonly Node[], dialect
   const flat = statements.flatMap(statementsOf).flatMap(statementsOf);
   const last = flat.findLast(({ role }) => role !== "jump");
   const direct = flat.filter((node) => ownNodes(node).every((inner) => inner.role !== "block" && inner.role !== "if"));
-  const signals = direct.flatMap(ownNodes).some((node) => node.role === "call" && dialect.signalsError(node));
+  const signals = direct.flatMap(ownNodes).some((node) => dialect.signalsError(node));
   if (decision?.role === "catch" || last?.role === "throw" || signals) return "error_path";
   return last?.role === "return" ? "return_path" : "branch";
 }
@@ -131,13 +133,23 @@ function armWords({ decision, conditions }: Arm): [missing: string, situation: s
   return [`${quote(right)} was always empty`, `${quote(right)} is not empty`];
 }
 
+const MAX_OPTIONS = 6;
+
 function conditionWords(first: Condition, all: readonly Condition[]): [missing: string, situation: string] {
   const test = quote(first.test);
   if (first.equals && !first.wanted) {
     const cases = quote(all.map(({ equals }) => equals?.text).join(", "));
     return [`${test} was always one of ${cases}`, `${test} is none of ${cases}`];
   }
-  const state = first.equals ? quote(first.equals) : first.isMissing ? "missing" : String(first.wanted);
+  const options = first.equals?.operator === ALTERNATIVES ? first.equals.children : [first.equals ?? ""];
+  const state = first.equals
+    ? options
+        .slice(0, MAX_OPTIONS)
+        .map((option) => quote(option))
+        .join(" or ")
+    : first.isMissing
+      ? "missing"
+      : String(first.wanted);
   return [`${test} was never ${state}`, `${test} is ${state}`];
 }
 

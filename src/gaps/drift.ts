@@ -1,6 +1,7 @@
 import type { FileCoverage } from "../model/coverage.ts";
 import { type Node, walk } from "../model/outline.ts";
 import type { SourceFile } from "./sources.ts";
+import { statementsIn } from "./spans.ts";
 
 /** V8 knows ranges and no statements, so its reports list every line, braces and often comments too. */
 export function listsEveryLine(coverage: FileCoverage, file: SourceFile): boolean {
@@ -14,6 +15,10 @@ export function listsEveryLine(coverage: FileCoverage, file: SourceFile): boolea
 
 /** Whether the source is no longer the one that was measured. An edit that moves no line goes unseen. */
 export function hasDrifted(coverage: FileCoverage, file: SourceFile): boolean {
+  if (coverage.areBlocks) {
+    const blocks = coverage.statements ?? [];
+    return blocks.filter((block) => statementsIn(block, file).length !== block.size).length > blocks.length * 0.15;
+  }
   const listed = [...coverage.lines].map(([line]) => line);
   const last = listed.at(-1) ?? 0;
   if (last > file.lines.length || functionsMoved(coverage, file)) return true;

@@ -3,6 +3,7 @@ import { enclosing, holds, type Node, statementsOf } from "../model/outline.ts";
 import { type Arm, armFor, armsOf, isLogical } from "./conditions.ts";
 import { listsEveryLine } from "./drift.ts";
 import type { SourceFile } from "./sources.ts";
+import { statementsIn } from "./spans.ts";
 
 /** What a report shows of a file, tied to its syntax. */
 export interface Evidence {
@@ -21,7 +22,8 @@ export interface Evidence {
 export function gatherEvidence(coverage: FileCoverage, file: SourceFile, format: string): Evidence {
   const evidence: Evidence = { ran: [], missed: [], unentered: new Set(), skipped: [], unclear: [] };
   const everyLine = listsEveryLine(coverage, file);
-  if (coverage.statements && !everyLine) readStatements(coverage.statements, file, evidence);
+  if (coverage.areBlocks) readSpans(coverage.statements ?? [], file, evidence);
+  else if (coverage.statements && !everyLine) readStatements(coverage.statements, file, evidence);
   else readLines(coverage, file, evidence);
   readFunctions(coverage, file, evidence);
   for (const region of coverage.regions ?? []) if (region.hits === 0) readRegion(region, file, evidence);
@@ -56,6 +58,12 @@ function readStatements(statements: readonly Statement[], file: SourceFile, evid
   for (const { startLine, startColumn, hits } of statements) {
     const node = nodeAt(file, startLine, startColumn) ?? file.starts.get(startLine)?.[0];
     if (node) (hits > 0 ? evidence.ran : evidence.missed).push(node);
+  }
+}
+
+function readSpans(spans: readonly Statement[], file: SourceFile, evidence: Evidence): void {
+  for (const span of spans) {
+    for (const node of statementsIn(span, file)) (span.hits > 0 ? evidence.ran : evidence.missed).push(node);
   }
 }
 

@@ -8,6 +8,8 @@ export interface FileCoverage {
   lines: LineHits;
   /** Where the format counts statements, percentages count these and not lines. */
   statements?: Statement[];
+  /** Each of `statements` is a stretch of code that runs as a whole, and its columns count bytes. */
+  areBlocks?: boolean;
   branches: BranchHits;
   functions: Iterable<FunctionHits>;
   /** Spans within lines whose hits the report gives, but that no percentage counts: V8's blocks. */
@@ -71,6 +73,7 @@ export function mergeCoverage(first: FileCoverage, second: FileCoverage): FileCo
     path: first.path,
     lines: first.lines.plus(second.lines),
     statements: mergeSpans(first.statements, second.statements),
+    areBlocks: first.areBlocks,
     branches: first.branches.plus(second.branches),
     functions: summed([...first.functions, ...second.functions], ({ line, name }) => `${line} ${name}`),
     regions: first.regions && second.regions && missedByBoth(first.regions, second.regions),

@@ -2,7 +2,7 @@ import type { Dialect } from "./dialect.ts";
 import type { FailureReading, Symptom } from "./failure.ts";
 import type { AnyFormat } from "./format.ts";
 import type { Generator } from "./generator.ts";
-import type { Outline } from "./outline.ts";
+import type { Node, Outline } from "./outline.ts";
 import type { Project } from "./project.ts";
 import type { Problem, RunEvent, Runner } from "./run.ts";
 
@@ -44,6 +44,8 @@ export interface Source {
   resolveImport(specifier: string, importer: string): Promise<string | undefined>;
   diagnose(problem: Problem): Symptom;
   dialect: Dialect;
+  /** For languages whose tests live in the files that they test. */
+  isTestCode?(node: Node): boolean;
   /** The coverage formats in which this language's tools give each decision's arms in source order. */
   orderedArms?: readonly string[];
 }

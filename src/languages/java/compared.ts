@@ -24,7 +24,10 @@ export function comparedValues(said: readonly string[]): Compared {
     const tail = rest.slice(middle.index + middle[0].length);
     // A report may repeat the message, and assertAll lists several.
     const last = tail.split(/\n(?=\s*(?:[a-z]\w*\.)+[A-Z]|.*expected: ?<)/)[0] ?? "";
-    const sides = [rest.slice(0, middle.index), after && last.includes(after) ? last.slice(0, last.lastIndexOf(after)) : last.trim()];
+    const sides = [
+      rest.slice(0, middle.index),
+      after && last.includes(after) ? last.slice(0, last.lastIndexOf(after)) : last.trim(),
+    ];
     const [expected, received] = sides.map((side) => tidy(side, text));
     return { expected, received };
   }

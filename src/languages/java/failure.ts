@@ -2,8 +2,10 @@ import type { FailureReading, Frame } from "../../model/failure.ts";
 import { comparedValues } from "./compared.ts";
 
 /** A Kotlin method's name may hold spaces and brackets, and a frame may start with its loader and module. */
-const FRAME = /^\s*at (?:[\w.@$-]*\/+){0,2}([\w$.]+)\.[^.].*\(([\w$-]+\.(?:java|kt|groovy|scala)):(\d+)\)(?: ~?\[.*\])?$/;
-const STACK_LINE = /^\s*(?:at \S.*\((?:Native Method|Unknown Source|[\w$-]+\.\w+(?::\d+)?)\)|\.\.\. \d+ (?:more|common))/;
+const FRAME =
+  /^\s*at (?:[\w.@$-]*\/+){0,2}([\w$.]+)\.[^.].*\(([\w$-]+\.(?:java|kt|groovy|scala)):(\d+)\)(?: ~?\[.*\])?$/;
+const STACK_LINE =
+  /^\s*(?:at \S.*\((?:Native Method|Unknown Source|[\w$-]+\.\w+(?::\d+)?)\)|\.\.\. \d+ (?:more|common))/;
 /** All that Gradle shows of a failure, unless told otherwise. */
 const SHORT_FRAME = /^\s*(?:Caused by: )?[\w$.]+ at ([\w$-]+\.(?:java|kt|groovy|scala)):(\d+)$/;
 /** As javac, Maven and kotlinc name the place of code that does not compile. */
@@ -47,7 +49,9 @@ export function readFailure(text: string): FailureReading {
 /** A library's own tests are in its package, which is then the user's. */
 function ownPackages(lines: readonly string[]): (owner: string) => boolean {
   const owners = lines.flatMap((line) => (line.length > MAX_PLACE_LENGTH ? [] : (FRAME.exec(line)?.[1] ?? [])));
-  const tests = owners.filter((owner) => /[a-z\d](?:Tests?|IT)(?:\$|$)/.test(owner) && !/^(?:org\.)?junit\./.test(owner));
+  const tests = owners.filter(
+    (owner) => /[a-z\d](?:Tests?|IT)(?:\$|$)/.test(owner) && !/^(?:org\.)?junit\./.test(owner),
+  );
   const own = tests.map((owner) => `${owner.split(".").slice(0, -1).slice(0, 4).join(".")}.`);
   return (owner) => !LIBRARY.test(owner) || own.some((prefix) => owner.startsWith(prefix));
 }

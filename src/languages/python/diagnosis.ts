@@ -57,7 +57,12 @@ const RULES: Rules = [
 export function diagnose({ message, expected, received }: Problem): Symptom {
   const lines = (readFailure(message).brief ?? message)
     .split("\n", 60)
-    .map((line) => line.replace(/^E {3}/, "").trim().slice(0, MAX_HEADLINE))
+    .map((line) =>
+      line
+        .replace(/^E {3}/, "")
+        .trim()
+        .slice(0, MAX_HEADLINE),
+    )
     .filter(Boolean);
   const isRaised = (line: string): boolean => EXCEPTION.test(line) || QUALIFIED.test(line);
   // The page that pytest prints for a failed import opens with a line that names no cause.

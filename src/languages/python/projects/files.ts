@@ -5,8 +5,25 @@ import { exists, readTextOrNothing } from "../../../system/files.ts";
 import { isNamedAsTest } from "../naming.ts";
 
 /** Each marks the top of a project. */
-export const MANIFESTS = ["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", "tox.ini", "Pipfile", "manage.py"];
-const PYTEST_FILES = ["pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"];
+export const MANIFESTS = [
+  "pyproject.toml",
+  "setup.py",
+  "setup.cfg",
+  "pytest.ini",
+  "pytest.toml",
+  "tox.ini",
+  "Pipfile",
+  "manage.py",
+];
+const PYTEST_FILES = [
+  "pytest.toml",
+  ".pytest.toml",
+  "pytest.ini",
+  ".pytest.ini",
+  "pyproject.toml",
+  "tox.ini",
+  "setup.cfg",
+];
 const NOT_SOURCE = [
   "**/{node_modules,site-packages,__pycache__,venv,build,dist,target,vendor,third_party}/**",
   "**/{fixture,fixtures,testdata}/**",

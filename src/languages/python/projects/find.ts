@@ -23,11 +23,15 @@ async function rootsOfFolder(folder: string): Promise<string[]> {
   const owner = await markedRoot(folder);
   const settings = owner ? await pytestSettings(owner) : "";
   // The project says itself where its tests are and what they are called.
-  if (owner && (owner === folder ? /^\s*(?:testpaths|python_files)\b|--doctest/m : /^\s*python_files\b/m).test(settings)) {
+  if (
+    owner &&
+    (owner === folder ? /^\s*(?:testpaths|python_files)\b|--doctest/m : /^\s*python_files\b/m).test(settings)
+  ) {
     return [owner];
   }
   const tests = await testFiles(folder);
-  if (tests.length === 0) return owner === folder && (await filesUnder(folder, "{*,*/*,src/*/*}.py")).length > 0 ? [owner] : [];
+  if (tests.length === 0)
+    return owner === folder && (await filesUnder(folder, "{*,*/*,src/*/*}.py")).length > 0 ? [owner] : [];
   const manifests = settings ? [] : await filesUnder(folder, `*/**/{${MANIFESTS.join(",")}}`);
   const nested = [...new Set(manifests.filter((file) => !SAMPLES.test(pathIn(folder, file))).map(dirname))];
   const roots = nested.filter((root) => tests.some((test) => isInside(test, root)));
@@ -41,7 +45,9 @@ async function rootsOfFolder(folder: string): Promise<string[]> {
 }
 
 export async function declaresTests(file: string): Promise<boolean> {
-  return /^[ \t]*(?:(?:async )?def test|class Test|class \w+\([\w.]*TestCase)/m.test((await readTextOrNothing(file)) ?? "");
+  return /^[ \t]*(?:(?:async )?def test|class Test|class \w+\([\w.]*TestCase)/m.test(
+    (await readTextOrNothing(file)) ?? "",
+  );
 }
 
 /** A folder and those above it, as far as the top of its repository. */
@@ -61,7 +67,8 @@ async function markedRoot(start: string): Promise<string | undefined> {
   for (const names of [MANIFESTS, ["requirements.txt", ".venv"]]) {
     for (const folder of folders) {
       // A package may have a module called setup.py, and a folder of tests its own requirements.
-      const isInner = names === MANIFESTS ? await exists(join(folder, "__init__.py")) : TEST_FOLDER.test(basename(folder));
+      const isInner =
+        names === MANIFESTS ? await exists(join(folder, "__init__.py")) : TEST_FOLDER.test(basename(folder));
       const marks = isInner ? names.filter((name) => names === MANIFESTS && !name.endsWith(".py")) : names;
       if ((await Promise.all(marks.map((name) => exists(join(folder, name))))).includes(true)) return folder;
     }

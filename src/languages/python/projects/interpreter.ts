@@ -35,7 +35,13 @@ interface Manager {
 
 const MANAGERS: readonly Manager[] = [
   { lock: "uv.lock", program: "uv", add: "uv add --dev", sync: "uv sync" },
-  { lock: "poetry.lock", program: "poetry", locate: ["env", "info", "--path"], add: "poetry add --group dev", sync: "poetry install" },
+  {
+    lock: "poetry.lock",
+    program: "poetry",
+    locate: ["env", "info", "--path"],
+    add: "poetry add --group dev",
+    sync: "poetry install",
+  },
   { lock: "Pipfile", program: "pipenv", locate: ["--venv"], add: "pipenv install --dev", sync: "pipenv sync --dev" },
 ];
 const ENVIRONMENTS = [".venv", "venv", "env", ".env", ".pixi/envs/default"];

@@ -45,10 +45,13 @@ async function testFolderFor(root: string, source: string, tests: readonly strin
 async function namedAfter(root: string, source: string, tests: readonly string[]): Promise<string[]> {
   const named = tests.filter((test) => isTestOf(pathIn(root, test), pathIn(root, source)));
   if (named.length === 0 || basename(source) === "__init__.py") return named;
-  if ((await filesUnder(root, "**/*.py")).filter((file) => basename(file) === basename(source)).length < 2) return named;
+  if ((await filesUnder(root, "**/*.py")).filter((file) => basename(file) === basename(source)).length < 2)
+    return named;
   const own: string[] = [];
   for (const test of named) {
-    const isNear = pathIn(root, test).split(/[/_]/).includes(basename(dirname(source)));
+    const isNear = pathIn(root, test)
+      .split(/[/_]/)
+      .includes(basename(dirname(source)));
     if (isNear || (await imports(test, source))) own.push(test);
   }
   return own;
@@ -70,7 +73,8 @@ async function imports(test: string, source: string): Promise<boolean> {
 /** A report may name a file from its source folder, or where a tool such as tox installed a copy of it. */
 export async function sourceOf(project: Project, named: string): Promise<string | undefined> {
   const path = forwardSlashes(named).replace(/^.*\/(?:site|dist)-packages\//, "");
-  for (const base of [project.root, join(project.root, "src")]) if (await exists(join(base, path))) return join(base, path);
+  for (const base of [project.root, join(project.root, "src")])
+    if (await exists(join(base, path))) return join(base, path);
   if (!listed.has(project)) listed.set(project, filesUnder(project.root, "**/*.py"));
   const matches = (await listed.get(project))?.filter((file) => forwardSlashes(file).endsWith(`/${path}`));
   return matches?.length === 1 ? matches[0] : undefined;

@@ -28,7 +28,10 @@ async function plan(project: Project, selection: Selection, options: PlanOptions
   const { reportDir, verbose } = options;
   const [python, settings] = await Promise.all([interpreterOf(project, options.coverage), pytestSettings(root)]);
   if (!python.has.includes("pytest")) {
-    throw new UserError(`pytest is not installed for ${python.program}.`, `Run \`${python.install("pytest")}\` in ${root}.`);
+    throw new UserError(
+      `pytest is not installed for ${python.program}.`,
+      `Run \`${python.install("pytest")}\` in ${root}.`,
+    );
   }
   const measures = options.coverage && python.has.includes("coverage");
   const byPlugin = python.has.includes("pytest_cov");
@@ -63,7 +66,15 @@ async function plan(project: Project, selection: Selection, options: PlanOptions
 async function measuredStart({ root }: Project, python: Interpreter, settings: string): Promise<string[]> {
   const source = (await sourceFolderOf(root)) ? "src" : ".";
   if (!python.has.includes("pytest_cov")) {
-    return ["-m", "coverage", "run", "--branch", ...(python.namesSources ? [] : [`--source=${source}`]), "-m", "pytest"];
+    return [
+      "-m",
+      "coverage",
+      "run",
+      "--branch",
+      ...(python.namesSources ? [] : [`--source=${source}`]),
+      "-m",
+      "pytest",
+    ];
   }
   const own = /--cov(?![\w-])/.test(settings) ? [] : [python.namesSources ? "--cov" : `--cov=${source}`];
   // A part of the tests cannot be held to the whole suite's threshold.

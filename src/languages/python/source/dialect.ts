@@ -15,7 +15,9 @@ const SAMPLES = {
 type Kind = keyof typeof SAMPLES;
 
 const MEMBERS: Partial<Record<Kind, string[]>> = {
-  text: "capitalize count encode endswith find format index isalpha isdigit join lower lstrip replace rstrip split splitlines startswith strip title upper".split(" "),
+  text: "capitalize count encode endswith find format index isalpha isdigit join lower lstrip replace rstrip split splitlines startswith strip title upper".split(
+    " ",
+  ),
   list: "append clear copy count extend index insert pop remove reverse sort".split(" "),
   dictionary: "clear copy get items keys pop setdefault update values".split(" "),
 };

@@ -1,5 +1,13 @@
 import { type Data, type Known, UNKNOWN } from "../../../model/dialect.ts";
-import { manageable, NUMERIC, sameData, shortCircuit, unescaped, type Valuer, valuesOf } from "../../../model/evaluation.ts";
+import {
+  manageable,
+  NUMERIC,
+  sameData,
+  shortCircuit,
+  unescaped,
+  type Valuer,
+  valuesOf,
+} from "../../../model/evaluation.ts";
 import { argumentsOf, calledName, type Node } from "../../../model/outline.ts";
 import { comparators } from "./grammar.ts";
 

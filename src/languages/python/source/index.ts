@@ -1,6 +1,13 @@
 import { dirname, join } from "node:path";
 import type { Source } from "../../../model/language.ts";
-import { type FunctionOutline, type Import, type Node, namedFunctions, type Outline, walk } from "../../../model/outline.ts";
+import {
+  type FunctionOutline,
+  type Import,
+  type Node,
+  namedFunctions,
+  type Outline,
+  walk,
+} from "../../../model/outline.ts";
 import { exists } from "../../../system/files.ts";
 import { diagnose } from "../diagnosis.ts";
 import { importRootOf } from "../projects/files.ts";
