@@ -3,12 +3,12 @@ import { type Gap, gapsInSource } from "../gaps/describe.ts";
 import { priorityOf } from "../gaps/priority.ts";
 import { sourceFinder } from "../gaps/reported.ts";
 import { openSource, type SourceFile } from "../gaps/sources.ts";
-import type { Context } from "../model/context.ts";
-import { type FileCoverage, mergeCoverage } from "../model/coverage.ts";
+import { type Context, timeLeftMs } from "../model/context.ts";
+import { type FileCoverage, mergeCoverage, uncoveredLines } from "../model/coverage.ts";
 import { UserError } from "../model/errors.ts";
 import type { Stage } from "../model/generator.ts";
 import { BranchHits, LineHits } from "../model/hits.ts";
-import { enclosing, statementsOf, walk } from "../model/outline.ts";
+import { enclosing, type Node, statementsOf, walk } from "../model/outline.ts";
 import { hasFailed } from "../model/run.ts";
 import { readCoverage } from "../read/coverage.ts";
 import { runProject } from "../run/execute.ts";
@@ -47,6 +47,7 @@ export async function runSuite({ project, source, language }: Found, context: Co
   const unknown = { format: "", isRepeatable: false, notes: [] };
   const generator = await language.generator?.();
   if (!generator || !project.framework) return unknown;
+  if (timeLeftMs(context) === 0) return { ...unknown, notes: ["Time did not allow every project's suite to run."] };
   return withScratch(async (scratch) => {
     const { stage, confine, copiedProject } = await openSite({ project, source, generator }, scratch, context);
     const options = { coverage: true, reportDir: join(scratch, "reports"), confine };
@@ -89,20 +90,29 @@ function unlessUsers(error: unknown): undefined {
 
 /** Undefined for a file with no function, or one too large to be a person's work. */
 export async function standingOf(found: Found, suite: Suite, context: Context): Promise<Standing | undefined> {
+  if (timeLeftMs(context) === 0) return { ...found, suite, gaps: [], priority: 1 };
   const file = await openSource(found.source, context);
-  if (!file || ![...walk(file.outline.root)].some((node) => node.role === "function" && node.parts.body))
-    return undefined;
+  const isFunction = (node: Node): boolean => node.role === "function" && node.parts.body !== undefined;
+  // One that does not parse gets its turn, so that the reason is reported.
+  if (!file || !(file.outline.broken || [...walk(file.outline.root)].some(isFunction))) return undefined;
   const listed = suite.files?.get(found.source);
   const report = listed?.lines.covered ? listed : undefined;
-  const counts = report ?? untouched(file);
-  const gaps = gapsInSource(counts, file, suite.format).filter(({ kind }) => !report || kind !== "module");
-  const branches = [...counts.branches];
-  const coverage = {
-    lines: { covered: counts.lines.covered, total: counts.lines.size },
-    branches: { covered: branches.filter(({ hits }) => hits > 0).length, total: branches.length },
-  };
+  const blank = untouched(file);
+  const gaps = gapsInSource(report ?? blank, file, suite.format).filter(({ kind }) => !report || kind !== "module");
   const priority = gaps.reduce((all, gap) => all + priorityOf(gap).priority, report ? 0 : 1);
-  return { ...found, suite, report, gaps, priority, coverage: suite.files && coverage };
+  return { ...found, suite, report, gaps, priority, coverage: suite.files && estimate(blank, report, gaps) };
+}
+
+/** In the units of our own instrumentation, since some reports count comments as lines and others have no branches. */
+function estimate(blank: FileCoverage, report: FileCoverage | undefined, gaps: readonly Gap[]): Standing["coverage"] {
+  const uncovered = new Set(uncoveredLines(report ?? blank));
+  const ran = (line: number): boolean => report !== undefined && !uncovered.has(line);
+  const arms = [...blank.branches];
+  const untaken = gaps.filter(({ missing }) => missing.length > 0).length;
+  return {
+    lines: { covered: [...blank.lines].filter(([line]) => ran(line)).length, total: blank.lines.size },
+    branches: { covered: Math.max(0, arms.filter(({ line }) => ran(line)).length - untaken), total: arms.length },
+  };
 }
 
 /** The report that a file would get if no test ran it. */

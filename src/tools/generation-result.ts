@@ -203,7 +203,7 @@ export function generationText(result: GenerationResult, paint: Paint): string {
         ({ file, target, reason }) => `${file ? `${short(file)} ` : ""}${paint.strong(target)}: ${reason}`,
       ),
     ),
-    ...section("Left", (result.left ?? []).map(short)),
+    ...section("Left", result.left?.length ? [result.left.map(short).join(", ")] : []),
     ...result.notes.map(paint.faint),
     "",
     result.action,

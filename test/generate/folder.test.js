@@ -59,9 +59,9 @@ import { sign } from "../src/api.js";
 it("works", () => expect(sign(1)).toBe("plus"));\n`,
     },
   });
-  const hurried = await tools.generate(root, "src", { time_limit_s: 0.2 });
-  expect(hurried).toMatchObject({ status: "none", left: [join(root, "src/sign.js")] });
-  expect(hurried.action).toContain("1 file left");
+  const hurried = await tools.generate(root, "src", { time_limit_s: 0.01 });
+  expect(hurried).toMatchObject({ status: "none", left: expect.arrayContaining([join(root, "src/sign.js")]) });
+  expect(hurried.action).toContain("Time ran out");
 
   const result = await tools.generate(root, "src");
   expect(result.coverage).toMatchObject({ before: { branch_percent: 50 }, after: { branch_percent: 100 } });
