@@ -29,19 +29,26 @@ export async function analyzeMigrations(folder: string, base: string | undefined
   const commit = base === undefined ? undefined : await git.commit(base);
   const tree = await treeOnDisk(folder, basename(folder), context.signal);
   const all = await migrationsIn(tree, context);
-  const before = commit === undefined ? undefined : await migrationsIn(await treeAt(commit, git, tree), context);
+  const earlier = commit === undefined ? undefined : await treeAt(commit, git, tree);
+  const before = earlier && (await migrationsIn(earlier, context));
   const counted = before ? addedOrChanged(all, before) : new Set(all);
   const { results } = replay(all, counted, before && replay(before, new Set()).schemas);
-  const unlisted = tree.unlisted.map((file) => ({
-    file,
-    line: 1,
-    ...explain({ kind: "unread", why: "This folder cannot be opened, and may hold migrations." }),
-  }));
+  const submodules = earlier?.changedSubmodules.filter((path) => all.some(({ file }) => file.startsWith(`${path}/`)));
+  const unlisted = [
+    ...tree.unlisted.map((path) => unreadFolder(path, "This folder cannot be opened, and may hold migrations.")),
+    ...(submodules ?? []).map((path) =>
+      unreadFolder(path, "This submodule changed, and its migrations need a base of their own."),
+    ),
+  ];
   return {
     files: filesOf([...counted].reverse()),
     findings: [...results.reverse().flat(), ...unlisted],
     total: filesOf(all).length,
   };
+}
+
+function unreadFolder(file: string, why: string): Finding {
+  return { file, line: 1, ...explain({ kind: "unread", why }) };
 }
 
 function filesOf(migrations: readonly Migration[]): string[] {
@@ -66,13 +73,12 @@ function replay(
 ): { results: Finding[][]; schemas: Schema[] } {
   const schemas = new Map<string, Schema>();
   const results = [];
-  const earlier = migrations.filter((migration) => !counted.has(migration));
-  for (const migration of [...earlier, ...counted]) {
+  for (const migration of migrations) {
     const schema = schemas.get(migration.history) ?? new Schema();
     schemas.set(migration.history, schema);
     const findings = judge(migration, schema);
     if (counted.has(migration)) results.push(findings);
-    schema.release(counted.has(migration) ? released : undefined);
+    schema.release(released);
   }
   return { results, schemas: [...schemas.values()] };
 }

@@ -13,12 +13,19 @@ function lastingName(file: string): string {
 const MAY_MIGRATE = /\.sql$|(?:migrat|changelog|liquibase|alembic|versions|\bdb\b)/i;
 
 /** The project at `commit`. A file that has not changed is read from disk. */
-export async function treeAt(commit: string, git: Git, now: Tree): Promise<Tree> {
+export async function treeAt(commit: string, git: Git, now: Tree): Promise<Tree & { changedSubmodules: string[] }> {
   const changed = new Set(await git.changedSince(commit));
   const onDisk = new Set(now.paths);
-  const paths = (await git.filesAt(commit)).filter(
-    (path) => onDisk.has(path) || (changed.has(path) && MAY_MIGRATE.test(path)),
+  const listed = await git.filesAt(commit);
+  // A submodule is listed as a file, and is a folder on disk.
+  const folders = new Set(
+    now.paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))),
   );
+  const submodules = listed.filter((path) => folders.has(path));
+  const paths = [
+    ...listed.filter((path) => onDisk.has(path) || (changed.has(path) && !folders.has(path) && MAY_MIGRATE.test(path))),
+    ...now.paths.filter((path) => submodules.some((folder) => path.startsWith(`${folder}/`))),
+  ];
   const known = new Set(paths);
   const texts = new Map<string, Promise<string>>();
   const text = (path: string): Promise<string> => {
@@ -30,7 +37,7 @@ export async function treeAt(commit: string, git: Git, now: Tree): Promise<Tree>
     if (!known.has(path)) return "";
     return onDisk.has(path) ? now.head(path) : text(path).catch(() => "");
   };
-  return { name: now.name, paths, text, head };
+  return { name: now.name, paths, text, head, changedSubmodules: submodules.filter((path) => changed.has(path)) };
 }
 
 /** The migrations of `now` that are not among `before` as they are. */

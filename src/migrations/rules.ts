@@ -35,10 +35,10 @@ class Trial {
         this.report(change, change);
         break;
       case "create-schema":
-        if (!change.unlessExists) this.schema.newSchemas.add(keyOf(change.schema));
+        if (!change.unlessExists) this.schema.schemas.set(keyOf(change.schema), true);
         break;
       case "drop-schema":
-        if (!this.schema.newSchemas.has(keyOf(change.schema))) this.report(change, change);
+        if (!this.schema.schemas.get(keyOf(change.schema))) this.report(change, change);
         break;
       case "create-table":
         this.createTable(change);
@@ -122,7 +122,7 @@ class Trial {
     )
       return;
     this.schema.remove(change.table);
-    if (!table.isNew && !(key.endsWith(".*") && this.schema.newSchemas.has(key.slice(0, -2)))) {
+    if (!table.isNew && !(key.endsWith(".*") && this.schema.schemas.get(key.slice(0, -2)))) {
       this.report(change, change, table);
       this.vacancies.set(key, { table, change });
     }

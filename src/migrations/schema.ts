@@ -31,7 +31,8 @@ export function isFixed(name: string): boolean {
 /** What the migrations so far have shown of one database. */
 export class Schema {
   readonly tables = new Map<string, Table>();
-  readonly newSchemas = new Set<string>();
+  /** Whether each schema that a migration created is new to the old code. */
+  readonly schemas = new Map<string, boolean>();
   readonly dropped = new Set<string>();
   /** An earlier migration created tables, so one that is not listed is taken not to exist. */
   hasHistory = false;
@@ -55,7 +56,9 @@ export class Schema {
 
   /** Makes tables and columns known to the old code: all of them, or those that `released` has. */
   release(released?: readonly Schema[]): void {
-    if (!released) this.newSchemas.clear();
+    for (const name of this.schemas.keys()) {
+      if (!released || released.some(({ schemas }) => schemas.has(name))) this.schemas.set(name, false);
+    }
     for (const [key, table] of this.tables) {
       const earlier = released?.flatMap((schema) => schema.tables.get(key) ?? []);
       this.hasHistory ||= table.complete;

@@ -8,6 +8,22 @@ export function isName(token: Token | undefined): token is Token {
   return token?.kind === "word" || token?.kind === "name";
 }
 
+/** Reserved words that no statement ends with. */
+const DEMAND_NAME = words(
+  "TO COLUMN ADD TABLE FROM ALTER EXISTS CONSTRAINT SCHEMA INDEX VIEW INTO REFERENCES TRUNCATE",
+);
+
+/** PostgreSQL lets even `delete` and `begin` be names. */
+export function isNamePlace(tokens: readonly Token[], index: number): boolean {
+  const [second, previous = ""] = [tokens[index - 2]?.key, tokens[index - 1]?.key];
+  if (previous === ".") return true;
+  if (previous === "ONLY") return second !== "READ";
+  if (previous === "DROP") return second !== "COMMIT";
+  if (previous === "SEQUENCE") return second === "DROP";
+  if (previous === "RENAME") return tokens[index + 1]?.key === "TO";
+  return DEMAND_NAME.has(previous);
+}
+
 export function depthStep({ key }: Token): number {
   return key === "(" || key === "[" ? 1 : key === ")" || key === "]" ? -1 : 0;
 }

@@ -1,9 +1,10 @@
-import { Cursor, depthStep, lastPart, words } from "./cursor.ts";
+import { Cursor, depthStep, isNamePlace, lastPart, words } from "./cursor.ts";
 import type { Token } from "./tokens.ts";
 
 const KINDS = words("FUNCTION PROCEDURE PROC TRIGGER EVENT PACKAGE");
 const MODIFIERS = words("OR REPLACE ALTER EDITIONABLE NONEDITIONABLE TEMP TEMPORARY CONSTRAINT AGGREGATE");
 const ONE_STATEMENT = words("SELECT INSERT UPDATE DELETE TRUNCATE DROP ALTER CALL");
+const OTHER_OPENERS = words("BEGIN SET DECLARE IF WHILE EXEC EXECUTE WITH MERGE RETURN PRINT CREATE RAISERROR ; (");
 const UNCOUNTED_ENDS = words("IF LOOP WHILE REPEAT FOR");
 const TRANSACTIONS = words("TRAN TRANSACTION DISTRIBUTED WORK ;");
 /** More tokens than a routine's modifiers and name can take. */
@@ -32,6 +33,11 @@ export function routineAt(tokens: readonly Token[], start: number): Routine | un
   return { name, body: [], end: firstFrom(tokens, from, isBatch), fault: "A routine's BEGIN has no END." };
 }
 
+/** Tells a body of SQL Server's from one of Oracle's, which opens with declarations. */
+export function opensWithStatement(first: Token | undefined): boolean {
+  return ONE_STATEMENT.has(first?.key ?? "") || OTHER_OPENERS.has(first?.key ?? "");
+}
+
 const isBatch = (token: Token): boolean => token.kind === "batch";
 const isEnd = (token: Token): boolean => isBatch(token) || token.key === ";";
 
@@ -51,7 +57,7 @@ function bodyOf(tokens: readonly Token[], start: number, kind: string): [number,
     const { key } = token;
     if (isEnd(token)) return [index, index];
     depth += depthStep(token);
-    if (depth > 0 || tokens[index - 1]?.key === ".") continue;
+    if (depth > 0 || tokens[index - 1]?.key === "ON" || isNamePlace(tokens, index)) continue;
     if (key === "BEGIN") return [index, blockEnd(tokens, index)];
     if (isCalled && ONE_STATEMENT.has(key)) return [index, firstFrom(tokens, index, isEnd)];
     if (key === "REFERENCING" || key === "EACH" || key === "RETURNS") mayOpenWithAs = isCalled;
@@ -66,13 +72,16 @@ function bodyOf(tokens: readonly Token[], start: number, kind: string): [number,
   return [tokens.length, tokens.length];
 }
 
+/** Kept so that a file of many routines is not searched to its end for each. */
+const lastBatches = new WeakMap<readonly Token[], number>();
+
 /** SQL Server's and Oracle's bodies run to the batch's end. Where a file marks none, a closed block is the body. */
 function batchEnd(tokens: readonly Token[], start: number, kind: string): number {
-  const end = firstFrom(tokens, start, isBatch);
-  if (end < tokens.length || kind === "PACKAGE") return end;
+  if (!lastBatches.has(tokens)) lastBatches.set(tokens, tokens.findLastIndex(isBatch));
+  if (start <= (lastBatches.get(tokens) ?? -1) || kind === "PACKAGE") return firstFrom(tokens, start, isBatch);
+  const end = tokens.length;
   const opensBlock = tokens[start]?.key === "BEGIN" && tokens[start + 1]?.key !== "TRY";
-  const isOracle =
-    tokens[start - 1]?.key === "IS" || (tokens[start]?.key === "DECLARE" && tokens[start - 1]?.key !== "AS");
+  const isOracle = tokens[start - 1]?.key !== "AS" || !opensWithStatement(tokens[start]);
   const block = firstFrom(tokens, start, ({ key }) => key === "BEGIN");
   return (opensBlock || isOracle) && block < end ? blockEnd(tokens, block) : end;
 }
@@ -84,7 +93,7 @@ function blockEnd(tokens: readonly Token[], start: number): number {
     const { key, kind } = tokens[index] as Token;
     const [previous, next = ""] = [tokens[index - 1]?.key, tokens[index + 1]?.key];
     if (kind === "batch") return index;
-    if (previous === ".") continue;
+    if (isNamePlace(tokens, index)) continue;
     if ((key === "BEGIN" && !TRANSACTIONS.has(next)) || (key === "CASE" && previous !== "END")) depth++;
     if (key === "END" && !UNCOUNTED_ENDS.has(next) && --depth === 0) {
       const isLabelled = tokens[index + 1]?.kind === "word" && tokens[index + 2]?.key === ";";

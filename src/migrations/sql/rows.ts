@@ -42,7 +42,10 @@ export function insertRows(cursor: Cursor): Effect[] {
   const query = target.group() ?? target.rest();
   if (cursor.key() === "OVERWRITE")
     return [{ kind: "truncate", table: nameOf(after(cursor.rest(), "TABLE")) || table }];
-  return hasOuter(query, "SELECT") ? copies(table, query, listed && split(listed).map(nameOf)) : [];
+  if (!hasOuter(query, "SELECT")) return [];
+  const selected = before(after(query, "SELECT"), "FROM");
+  const named = hasOuter(selected, "*") ? undefined : selected.filter(isName).map(({ text }) => text);
+  return copies(table, query, listed ? split(listed).map(nameOf) : named);
 }
 
 /** The columns and rows that a new table gets from a query. */

@@ -4,6 +4,7 @@ import { after, before, Cursor, findOuter, hasOuter, isName, lastPart, split, wo
 import { alter, create, drop, type Reading, rename, spRename, truncate } from "./definitions.ts";
 import type { Dialect } from "./dialect.ts";
 import { Variables } from "./dynamic.ts";
+import { opensWithStatement } from "./routines.ts";
 import { deleteRows, insertRows, selectInto } from "./rows.ts";
 import { CONDITIONS, type Statement, statementsOf } from "./statements.ts";
 import { type Token, tokenize } from "./tokens.ts";
@@ -92,7 +93,10 @@ export class Script {
     const cursor = new Cursor(tokens);
     const head = cursor.next();
     const reader = READERS.get(head);
-    if (reader) return reader(cursor);
+    if (reader) return reader(cursor).map((effect) => (lacksName(effect) ? undefined : effect));
+    // Outside SQL Server, a variable may be called exec.
+    if (head === "EXEC" && (this.inDeclarations || cursor.key() === "." || cursor.key() === ":="))
+      return this.unnamed(tokens);
     if (head === "BEGIN") this.inDeclarations = false;
     switch (head) {
       case "WITH":
@@ -243,7 +247,8 @@ export class Script {
     this.running.add(name);
     const effects = this.nested(() => {
       if (body[0]?.kind === "string") return this.read(tokenize(body[0].text, this.dialect));
-      this.inDeclarations = true;
+      // Oracle's bodies open with their declarations, and no DECLARE.
+      this.inDeclarations = !opensWithStatement(body[0]);
       return this.read(body);
     });
     this.running.delete(name);
@@ -274,6 +279,10 @@ function isCreation(effect: Effect): effect is Extract<Effect, { kind: `create-$
   return effect.kind === "create-table" || effect.kind === "create-schema" || effect.kind === "add-column";
 }
 
+function lacksName(effect: Effect | undefined): boolean {
+  return effect !== undefined && Object.values(effect).includes("");
+}
+
 /** What a string or a routine does is reported where it is run. */
 function withoutLine(effect: Effect | undefined): Effect | undefined {
   if (!effect) return undefined;
@@ -289,6 +298,6 @@ function notKnown(tokens: readonly Token[]): Effect {
       .join(" "),
     80,
   );
-  if (start.includes(HOLE)) return unread(`It runs SQL that is built at run time: ${start}`);
-  return { kind: "unread", why: `This statement is not known: ${start}`, malformed: true };
+  const what = start.includes(HOLE) ? "It runs SQL that is built at run time" : "This statement is not known";
+  return { kind: "unread", why: `${what}: "${start}".`, malformed: true };
 }

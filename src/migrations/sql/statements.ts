@@ -1,4 +1,4 @@
-import { depthStep, isName, words } from "./cursor.ts";
+import { depthStep, isName, isNamePlace, words } from "./cursor.ts";
 import { routineAt } from "./routines.ts";
 import type { Token } from "./tokens.ts";
 
@@ -75,7 +75,7 @@ function endOf(tokens: readonly Token[], start: number): number {
     else if (cases > 0) cases -= token.key === "END" ? 1 : 0;
     else if (CONDITIONS.has(head) && (token.key === "THEN" || token.key === "DO")) return index + 1;
     else if (awaitsQuery && (token.key === "SELECT" || token.key === "VALUES")) awaitsQuery = false;
-    else if (mayCut && beginsStatement(tokens, index, head)) return index;
+    else if (mayCut && !isNamePlace(tokens, index) && beginsStatement(tokens, index, head)) return index;
   }
   return tokens.length;
 }
@@ -90,13 +90,14 @@ function beginsStatement(tokens: readonly Token[], index: number, head: string):
   switch (key) {
     case "DROP":
     case "ALTER":
+      if (previous === "OR") return false;
       if (head !== "ALTER") return isName(tokens[index + 1]) && previous !== "," && next !== "AS";
       return OBJECTS.has(next) && isName(tokens[index + 2]) && !NOT_NAMES.has(third);
     case "TRUNCATE":
       return next === "TABLE";
     case "EXEC":
     case "EXECUTE":
-      if (next === "FUNCTION" || next === "PROCEDURE" || next === "AS") return false;
+      if (next === "FUNCTION" || next === "PROCEDURE" || next === "AS" || previous === "FOR") return false;
       return !BEFORE_NAME.has(previous) || endsSetting(tokens, index);
     case "IF":
       if (next === "EXISTS" || third === "EXISTS") return tokens[index + (next === "NOT" ? 3 : 2)]?.key === "(";

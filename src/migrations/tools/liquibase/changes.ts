@@ -40,6 +40,8 @@ export function effectsOf(change: Element): Effect[] {
       }));
     case "mergeColumns":
       return [more.column1Name, more.column2Name].map((name = "") => ({ kind: "drop-column", table, column: name }));
+    case "modifyColumn":
+      return columns.map(({ name }) => ({ kind: "modify", table, column: name }));
     case "modifyDataType":
       return [{ kind: "retype", table, column }];
     case "renameTable":
