@@ -17,6 +17,8 @@ export interface Format<T> {
 export interface LineReader {
   /** False for a line that lies past the end of the run. The reader then gets `end` and no more lines. */
   line(text: string): boolean;
+  /** Takes the rest of a line of megabytes, in pieces. Without it, the rest is dropped. */
+  more?(text: string): void;
   end(): void;
 }
 
@@ -28,6 +30,8 @@ export interface LogFormat<T> {
   id: string;
   /** `sure` opens a reader, whose first line this is. The last `hint` does, if nothing surer follows it. */
   recognise(line: string, previous?: string): "sure" | "hint" | undefined;
+  /** For a runner that shows who it is only at its end: whether these lines hold a run of its that never got there. */
+  holdsCutRun?(lines: readonly string[]): boolean;
   /** `earlier` holds the latest lines that no run claimed, for runners that show who they are only late. */
   open(emit: (item: T) => void, earlier: readonly string[]): LineReader;
 }

@@ -1,5 +1,9 @@
-import { createReadStream } from "node:fs";
-import { UserError } from "../model/errors.ts";
+import { isAscii, isUtf8 } from "node:buffer";
+import { readSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { StringDecoder } from "node:string_decoder";
+import { setImmediate } from "node:timers/promises";
+import { messageOf, UserError } from "../model/errors.ts";
 import { encodingOf, statNamed } from "../system/files.ts";
 
 /** A report or log: its text, or the absolute path of its file. */
@@ -13,7 +17,9 @@ export interface OpenInput {
 }
 
 const MAX_BYTES = 4 * 1024 ** 3;
-const CHUNK_BYTES = 256 * 1024;
+/** Small enough that V8 keeps a chunk among its young objects, which cost little to free. */
+const CHUNK_BYTES = 64 * 1024;
+const READS_PER_TURN = 32;
 
 export async function openInput(input: Input, signal: AbortSignal): Promise<OpenInput> {
   if ("path" in input) {
@@ -33,11 +39,47 @@ async function* slices(text: string): AsyncIterable<string> {
 }
 
 async function* decodeFile(path: string, signal: AbortSignal): AsyncIterable<string> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
-  for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES, signal })) {
-    decoder ??= new TextDecoder(encodingOf(bytes));
-    yield decoder.decode(bytes, { stream: true });
+  const file = await open(path).catch((error: unknown) => {
+    throw new UserError(`${path} cannot be read: ${messageOf(error)}.`);
+  });
+  try {
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    let decoder: Decoder | undefined;
+    for (let reads = 1; ; reads++) {
+      // A read that waits for a thread costs more than it parses, so we only step aside now and then.
+      if (reads % READS_PER_TURN === 0) await setImmediate();
+      signal.throwIfAborted();
+      const bytes = buffer.subarray(0, readSync(file.fd, buffer));
+      if (bytes.length === 0) break;
+      decoder ??= decoderFor(bytes);
+      const text = decoder.write(bytes);
+      yield reads === 1 ? text.replace(/^\ufeff/, "") : text;
+    }
+    const rest = decoder?.end();
+    if (rest) yield rest;
+  } finally {
+    await file.close();
   }
-  const rest = decoder?.decode();
-  if (rest) yield rest;
+}
+
+type Decoder = Pick<StringDecoder, "end"> & { write(bytes: Buffer): string };
+
+/** For UTF-8, Node's own decoder is several times as fast as the standard one. */
+function decoderFor(head: Buffer): Decoder {
+  const encoding = encodingOf(head);
+  const label = encoding === "utf-8" ? declaredEncoding(head) : encoding;
+  if (label === undefined) return new StringDecoder("utf8");
+  const decoder = new TextDecoder(label);
+  return { write: (bytes) => decoder.decode(bytes, { stream: true }), end: () => decoder.decode() };
+}
+
+/** The encoding that XML declares, unless the bytes show that the file was since saved as UTF-8. */
+function declaredEncoding(head: Buffer): string | undefined {
+  const label = /^<\?xml\s[^>]*encoding=["']([\w.:-]+)/.exec(head.toString("latin1", 0, 200))?.[1];
+  if (!label || /^utf/i.test(label) || (!isAscii(head) && isUtf8(head))) return undefined;
+  try {
+    return new TextDecoder(label).encoding;
+  } catch {
+    return undefined;
+  }
 }

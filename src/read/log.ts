@@ -4,6 +4,8 @@ import type { Emit, RunEvent } from "../model/run.ts";
 import { cleanLine, splitPrefix } from "./clean.ts";
 
 const MAX_TEXT_LINE = 10_000;
+/** A longer line is handed on in pieces. A JSON report of any size can be one line. */
+const MAX_WHOLE_LINE = 8 * 1024 * 1024;
 const MAX_EARLIER_LINES = 20_000;
 const MAX_IDLE_PREFIXES = 200;
 
@@ -30,6 +32,7 @@ class Channel {
     if (this.reader?.line(line)) return true;
     this.reader?.end();
     const format = this.formats.find((candidate) => candidate.recognise(line, this.earlier.at(-1)) === "sure");
+    if (format) this.followCutRun(format);
     this.reader = format?.open(this.newSource(), this.earlier.splice(0));
     this.reader?.line(line);
     if (!format) this.earlier.push(line.slice(0, MAX_TEXT_LINE));
@@ -37,14 +40,22 @@ class Channel {
     return format !== undefined;
   }
 
-  end(): void {
-    if (this.reader) this.reader.end();
-    else this.followHint();
+  more(text: string): void {
+    this.reader?.more?.(text);
   }
 
-  private followHint(): void {
+  end(): void {
+    if (this.reader) this.reader.end();
+    else this.followHint(this.formats);
+  }
+
+  private followCutRun(next: LogFormat<RunEvent>): void {
+    this.followHint(this.formats.filter((format) => format !== next && format.holdsCutRun?.(this.earlier)));
+  }
+
+  private followHint(formats: Formats): void {
     const { earlier } = this;
-    for (const format of this.formats) {
+    for (const format of formats) {
       const at = earlier.findLastIndex((line, index) => format.recognise(line, earlier[index - 1]) === "hint");
       if (at < 0) continue;
       const reader = format.open(this.newSource(), earlier.slice(0, at));
@@ -67,21 +78,37 @@ export function openLog(formats: Formats, newSource: () => Emit): Reader {
     if (prefixed.size > MAX_IDLE_PREFIXES) dropOldestIdle(prefixed);
     return channel;
   };
-  const take = (raw: string): void => {
+  /** Gives the channel that took the line. */
+  const take = (raw: string): Channel => {
     const clean = cleanLine(raw);
-    const line = clean.length > MAX_TEXT_LINE && !clean.includes('{"') ? clean.slice(0, MAX_TEXT_LINE) : clean;
+    const line = clean.length > MAX_TEXT_LINE && !/^\s*"|\{ ?"/.test(clean) ? clean.slice(0, MAX_TEXT_LINE) : clean;
     const split = splitPrefix(line);
-    const isClaimed = split !== undefined && prefixed.get(split.prefix)?.isBusy;
-    if (isClaimed && channelOf(split.prefix).take(split.rest)) return;
-    if (!plain.take(line) && split && !isClaimed) channelOf(split.prefix).take(split.rest);
+    const claimant = split && prefixed.get(split.prefix)?.isBusy ? channelOf(split.prefix) : undefined;
+    if (split && claimant?.take(split.rest)) return claimant;
+    if (plain.take(line) || !split || claimant) return plain;
+    const channel = channelOf(split.prefix);
+    channel.take(split.rest);
+    return channel;
   };
   const lines = new LineSplitter();
   let endsLinesWithReturns: boolean | undefined;
+  /** The channel whose line is too long to hold, until that line ends. */
+  let overflowing: Channel | undefined;
   return {
     write(chunk) {
       // Among line feeds, a carriage return overwrites its line. With none, it ends the line.
       endsLinesWithReturns ??= chunk.includes("\r") && !chunk.includes("\n");
-      for (const line of lines.split(endsLinesWithReturns ? chunk.replaceAll("\r", "\n") : chunk)) take(line);
+      for (const line of lines.split(endsLinesWithReturns ? chunk.replaceAll("\r", "\n") : chunk)) {
+        if (overflowing) overflowing.more(line);
+        else take(line);
+        overflowing = undefined;
+      }
+      if (!overflowing && lines.rest.length > MAX_WHOLE_LINE) {
+        overflowing = take(lines.rest);
+        lines.rest = lines.rest.slice(lines.rest.trimEnd().length);
+      }
+      overflowing?.more(lines.rest);
+      if (overflowing) lines.rest = "";
     },
     end() {
       if (lines.rest) take(lines.rest);

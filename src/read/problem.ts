@@ -3,6 +3,7 @@ import type { Language } from "../model/language.ts";
 import type { Problem } from "../model/run.ts";
 import { clip } from "../model/text.ts";
 import { withoutEscapes } from "./clean.ts";
+import { foreignPlace } from "./foreign.ts";
 
 const MAX_MESSAGE = 200_000;
 
@@ -17,8 +18,11 @@ export function placeProblem(problem: Problem, { languages, root }: Placing): Pr
   const text = dedent(withoutEscapes(clip(problem.message, MAX_MESSAGE)).replaceAll("\r\n", "\n"));
   const readings = languages.map((language) => language.readFailure(text));
   const reading =
-    readings.find(({ frames }) => frames.length > 0) ?? readings.find(({ received }) => received !== undefined);
-  const { file, line, column } = reading?.frames.find((frame) => !frame.library) ?? problem;
+    readings.find(({ frames }) => frames.some((frame) => !frame.library)) ??
+    readings.find(({ frames }) => frames.length > 0) ??
+    readings.find(({ received }) => received !== undefined);
+  const foreign = reading?.frames.length ? undefined : foreignPlace(text);
+  const { file, line, column } = reading?.frames.find((frame) => !frame.library) ?? foreign ?? problem;
   return {
     message: reading?.brief || text.trim() || "No message was reported.",
     file: file && root ? resolve(root, file) : file,

@@ -33,7 +33,7 @@ describe.each(Object.keys(RUNNERS))("%s", (framework) => {
       { name: "adds wrongly", problem: { file: testFile, line: 4, expected: "4", received: "3" } },
       { name: "is skipped", outcome: "skipped" },
     ]);
-    const coverage = JSON.parse(readFileSync(result.coverageReport, "utf8"));
+    const coverage = JSON.parse(readFileSync(result.coverageReports[0], "utf8"));
     expect(Object.keys(coverage)).toEqual([join(root, "src/sum.js")]);
     expect(Object.values(Object.values(coverage)[0].s)).toContain(0);
     expect(readFileSync(result.logFile, "utf8")).toContain("adds wrongly");

@@ -6,11 +6,15 @@ import { jestLog } from "./jest-log.ts";
 import { mochaJson } from "./mocha-json.ts";
 import { mochaCrash, mochaLog } from "./mocha-log.ts";
 import { nodeSpec } from "./node-spec.ts";
+import { playwrightJson } from "./playwright-json.ts";
+import { playwrightLog } from "./playwright-log.ts";
 import { vitestLog } from "./vitest-log.ts";
 
 export const formats: readonly AnyFormat<RunEvent>[] = [
   jestJson,
   mochaJson,
+  playwrightJson,
+  playwrightLog,
   jestLog,
   vitestLog,
   mochaLog,

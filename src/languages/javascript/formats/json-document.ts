@@ -1,50 +1,47 @@
-import { UserError } from "../../../model/errors.ts";
 import type { LogFormat } from "../../../model/format.ts";
+import { type JsonReading, JsonReport } from "../../../model/json-report.ts";
 import type { Emit, RunEvent } from "../../../model/run.ts";
 
-const MAX_CHARACTERS = 256 * 1024 * 1024;
+const PROOF_ROOM = 16_000;
 
-export interface JsonReport<T> {
+export interface JsonDocument<Item, Rest> {
   framework: string;
   /** Matches the start of the report on one line, or the line of its first key. */
   start: RegExp;
-  /** Matches text that is this report and no other JSON, however early it was cut. */
+  /** Matches the first part of this report and of no other JSON, however early it was cut. */
   proof: RegExp;
-  read(report: T, emit: Emit): void;
+  /** The members that hold its bulk. */
+  lists: readonly string[];
+  read(emit: Emit): JsonReading<Item, Rest>;
 }
 
 /** A runner's JSON goes to standard output, so it comes among npm's banner, tests' output and CI's timestamps. */
-export function jsonDocument<T>({ framework, start, proof, read }: JsonReport<T>): LogFormat<RunEvent> {
+export function jsonDocument<Item, Rest>(document: JsonDocument<Item, Rest>): LogFormat<RunEvent> {
+  const { framework, start, proof, lists, read } = document;
   return {
     id: `${framework}-json`,
     recognise: (line) => (start.test(line) ? "sure" : undefined),
     open(emit) {
-      let text = "";
-      let isOver = false;
+      let head = "";
+      let isProven: boolean | undefined;
+      const emitIfProven: Emit = (event) => {
+        if (isProven === undefined && proof.test(head)) emit({ type: "start", framework });
+        isProven ??= proof.test(head);
+        if (isProven) emit(event);
+      };
+      const report = new JsonReport(lists, read(emitIfProven), emitIfProven);
+      const more = (text: string): void => {
+        if (head.length < PROOF_ROOM) head += text;
+        report.write(text);
+      };
       return {
         line(line) {
-          if (isOver || (text !== "" && /^[^\s}]/.test(line))) return false;
-          const isWhole = text === "" && !/^\s*"/.test(line);
-          text += isWhole
-            ? line.slice(line.search(start))
-            : `${text === "" ? "{" : ""}${line.startsWith("}") ? "}" : line}\n`;
-          if (text.length > MAX_CHARACTERS) throw new UserError("The JSON report is larger than the limit of 256 MB.");
-          isOver = isWhole || line.startsWith("}");
+          if (report.isOver || (head !== "" && /^[^\s}]/.test(line))) return false;
+          more(head !== "" ? line : /^\s*"/.test(line) ? `{${line}` : line.slice(line.search(start)));
           return true;
         },
-        end() {
-          if (!proof.test(text)) return;
-          emit({ type: "start", framework });
-          try {
-            read(JSON.parse(text.slice(0, text.lastIndexOf("}") + 1)), emit);
-          } catch {
-            emit({
-              type: "error",
-              problem: { message: `The JSON report is cut short or damaged, so results may be missing.` },
-            });
-            emit({ type: "end" });
-          }
-        },
+        more,
+        end: () => report.end(),
       };
     },
   };

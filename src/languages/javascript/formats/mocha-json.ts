@@ -1,4 +1,5 @@
-import type { Attempt, Problem } from "../../../model/run.ts";
+import { withStack } from "../../../model/json-report.ts";
+import type { Attempt, Problem, RunEvent } from "../../../model/run.ts";
 import { jsonDocument } from "./json-document.ts";
 
 interface Test {
@@ -12,9 +13,6 @@ interface Test {
 
 interface Report {
   stats: { failures?: number };
-  passes: Test[];
-  pending: Test[];
-  failures: Test[];
 }
 
 /** Mocha lists these among its failed tests. */
@@ -31,24 +29,36 @@ function attemptOf(test: Test, outcome: Attempt["outcome"]): Attempt {
 function problemOf({ err = {}, file }: Test): Problem {
   const { message = "", stack = "", expected, actual } = err;
   const show = (value: unknown): string | undefined => (typeof value === "string" ? value : JSON.stringify(value));
-  const text = stack.includes(message) ? stack : `${message}\n${stack}`;
-  return { message: text, file, expected: show(expected), received: show(actual) };
+  return { message: withStack(message, stack), file, expected: show(expected), received: show(actual) };
 }
 
-export const mochaJson = jsonDocument<Report>({
+function failureOf(test: Test): RunEvent {
+  const problem = problemOf(test);
+  if (!isHook(test.title)) return { type: "attempt", attempt: { ...attemptOf(test, "failed"), problem } };
+  return { type: "error", problem: { ...problem, message: `${test.fullTitle}: ${problem.message}` } };
+}
+
+export const mochaJson = jsonDocument<Test, Report>({
   framework: "mocha",
   start: /^\s{1,8}"stats": ?\{\s*$|\{ ?"stats": ?\{ ?"suites"/,
   proof: /^\{\s*"stats": ?\{\s*"suites"/,
-  read({ stats, passes, pending, failures }, emit) {
-    for (const test of passes) emit({ type: "attempt", attempt: attemptOf(test, "passed") });
-    for (const test of pending) emit({ type: "attempt", attempt: attemptOf(test, "skipped") });
-    for (const test of failures) {
-      const problem = problemOf(test);
-      if (isHook(test.title))
-        emit({ type: "error", problem: { ...problem, message: `${test.fullTitle}: ${problem.message}` } });
-      else emit({ type: "attempt", attempt: { ...attemptOf(test, "failed"), problem } });
-    }
-    if (failures.length === 0) emit({ type: "totals", counts: { failed: Number(stats.failures) || 0 } });
-    emit({ type: "end" });
+  lists: ["tests", "passes", "pending", "failures"],
+  read(emit) {
+    let hasFailure = false;
+    return {
+      item(list, test) {
+        if (list === "tests") return;
+        hasFailure ||= list === "failures";
+        emit(
+          list === "failures"
+            ? failureOf(test)
+            : { type: "attempt", attempt: attemptOf(test, list === "passes" ? "passed" : "skipped") },
+        );
+      },
+      end({ stats }) {
+        if (!hasFailure) emit({ type: "totals", counts: { failed: Number(stats.failures) || 0 } });
+        emit({ type: "end" });
+      },
+    };
   },
 });

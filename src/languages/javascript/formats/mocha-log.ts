@@ -6,6 +6,7 @@ import { isHook } from "./mocha-json.ts";
 const PASSING = /^ {2}(\d+) passing(?: \([^()]*\))? *$/;
 const TOTAL = /^ {2}(\d+) (pending|failing) *$/;
 const LISTED = /^ {2,}(?:([✔✓√])|(-)|\d+\)) (.*?)(?: \(\d+ms\))?$/;
+const PASSED_IN_SUITE = /^ {4,}[✔✓√] /;
 const CRASH = /^ ?Exception during run: /;
 
 interface Failure {
@@ -155,7 +156,14 @@ export const mochaLog: LogFormat<RunEvent> = {
   recognise(line, previous) {
     if (PASSING.test(line)) return previous?.trim() === "" ? "sure" : "hint";
     if (TOTAL.exec(line)?.[2] === "failing") return "sure";
-    return /^ {4,}[✔✓√] /.test(line) ? "hint" : undefined;
+    return PASSED_IN_SUITE.test(line) ? "hint" : undefined;
+  },
+  holdsCutRun(lines) {
+    const start = startOfRun(lines);
+    // A suite's title after two blank lines, and a result under it. Other tools' ticks seldom stand so.
+    return (
+      start > 0 && !LISTED.test(lines[start] ?? "") && lines.slice(start).some((line) => PASSED_IN_SUITE.test(line))
+    );
   },
   open: (emit, earlier) => new MochaLog(emit, earlier),
 };
