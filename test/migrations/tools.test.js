@@ -92,12 +92,14 @@ test("follows Liquibase through its four forms, and lists what it cannot follow"
       '{"databaseChangeLog":[\n\t{"changeSet":{"changes":[{"renameTable":{"oldTableName":"d"}}]}}]}',
     "res/db/more/c.sql":
       "--liquibase formatted sql\n--changeset a:1\nSELECT 1\n--rollback DROP TABLE e\n--changeset a:2\nTRUNCATE f",
+    "res/db/more/bare.yml": "databaseChangeLog:\r- changeSet:\r    changes:\r    - dropTable:",
     "res/db/more/cut.xml": "<databaseChangeLog><changeSet>",
   };
   expect(await found(makeProject({ files }))).toEqual([
     "a.xml:3 DROP TABLE",
     "a.xml:4 UNPARSED",
     "b.json:2 RENAME TABLE",
+    "bare.yml:4 DROP TABLE",
     "c.sql:6 TRUNCATE",
     "cut.xml:1 UNPARSED",
     "root.yaml:10 TRUNCATE",

@@ -17,7 +17,7 @@ const DEMAND_NAME = words(
 export function isNamePlace(tokens: readonly Token[], index: number): boolean {
   const [second, previous = ""] = [tokens[index - 2]?.key, tokens[index - 1]?.key];
   if (previous === ".") return true;
-  if (previous === "ONLY") return second !== "READ";
+  if (previous === "ONLY") return DEMAND_NAME.has(second ?? "");
   if (previous === "DROP") return second !== "COMMIT";
   if (previous === "SEQUENCE") return second === "DROP";
   if (previous === "RENAME") return tokens[index + 1]?.key === "TO";

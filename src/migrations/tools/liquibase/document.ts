@@ -57,29 +57,34 @@ export function parseXml(text: string): Element {
 /** Reads JSON too. */
 export function parseYaml(text: string): Element {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, uniqueKeys: false, prettyErrors: false, schema: "failsafe" });
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
+    lineCounter,
+    uniqueKeys: false,
+    prettyErrors: false,
+    schema: "failsafe",
+  });
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
   const [error] = document.errors;
   if (error) throw new UserError(`The changelog cannot be read at line ${lineAt(error.pos[0])}: ${error.message}.`);
   let budget = MAX_ELEMENTS;
-  const fill = (parent: Element, given: unknown, depth: number): void => {
+  const fill = (parent: Element, given: unknown, depth: number, inChanges = false): void => {
     if (depth > MAX_DEPTH || --budget < 0) throw new UserError("The changelog nests or repeats beyond the limit.");
     const node = isAlias(given) ? given.resolve(document) : given;
     if (isScalar(node)) {
       parent.text = String(node.value ?? "");
       parent.textLine = lineAt(node.range?.[0]) + (node.type?.startsWith("BLOCK") ? 1 : 0);
     }
-    if (isSeq(node)) for (const item of node.items) fill(parent, item, depth + 1);
+    if (isSeq(node)) for (const item of node.items) fill(parent, item, depth + 1, inChanges);
     if (!isMap(node)) return;
     for (const { key, value } of node.items) {
       if (!isScalar(key)) continue;
       const name = String(key.value);
       const child = LISTS.has(name) || name === "<<" ? parent : element(name, lineAt(key.range?.[0]));
-      fill(child, value, depth + 1);
+      fill(child, value, depth + 1, name === "changes");
       if (child === parent) continue;
       const isValue = isScalar(isAlias(value) ? value.resolve(document) : value);
       if (isValue) parent.attributes[name] = child.text;
-      if (!isValue || name === "sql" || name === "where") parent.children.push(child);
+      if (!isValue || inChanges || name === "sql" || name === "where") parent.children.push(child);
     }
   };
   const top = element("", 1);
