@@ -72,7 +72,10 @@ async function readJson(parameter: Parameter, value: string, sources: Sources): 
 function fieldsOf(document: unknown, wanted: Parameter, typed: ReadonlyMap<Parameter, Typed>): Fields {
   if (!isObject(document) || !Object.hasOwn(document, wanted.name)) return { [wanted.name]: document };
   const others = [...typed]
-    .filter(([{ kind, name }, value]) => HANDED_ON.has(kind) && !value && name in document)
+    .filter(
+      ([{ kind, name, alias = name }, value]) =>
+        HANDED_ON.has(kind) && !value && (name in document || alias in document),
+    )
     .map(([parameter]) => parameter);
   const names = [wanted, ...others].map(({ name }) => name);
   const { omitted, full_result: whole } = document;
@@ -81,7 +84,9 @@ function fieldsOf(document: unknown, wanted: Parameter, typed: ReadonlyMap<Param
     const wayOut = typeof whole === "string" ? `Pass ${whole}, which holds them all.` : "Pass the whole result.";
     throw new UserError(`That result was cut short: some of its ${cut} are left out.`, wayOut);
   }
-  return Object.fromEntries(names.map((name) => [name, document[name]]));
+  return Object.fromEntries(
+    [wanted, ...others].map(({ name, alias = name }) => [name, name in document ? document[name] : document[alias]]),
+  );
 }
 
 function isObject(value: unknown): value is Fields {

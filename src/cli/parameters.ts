@@ -6,6 +6,8 @@ import { inputSchema, type Tool } from "../tools/tool.ts";
 export interface Parameter {
   /** The tool's own name for it. */
   name: string;
+  /** The field of a piped result that supplies it, where that has another name. */
+  alias?: string;
   /** The name in kebab case, without dashes in front. */
   word: string;
   /** `list` is a list of texts, `records` a list of objects. */
@@ -28,6 +30,7 @@ export function parametersOf(tool: Tool, plugins: Plugins): Parameter[] {
     const kind = kindOf(schema);
     return {
       name,
+      alias: tool.cli.aliases?.[name],
       word: kebabCase(name),
       kind: kind === "text" && tool.paths.includes(name) ? "path" : kind,
       positional: tool.cli.positional.includes(name),

@@ -61,11 +61,12 @@ function apply(result: object, caps: ReadonlyMap<string, number>): Cut {
   const cut: Cut = { value: undefined, parts: new Map(), omitted: {}, bytes: 0 };
   const limit = <V>(path: string, part: Part, length: number, keep: (cap: number) => V): V => {
     const cap = caps.get(path) ?? FIRST_CAPS[part];
-    if (length > cap) cut.omitted[path] = (cut.omitted[path] ?? 0) + length - cap;
     const start = cut.bytes;
     const kept = keep(cap);
+    const left = Array.isArray(kept) ? kept.length : Math.min(length, cap);
+    if (length > left) cut.omitted[path] = (cut.omitted[path] ?? 0) + length - left;
     const seen = cut.parts.get(path) ?? { part, longest: 0, bytes: 0 };
-    seen.longest = Math.max(seen.longest, Math.min(length, cap));
+    seen.longest = Math.max(seen.longest, left);
     seen.bytes += cut.bytes - start;
     cut.parts.set(path, seen);
     return kept;
@@ -74,13 +75,20 @@ function apply(result: object, caps: ReadonlyMap<string, number>): Cut {
     cut.bytes += Buffer.byteLength(JSON.stringify(value)) + 1;
     return value;
   };
+  // A list that alone passes the limit will be cut again, so the rest of it is not worth measuring.
+  const entriesOf = (list: readonly unknown[], cap: number, path: string): unknown[] => {
+    const kept: unknown[] = [];
+    const end = cut.bytes + MOST_BYTES;
+    while (kept.length < Math.min(list.length, cap) && cut.bytes <= end) kept.push(visit(list[kept.length], path));
+    return kept;
+  };
   const visit = (value: unknown, path: string): unknown => {
     if (typeof value === "string") return limit(path, "text", value.length, (cap) => leaf(clip(value, cap)));
     if (typeof value !== "object" || value === null) return leaf(value ?? null);
     cut.bytes += 3;
     if (Array.isArray(value)) {
       return limit(path, path.includes("[]") ? "inner" : "outer", value.length, (cap) =>
-        value.slice(0, cap).map((item) => visit(item, `${path}[]`)),
+        entriesOf(value, cap, `${path}[]`),
       );
     }
     return Object.fromEntries(

@@ -8,20 +8,18 @@ export const generateReleaseRecommendation = defineTool({
   name: "generate_release_recommendation",
   title: "Say whether a red run may ship",
   description:
-    "Sorts a run's failures into regressions, flaky tests, infrastructure errors and unexplained ones, each with its " +
-    "reason, and answers GO, CONDITIONAL_GO, INVESTIGATE or NO_GO. Pass failures, errors and failed from run_tests or " +
-    "parse_results as they are, and uncut (call those with full: true if they report omitted), with changedFiles from " +
-    "git diff --name-only. Next: do what action says; fix_suggestions explains a blocker.",
+    "Sorts failures into regression, flaky, infrastructure and unknown, and answers GO, CONDITIONAL_GO, INVESTIGATE " +
+    "or NO_GO. Pass a run's failures (uncut), errors and failed, with changedFiles. Next: do what action says.",
   input: () =>
     z.object({
       failures: triageArguments.failures,
-      errors: z.array(runError).optional().describe("What broke outside any test, such as the build; any rules out GO"),
-      failed: z.number().int().min(0).optional().describe("How many tests failed; a shorter list rules out GO"),
+      errors: z.array(runError).optional().describe("What broke outside any test"),
+      failed: z.number().int().min(0).optional().describe("How many tests failed"),
       changedFiles: triageArguments.changedFiles.optional(),
       affectedTests: triageArguments.affectedTests.optional(),
       flakinessHistory: triageArguments.flakinessHistory.optional(),
       customInfraPatterns: triageArguments.customInfraPatterns.optional(),
-      format: z.enum(["text", "markdown", "slack"]).optional().describe("The form of the report; default text"),
+      format: z.enum(["text", "markdown", "slack"]).optional().describe("Of the report"),
     }),
   output: recommendation,
   effect: "read-only",

@@ -1,4 +1,8 @@
+import { aggregateSuiteFailures } from "./aggregate-suite-failures.ts";
 import { analyzeRollbackReadiness } from "./analyze-rollback-readiness.ts";
+import { correlateCodeChanges } from "./correlate-code-changes.ts";
+import { crossReferenceFlakiness } from "./cross-reference-flakiness.ts";
+import { detectTemporalFailurePatterns } from "./detect-temporal-failure-patterns.ts";
 import { fixSuggestions } from "./fix-suggestions.ts";
 import { generateReleaseRecommendation } from "./generate-release-recommendation.ts";
 import { generateTestsTool } from "./generate-tests.ts";
@@ -16,6 +20,10 @@ export const TOOLS: readonly Tool[] = [
   generateTestsTool,
   validateCoverageTask,
   fixSuggestions,
+  aggregateSuiteFailures,
+  crossReferenceFlakiness,
+  correlateCodeChanges,
   generateReleaseRecommendation,
+  detectTemporalFailurePatterns,
   analyzeRollbackReadiness,
 ];

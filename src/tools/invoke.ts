@@ -23,8 +23,14 @@ export async function invoke(tool: Tool, given: unknown, caller: Omit<Context, "
   if (!omitted) return { args, result: value };
   const { keepFile } = await import("../system/scratch.ts");
   // With nowhere to write, the cut answer is still worth giving: `full: true` reaches the rest.
-  const path = await keepFile(`${tool.name}.json`, JSON.stringify(whole, null, 1)).catch(() => undefined);
+  const path = await keepFile(`${tool.name}.json`, wholeText(whole)).catch(() => undefined);
   return { args, result: { ...value, omitted, full_result: path } };
+}
+
+/** A line for each entry of a list, so that it can be searched and read in parts. Quicker than indenting it all. */
+function wholeText(whole: Fields): string {
+  // Inside a JSON string every quote has a backslash in front, but for the last, which no letter follows.
+  return JSON.stringify(whole).replace(/\},\{"(?=\w)/g, '},\n{"');
 }
 
 function checkArguments(tool: Tool, given: unknown, caller: Omit<Context, "deadline">): Fields {

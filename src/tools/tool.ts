@@ -28,6 +28,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
     defaults?: Readonly<Record<string, unknown>>;
     /** The default of `time_limit_s` where no client's patience bounds it. */
     timeLimitS?(args: Partial<z.output<Input>>, context: Context): Promise<number | undefined>;
+    /** For an argument, the field of a piped result that supplies it under another name. */
+    aliases?: Readonly<Record<string, string>>;
     examples: readonly string[];
   };
   /** Imports its heavy modules itself, so that listing the tools loads none. */

@@ -1,6 +1,7 @@
 import { isAbsolute, relative } from "node:path";
 import type { Context } from "../model/context.ts";
 import { languageOf } from "../model/language.ts";
+import type { TestId } from "../model/run.ts";
 import { count } from "../model/text.ts";
 import { isInside } from "../system/files.ts";
 import { matchPatterns } from "../system/patterns.ts";
@@ -11,9 +12,9 @@ import type { FailedTest } from "../verdict/failed-test.ts";
 import { indexHistory, type TestHistory } from "../verdict/flakiness.ts";
 import type { Evidence } from "../verdict/policy.ts";
 import type { Finding } from "../verdict/recommend.ts";
-import { relater } from "../verdict/relatedness.ts";
+import { type Relate, relater } from "../verdict/relatedness.ts";
 import { remember } from "../verdict/remember.ts";
-import { type IsTestOf, isNamedAfter } from "../verdict/tested-files.ts";
+import { type IsTestOf, isNamedAfter, sharesName } from "../verdict/tested-files.ts";
 import type { HistoryEntry, RunError, TriageFailure } from "./triage-schemas.ts";
 
 export interface TriageArguments {
@@ -38,17 +39,17 @@ export async function gatherEvidence(
   );
   const unlisted = unlistedFailures(args);
   const failures = [...errors, ...unlisted, ...args.failures.map((failure) => failedTest(failure, context.cwd))];
-  const { findCause, notes } = causeFinder(failures, [...(args.customInfraPatterns ?? []), ...settings.infraPatterns]);
-  const findHistory = indexHistory((args.flakinessHistory ?? []).map(testHistory));
+  const { read, notes } = messageReader(failures, [...(args.customInfraPatterns ?? []), ...settings.infraPatterns]);
+  const findHistory = historyFinder(args.flakinessHistory);
   const findDomain = domainFinder(settings.criticalDomains);
-  const relate = relater({ files: changedFiles ?? [], affectedTests: affectedTests ?? [] }, conventionsOf(context));
+  const relate = changeRelater(args, context);
   const gapOf = (at: number): Evidence["gap"] =>
     at < errors.length ? "broken" : at < errors.length + unlisted.length ? "unlisted" : undefined;
   const change: Evidence["change"] = affectedTests ? "tests" : changedFiles ? "files" : "unknown";
   const findings = failures.map((failure, at) => ({
     failure,
     evidence: {
-      cause: findCause(failure),
+      cause: read(failure).cause,
       history: findHistory(failure),
       change,
       relation: relate(failure),
@@ -67,14 +68,14 @@ function unlistedFailures({ failed = 0, failures }: TriageArguments): FailedTest
     : [];
 }
 
-function failedTest(given: TriageFailure, cwd: string): FailedTest {
+export function failedTest(given: TriageFailure, cwd: string): FailedTest {
   // The folders above the project say nothing of a test's domain: a CI job may well run in /builds/checkout.
   const local = (path: string): string => (isAbsolute(path) && isInside(path, cwd) ? relative(cwd, path) : path);
   return {
     name: given.testName ?? given.test_name ?? "",
     suite: given.suiteName || given.suite || "",
     message: given.errorMessage || given.error || "",
-    files: [given.filePath, given.test_file, given.file].flatMap((path) => (path ? [local(path)] : [])),
+    files: [given.filePath, given.test_file, given.file].filter((path): path is string => Boolean(path)).map(local),
     compared: Boolean(given.expected || given.received),
   };
 }
@@ -83,19 +84,41 @@ function testHistory({ testName, suiteName, flakyProbability, recentFailures, to
   return { name: testName, suite: suiteName, flakyProbability, failures: recentFailures, runs: totalRuns };
 }
 
-function causeFinder(
+/** Reads each distinct message once. `notes` names the user's patterns that could not be used. */
+export function messageReader(
   failures: readonly FailedTest[],
   patterns: readonly string[],
-): { findCause(failure: FailedTest): Cause; notes: string[] } {
+): { read(failure: FailedTest): { statement: string; cause: Cause }; notes: string[] } {
   const said = remember(statementOf);
-  const { patternOf, notes } = matchPatterns(patterns, [...new Set(failures.map(({ message }) => said(message)))]);
+  const statements = patterns.length > 0 ? [...new Set(failures.map(({ message }) => said(message)))] : [];
+  const { patternOf, notes } = matchPatterns(patterns, statements);
   const cause = remember((statement) => causeOf(statement, patternOf.get(statement)));
-  return { findCause: ({ message, compared }) => (compared ? { category: "assertion" } : cause(said(message))), notes };
+  return {
+    read({ message, compared }) {
+      const statement = said(message);
+      return { statement, cause: compared ? { category: "assertion" } : cause(statement) };
+    },
+    notes,
+  };
+}
+
+export function historyFinder(entries: readonly HistoryEntry[] = []): (test: TestId) => TestHistory | undefined {
+  return indexHistory(entries.map(testHistory));
+}
+
+export function changeRelater(
+  change: Pick<TriageArguments, "changedFiles" | "affectedTests">,
+  context: Context,
+): Relate {
+  return relater(
+    { files: change.changedFiles ?? [], affectedTests: change.affectedTests ?? [] },
+    conventionsOf(context),
+  );
 }
 
 function conventionsOf({ plugins }: Context): IsTestOf {
   return (test, source) => {
     const language = languageOf(test, plugins.languages);
-    return language ? language.isTestOf(test, source) : isNamedAfter(test, source);
+    return language ? sharesName(test, source) && language.isTestOf(test, source) : isNamedAfter(test, source);
   };
 }

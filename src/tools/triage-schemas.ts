@@ -1,6 +1,10 @@
 import { z } from "zod";
 
 const text = z.string().nullish();
+const texts = (...names: string[]): object => Object.fromEntries(names.map((name) => [name, { type: "string" }]));
+
+export const namedTest = z.object({ testName: z.string(), suiteName: z.string() });
+export const notes = z.array(z.string()).optional().describe("Input that was not used, and why");
 
 /** A failure as the triage tools spell it, or as run_tests and parse_results return it. */
 export const triageFailure = z
@@ -17,16 +21,16 @@ export const triageFailure = z
     expected: text,
     received: text,
   })
-  .refine((failure) => typeof (failure.testName ?? failure.test_name) === "string", "needs a testName or test_name");
+  .refine((failure) => typeof (failure.testName ?? failure.test_name) === "string", "needs a testName or test_name")
+  // Four tools take this, and every listed field costs each agent tokens, so only one spelling is listed.
+  .meta({ properties: texts("testName", "suiteName", "errorMessage", "filePath") });
 export type TriageFailure = z.output<typeof triageFailure>;
 
 /** An entry of a run's `errors`. */
-export const runError = z.object({ error: z.string(), file: text });
+export const runError = z.object({ error: z.string(), file: text }).meta({ properties: texts("error", "file") });
 export type RunError = z.output<typeof runError>;
 
-export const historyEntry = z.object({
-  testName: z.string(),
-  suiteName: z.string(),
+export const historyEntry = namedTest.extend({
   flakyProbability: z.number().min(0).max(1),
   recentFailures: z.number().min(0),
   totalRuns: z.number().min(0),
@@ -34,16 +38,14 @@ export const historyEntry = z.object({
 export type HistoryEntry = z.output<typeof historyEntry>;
 
 export const triageArguments = {
-  failures: z.array(triageFailure).describe("Every failure of the run; those of run_tests fit as they are"),
-  flakinessHistory: z.array(historyEntry).describe("What earlier runs show of the failed tests"),
-  changedFiles: z.array(z.string()).describe("The files that the release changes; an empty list means none"),
-  affectedTests: z.array(z.string()).describe("Names or files of the tests that the change reaches"),
-  customInfraPatterns: z.array(z.string()).describe("Regexes for more messages that mean an infrastructure error"),
+  failures: z.array(triageFailure).describe("Those of run_tests fit as they are"),
+  flakinessHistory: z.array(historyEntry).describe("From earlier runs"),
+  changedFiles: z.array(z.string()).describe("Empty means none changed"),
+  affectedTests: z.array(z.string()).describe("Names or files of tests the change reaches"),
+  customInfraPatterns: z.array(z.string()).describe("Regexes for more infrastructure errors"),
 };
 
-const judgedFailures = z.array(
-  z.object({ testName: z.string(), suiteName: z.string(), errorMessage: z.string(), reason: z.string() }),
-);
+const judgedFailures = z.array(namedTest.extend({ errorMessage: z.string(), reason: z.string() }));
 
 export const recommendation = z.object({
   verdict: z.enum(["GO", "CONDITIONAL_GO", "INVESTIGATE", "NO_GO"]),
@@ -70,7 +72,7 @@ export const recommendation = z.object({
       blast_radius: z.number().describe("Regressions in its suite"),
     }),
   ),
-  notes: z.array(z.string()).optional().describe("Input that was not used, and why"),
+  notes,
   report: z.string().describe("All this for people, in the format asked for"),
 });
 export type RecommendationResult = z.output<typeof recommendation>;

@@ -13,6 +13,7 @@ const ASSERTION = anyOf(
   /assertion|\bassert(?:\b|_)|ComparisonFailure|MultipleFailuresError|DID NOT RAISE|did not (?:panic|throw)/,
   /\bexpect(?:ed|ing|s)?\b|\bwant|\bbut (?:got|was|received)\b|\bactual:|\bmismatch|\bnot equal\b|\bdoes not (?:contain|match|equal)\b/,
   /\bshould (?:not )?(?:be|have|equal|contain|match)\b|\bError Trace:|^[ \t]{0,8}Failed: /,
+  /\bshould (?:not )?(?:return|throw|reject|fail|include)\b|^Received(?: \w+)?:|\bgot:? ["'`]|["'] !==? ["']/,
 );
 /** testify's `NoError` only passes an error on, as an uncaught exception would. */
 const PASSED_ON = /Received unexpected error:/;
@@ -23,9 +24,9 @@ const CRASH = anyOf(
 );
 /** A fault in the code under test, which an infrastructure error elsewhere in the message does not excuse. */
 const PROGRAMMING_ERROR = anyOf(
-  /\b(?:Reference|Syntax|Range|Name|Key|Attribute|Index|Import|ModuleNotFound|ZeroDivision|UnboundLocal)Error\b/,
+  /\b(?:Reference|Syntax|Range|Value|Name|Key|Attribute|Index|Import|ModuleNotFound|ZeroDivision|UnboundLocal)Error\b/,
   /\bTypeError\b(?!: (?:fetch failed|terminated))|\bCannot (?:read|set) propert|is not (?:a function|defined)\b/,
-  /\b(?:NullPointer|ClassCast|Arithmetic)Exception|OutOfBoundsException|index out of bounds|on a `None` value/,
+  /\b(?:NullPointer|ClassCast|Arithmetic|NumberFormat|IllegalArgument)Exception|OutOfBoundsException|index out of bounds|on a `None` value/,
 );
 const INFRASTRUCTURE: readonly (readonly [sign: string, pattern: RegExp])[] = [
   [
@@ -54,6 +55,9 @@ const INFRASTRUCTURE: readonly (readonly [sign: string, pattern: RegExp])[] = [
     /\bECONNRESET\b|\bconnection reset\b|ConnectionResetError|socket hang up|_CONNECTION_RESET\b/i,
   ],
 ];
+const ANY_INFRASTRUCTURE = anyOf(...INFRASTRUCTURE.map(([, pattern]) => pattern));
+/** Go prints all that a test logged, and a refusal that it logged and got past is not why it failed. */
+const LOG_ENTRY = /^[\w-]+\.go:\d+: /m;
 const TIMEOUT = /timed?[ -]?out|deadline (?:has )?(?:exceeded|elapsed)|DeadlineExceeded/i;
 const PANIC = /^panic: |\bpanicked at\b/m;
 
@@ -67,6 +71,7 @@ const PYTEST_SAYS = /^E {2,}/;
 export function statementOf(message: string): string {
   const lines = message
     .replace(/\x1b\[[\d;]{0,40}m/g, "")
+    .replace(/\n(?:stack backtrace:|goroutine \d+ \[)[\s\S]*/, "")
     .split("\n")
     .map((line) => line.trim());
   const marked = lines.filter((line) => PYTEST_SAYS.test(line));
@@ -88,7 +93,8 @@ export function causeOf(statement: string, ownPattern?: string): Cause {
   if (ASSERTION.test(checked)) return { category: "assertion" };
   if (ownPattern !== undefined) return { category: "network", sign: `a match for your pattern "${ownPattern}"` };
   if (CRASH.test(statement)) return { category: "crash" };
-  const sign = INFRASTRUCTURE.find(([, pattern]) => pattern.test(statement))?.[0];
+  const last = statement.split(LOG_ENTRY).at(-1) ?? "";
+  const sign = ANY_INFRASTRUCTURE.test(last) ? INFRASTRUCTURE.find(([, one]) => one.test(last))?.[0] : undefined;
   const faulty = PROGRAMMING_ERROR.test(statement);
   if (sign && !faulty) return { category: "network", sign };
   if (TIMEOUT.test(statement) && !faulty) return { category: "timeout" };

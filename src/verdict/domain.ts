@@ -1,3 +1,4 @@
+import { escapeRegex } from "../model/text.ts";
 import type { FailedTest } from "./failed-test.ts";
 import { remember } from "./remember.ts";
 import { wordsOf } from "./words.ts";
@@ -30,12 +31,16 @@ export function domainFinder(moreCritical: readonly string[]): (failure: FailedT
     ...[...HIGH, ...moreCritical.map((name) => [name])].map((names) => entry(names, "HIGH")),
     ...LOW.map((names) => entry(names, "LOW")),
   ];
-  const domainsIn = remember((text) => {
+  // Most names hold no domain's letters at all, and one search shows that sooner than splitting them into words.
+  const starts = known.flatMap(({ forms }) => forms.map((form) => escapeRegex(form.trim().split(" ")[0] ?? "")));
+  const mayName = new RegExp([...new Set(starts)].join("|"), "iu");
+  const domainsNamed = remember((text) => {
     const phrase = ` ${wordsOf(text).join(" ")} `;
     return known.filter(({ forms }) => forms.some((form) => phrase.includes(form))).map(({ domain }) => domain);
   });
   return ({ suite, name, files }) => {
-    const named = [suite, name, ...files].flatMap(domainsIn);
+    const named: Domain[] = [];
+    for (const text of [suite, name, ...files]) if (mayName.test(text)) named.push(...domainsNamed(text));
     return named.find(({ severity }) => severity === "HIGH") ?? named[0] ?? CORE;
   };
 }

@@ -7,14 +7,45 @@ const MOST_PARTS = 24;
 const BETWEEN_PATHS = /[\s"'`<>|,;:=?#*{}]+|(?<!\/)\(|\)(?!\/)/;
 const IN_A_LIBRARY = /(?:^|\/)(?:node_modules|site-packages|dist-packages|\.cargo\/registry|pkg\/mod)\//;
 
-/** With forward slashes, and without a drive, a URL's scheme or the `/`, `./` and `../` in front. */
+/** With forward slashes, and without a drive, a URL's scheme, a line number or the `/`, `./` and `../` in front. */
 export function tidyPath(path: string): string {
-  const plain = forwardSlashes(path.trim()).replace(/^(?:file:\/+)?(?:[a-z]:(?=\/))?/i, "");
+  const plain = forwardSlashes(unquoted(path.trim()))
+    .normalize()
+    .replace(/^(?:file:\/+)?(?:[a-z]:(?=\/))?/i, "")
+    .replace(/(?::\d{1,9}){1,2}$/, "");
   return posix.normalize(`/${plain}`).slice(1);
+}
+
+/** Git prints a path that is not plain ASCII in quotes, with its bytes in octal. */
+function unquoted(path: string): string {
+  if (!path.startsWith('"') || !path.endsWith('"')) return path;
+  const decoded = (run: string): string =>
+    Buffer.from(
+      run
+        .split("\\")
+        .slice(1)
+        .map((octal) => Number.parseInt(octal, 8)),
+    ).toString();
+  return path
+    .slice(1, -1)
+    .replace(/(?:\\[0-3][0-7]{2})+|\\(["\\])/g, (run, escaped?: string) => escaped ?? decoded(run));
+}
+
+/** Finds the entry that is a folder above a file. Git names a new folder or a submodule whole, as do `go test` lists. */
+export function indexFolders(paths: readonly string[]): (file: string) => string | undefined {
+  const folders = paths.filter((path) => posix.extname(path).length <= 1 && /[\\/]/.test(path));
+  if (folders.length === 0) return () => undefined;
+  const byPath = new Map(folders.map((path) => [endsOf(path.replace(/\.{3}$/, ""))[0], path]));
+  return (file) => {
+    const parts = (endsOf(file)[0] ?? "").split("/");
+    const above = parts.flatMap((_, at) => endsOf(parts.slice(0, at).join("/")));
+    return byPath.get(above.find((folder) => byPath.has(folder)) ?? "");
+  };
 }
 
 /** The words of a text that may be paths of the user's own files. */
 export function pathsIn(text: string): string[] {
+  if (!/[./\\][^\s\d]|[/\\]\d/.test(text)) return [];
   const words = forwardSlashes(text)
     .split(BETWEEN_PATHS)
     .filter((word) => /[./]\P{P}/u.test(word) && !IN_A_LIBRARY.test(word));

@@ -1,5 +1,5 @@
 import type { FailedTest } from "./failed-test.ts";
-import { indexPaths, lastWordOf, pathsIn, tidyPath } from "./paths.ts";
+import { indexFolders, indexPaths, lastWordOf, pathsIn, tidyPath } from "./paths.ts";
 import { remember } from "./remember.ts";
 import { type IsTestOf, indexTestedFiles, stemOf, subjectOf } from "./tested-files.ts";
 
@@ -20,6 +20,8 @@ export function relater(change: Change, isTestOf: IsTestOf): Relate {
   const changedFile = indexPaths(changed.map((path) => [path, path]));
   const mentioned = indexPaths(changed.map((path) => [lastWordOf(path), path]));
   const affectedFile = indexPaths(change.affectedTests.map((path) => [path, path]));
+  const changedFolder = indexFolders(changed);
+  const affectedFolder = indexFolders(change.affectedTests);
   const testedFile = indexTestedFiles(changed, isTestOf);
   const byStem = new Map(changed.map((path) => [stemOf(tidyPath(path)), path]));
   const isNamed = namedTests(change.affectedTests);
@@ -28,23 +30,33 @@ export function relater(change: Change, isTestOf: IsTestOf): Relate {
     (file) =>
       clause("the change affects its file", affectedFile(file)) ??
       clause("it fails in the changed", changedFile(file)) ??
-      clause("it tests the changed", testedFile(file)),
+      clause("it tests the changed", testedFile(file)) ??
+      clause("it lies in the changed", changedFolder(file)) ??
+      clause("the change affects its folder", affectedFolder(file)),
   );
-  const byMessage = remember((message) =>
-    clause("its message names the changed", pathsIn(message).map(mentioned).find(Boolean)),
-  );
+  const pathsOf = remember(pathsIn);
+  const byMention = remember((path) => clause("its message names the changed", mentioned(path)));
+  const namesTest = remember((path) => subjectOf(stemOf(tidyPath(path))) !== undefined);
   // Reports often give no file, but then the suite is named after it: `com.acme.CartTest`, `webkit > cart.spec.ts`.
   const bySuite = remember((suite) => {
     const stems = suite.split(JOINT).flatMap((part) => (subjectOf(part) ? [part, subjectOf(part)] : []));
-    const namesake = stems.map((stem) => byStem.get(stem ?? "")).find(Boolean);
+    // A module of tests inside its source file: `lexer::tests`.
+    const module = /(\w{1,100})::tests?(?:::|$)/.exec(suite)?.[1];
+    const namesake = [...stems, ...(module ? [module] : [])].map((stem) => byStem.get(stem ?? "")).find(Boolean);
     return pathsIn(suite).map(byFile).find(Boolean) ?? clause("its suite is named after the changed", namesake);
   });
+
+  // The only file given may be the helper that threw. The test's own is then in its stack, or in its suite's name.
+  const byGuessedFile = ({ suite, message, files }: FailedTest): string | undefined =>
+    files.some(namesTest)
+      ? undefined
+      : (bySuite(suite) ?? pathsOf(message).filter(namesTest).map(byFile).find(Boolean));
 
   return (failure) =>
     (isNamed(failure) ? "it is among the tests that the change affects" : undefined) ??
     failure.files.map(byFile).find(Boolean) ??
-    byMessage(failure.message) ??
-    (failure.files.length === 0 ? bySuite(failure.suite) : undefined);
+    pathsOf(failure.message).map(byMention).find(Boolean) ??
+    byGuessedFile(failure);
 }
 
 function clause(start: string, path: string | undefined): string | undefined {
@@ -58,12 +70,20 @@ function namedTests(entries: readonly string[]): (failure: FailedTest) => boolea
   const joined = (front: string, back: string): string => (front && back ? `${front} ${back}` : front || back);
   const named = new Set(entries.map((entry) => plain(entry) || entry));
   named.delete("");
+  // A report may spell the file of `tests/test_a.py::test_sum` from another folder, or leave it out.
+  for (const entry of entries) {
+    const [, file, rest] = /^(.+?\.\w+)(?:::| [>›] )(.+)$/.exec(entry) ?? [];
+    if (file && rest) named.add(joined(plain(stemOf(tidyPath(file))), plain(rest)));
+  }
+  const frontsOf = remember((file) => [plain(file), plain(stemOf(tidyPath(file)))]);
   return ({ suite, name, files }) => {
     // A case of a parameterised test, or a subtest, goes by its parent's name too.
     const parent = /^[\w$]+(?=[[(/])/.exec(name)?.[0];
     const names = ["", plain(name), ...(parent ? [parent] : [])];
     const owners = new Set(["", plain(suite), plain(suite).split(" ").at(-1) ?? ""]);
-    const places = ["", ...files].flatMap((file) => [...owners].map((owner) => joined(plain(file), owner)));
+    const places = ["", ...files.flatMap(frontsOf)].flatMap((front) =>
+      [...owners].map((owner) => joined(front, owner)),
+    );
     return named.has(name) || places.some((place) => names.some((one) => named.has(joined(place, one))));
   };
 }

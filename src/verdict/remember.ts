@@ -1,8 +1,11 @@
-/** `work`, done once for each text. Many failures share a message or a file. */
-export function remember<T>(work: (text: string) => T): (text: string) => T {
-  const known = new Map<string, T>();
-  return (text) => {
-    if (!known.has(text)) known.set(text, work(text));
-    return known.get(text) as T;
+/** `work`, done once for each key. Many failures share a message or a file. */
+export function remember<T, Key = string>(work: (key: Key) => T): (key: Key) => T {
+  const known = new Map<Key, T>();
+  return (key) => {
+    const found = known.get(key);
+    if (found !== undefined || known.has(key)) return found as T;
+    const made = work(key);
+    known.set(key, made);
+    return made;
   };
 }

@@ -24,6 +24,15 @@ export function stemOf(path: string): string {
 export const isNamedAfter: IsTestOf = (test, source) =>
   posix.extname(test) === posix.extname(source) && subjectOf(stemOf(test)) === stemOf(source);
 
+/** Whether a test that is named after something is named after this file or its folder, and not a neighbour. */
+export function sharesName(test: string, source: string): boolean {
+  const subject = subjectOf(stemOf(test));
+  if (!subject) return true;
+  const named = new Set(wordsOf(subject));
+  const folders = posix.dirname(source).split("/").slice(-NEAR_FOLDERS);
+  return named.size === 0 || [stemOf(source), ...folders].flatMap(wordsOf).some((word) => named.has(word));
+}
+
 /**
  * Finds the changed file that a test file is the conventional test of. Asking `isTestOf` about every pair would be
  * quadratic, so it is asked only about files that share a name or a folder with the test, as every convention has it.

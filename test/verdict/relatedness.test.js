@@ -29,6 +29,15 @@ test.each([
   { changed: ["src/main/java/a/Tax.java"], message: "at a.Tax.rate(Tax.java:4)" },
   { changed: ["my docs/tax rules.json"], message: "cannot parse /ci/my docs/tax rules.json." },
   { changed: ["app/(shop)/[id]/page.tsx"], message: "at Page (/ci/app/(shop)/[id]/page.tsx:4:1)" },
+  { changed: ['"src/caf\\303\\251.js"'], file: "test/café.test.js" },
+  { changed: ["src/cart.js"], file: "test/cart.test.js:12:5" },
+  { changed: ["libs/pay/"], file: "/ci/libs/pay/test/a.test.js" },
+  { changed: ["src/lexer.rs"], suite: "lexer::tests" },
+  { changed: ["pay/capture.go"], message: "capture_test.go:47: no" },
+  { changed: ["src/main/java/a/Pool.java"], suite: "a.PoolTest", file: "src/test/java/a/Db.java" },
+  { affected: ["./internal/pay/..."], file: "internal/pay/a_test.go" },
+  { affected: ["tests/test_a.py::test_sum"], file: "/ci/tests/test_a.py", name: "test_sum" },
+  { affected: ["tests/test_a.py::test_sum"], suite: "tests.test_a", name: "test_sum" },
   { affected: ["adds up"] },
   { affected: ["Totals::adds up"] },
   { affected: ["Totals > adds up"] },
@@ -56,6 +65,8 @@ test.each([
   { changed: [""], affected: [""], suite: "", file: "a.js" },
   { affected: ["Other::adds up"] },
   { affected: ["adds"] },
+  { changed: ["libs/pay/"], file: "libs/payroll/a.test.js" },
+  { affected: ["tests/test_a.py::test_sum"], file: "tests/test_b.py", name: "test_sum" },
 ])("not related: %j", (given) => {
   expect(relation(given)).toBeUndefined();
 });

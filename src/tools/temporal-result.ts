@@ -1,0 +1,81 @@
+import { UserError } from "../model/errors.ts";
+import { clip, count } from "../model/text.ts";
+import { keyOf } from "../verdict/failed-test.ts";
+import { type PatternType, timePatternsOf } from "../verdict/time-patterns.ts";
+import { type Moment, readTimestamp } from "../verdict/timestamp.ts";
+
+interface PastFailure {
+  testName: string;
+  suiteName: string;
+  timestamp: string;
+}
+
+interface Cluster {
+  test_id: string;
+  pattern_type: PatternType;
+  when: string;
+  cluster_times: string[];
+  confidence_score: number;
+}
+
+interface TemporalResult {
+  temporal_pattern_detected: boolean;
+  summary: string;
+  clusters: Cluster[];
+  unreadable_timestamps?: string[];
+}
+
+const WAY_OUT = "Write times as ISO 8601, such as 2025-03-09T07:30:00Z.";
+
+/** Looks for patterns in each test's failures, and spells them as the contract does, strongest first. */
+export function temporalResult(failures: readonly PastFailure[]): TemporalResult {
+  const { tests, unreadable } = byTest(failures);
+  const named = unreadable.slice(0, 3).map((text) => JSON.stringify(clip(text, 60)));
+  const problem = `${count(unreadable.length, "timestamp")} could not be read: ${named.join(", ")}${unreadable.length > 3 ? "…" : "."}`;
+  if (tests.length === 0 && unreadable.length > 0) throw new UserError(problem, WAY_OUT);
+  const patterned = tests
+    .map(({ id, moments }) => timePatternsOf(moments).map((pattern) => ({ id, ...pattern })))
+    .filter((patterns) => patterns.length > 0);
+  const clusters = patterned
+    .flat()
+    .sort((a, b) => a.chance - b.chance || (a.id < b.id ? -1 : 1))
+    .map(({ id, type, when, times, chance }) => ({
+      test_id: id,
+      pattern_type: type,
+      when,
+      cluster_times: times.map((time) => new Date(time).toISOString()),
+      confidence_score: Math.min(0.999, Math.floor((1 - chance) * 1000) / 1000),
+    }));
+  const summary = summaryOf(patterned.length, tests.length);
+  return {
+    temporal_pattern_detected: clusters.length > 0,
+    summary: unreadable.length > 0 ? `${summary} ${problem} ${WAY_OUT}` : summary,
+    clusters,
+    unreadable_timestamps: unreadable.length > 0 ? unreadable : undefined,
+  };
+}
+
+function byTest(failures: readonly PastFailure[]): {
+  tests: { id: string; moments: Moment[] }[];
+  unreadable: string[];
+} {
+  const tests = new Map<string, { id: string; moments: Moment[] }>();
+  const unreadable = new Set<string>();
+  for (const { suiteName: suite, testName: name, timestamp } of failures) {
+    const moment = readTimestamp(timestamp);
+    const key = keyOf({ suite, name });
+    if (!moment) unreadable.add(timestamp);
+    else if (tests.has(key)) tests.get(key)?.moments.push(moment);
+    else tests.set(key, { id: `${suite}::${name}`, moments: [moment] });
+  }
+  return { tests: [...tests.values()], unreadable: [...unreadable] };
+}
+
+function summaryOf(patterned: number, tests: number): string {
+  if (patterned === 0) return `No pattern beyond chance in the failures of ${count(tests, "test")}.`;
+  const byChance = tests >= 50 ? " Up to 2% of tests show one by chance." : "";
+  return (
+    `Failures follow the clock or calendar in ${patterned} of ${count(tests, "test")}.${byChance} ` +
+    "Unless those are the only times that they run, look for a scheduled job or for code that reads the date."
+  );
+}
