@@ -8,7 +8,7 @@ import { globSync } from "tinyglobby";
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const GRAMMAR_PACKAGE = "node_modules/@vscode/tree-sitter-wasm";
-const GRAMMARS = ["javascript", "typescript", "tsx", "python", "go", "rust"];
+const GRAMMARS = ["javascript", "typescript", "tsx", "python", "go", "rust", "java"];
 
 // Libraries under `dependencies` are loaded from node_modules. All others are bundled, which halves start-up.
 const common = {

@@ -28,7 +28,7 @@ export async function sourceFinder(
 }
 
 /** Asks each project in or above a folder. The folder is searched once for each language, and only when needed. */
-function projectFinder(folder: string, context: Context): Finder {
+export function projectFinder(folder: string, context: Context): Finder {
   const found = new Map<Language, Project[]>();
   return async (named) => {
     const language = languageOf(named, context.plugins.languages);

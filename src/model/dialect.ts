@@ -11,6 +11,8 @@ export type Known = Data | typeof UNKNOWN;
 export interface Dialect {
   /** The name by which a method knows its object. */
   self: string;
+  /** A method calls the others of its class by their bare names. */
+  impliesSelf?: boolean;
   /** The value of an expression, given a way to value its parts. Names are the caller's to look up. */
   evaluate(node: Node, part: (node: Node | undefined) => Known): Known;
   isTrue(value: Data): boolean;

@@ -94,6 +94,8 @@ export interface Import {
   local?: string;
   /** The name that it has there. Absent for the module as a whole. */
   name?: string;
+  /** It is a class's member, which the file then uses by its bare name. */
+  member?: boolean;
 }
 
 /** `node` and all below it, in source order, except what lies below a node that `enter` refuses. */

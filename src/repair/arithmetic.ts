@@ -1,7 +1,7 @@
 import { isMet, wayTo } from "../gaps/conditions.ts";
 import { bindingOf, evaluate, isData, isNumber, originOf } from "../gaps/scope.ts";
 import { quote } from "../gaps/sources.ts";
-import { lineage, type Node, walk } from "../model/outline.ts";
+import { argumentsOf, calledName, lineage, type Node, walk } from "../model/outline.ts";
 import { count } from "../model/text.ts";
 import { type Invocation, knownValues } from "./calls.ts";
 import { CONFIDENCE, type Finding } from "./scene.ts";
@@ -20,7 +20,7 @@ export function withValues(node: Node, invocation: Invocation): string {
 /** A division whose divisor is zero, or may be. */
 export function zeroDivisor(node: Node, invocation: Invocation): Finding | undefined {
   const { file, given, target } = invocation;
-  const divisor = /^[/%]=?$/.test(node.operator ?? "") ? (node.parts.right ?? node.parts.value) : undefined;
+  const divisor = /^(?:\/\/?|%)=?$/.test(node.operator ?? "") ? (node.parts.right ?? node.parts.value) : undefined;
   if (!divisor) return undefined;
   const value = evaluate(divisor, file.source.dialect, given);
   if (isData(value) && value !== 0 && value !== 0n) return undefined;
@@ -40,8 +40,8 @@ export function zeroDivisor(node: Node, invocation: Invocation): Finding | undef
 /** A subscript that is past its list's end, or may be. A lookup by a text key is not one. */
 export function badIndex(node: Node, invocation: Invocation): Finding | undefined {
   const { file, given } = invocation;
-  const { object, key } = node.parts;
-  if (node.role !== "index" || !object || !key) return undefined;
+  const { object, key } = subscriptOf(node);
+  if (!object || !key) return undefined;
   const [list, index] = [object, key].map((part) => evaluate(part, file.source.dialect, given));
   const size = Array.isArray(list) || typeof list === "string" ? list.length : undefined;
   const has = size === undefined ? "" : `, and ${quote(object)} has ${count(size, "item")}`;
@@ -62,7 +62,12 @@ export function badIndex(node: Node, invocation: Invocation): Finding | undefine
   }
   if (isLengthOf(object, originOf(key))) {
     const issue = `${quote(node)} reads one past the last item${has}.`;
-    return finding(node.line, issue, `The last item is ${quote(`${object.text}[${key.text} - 1]`)}.`, CONFIDENCE.shown);
+    return finding(
+      node.line,
+      issue,
+      `The last item is ${quote(`${node.text.slice(0, key.end - node.start)} - 1${node.text.slice(key.end - node.start)}`)}.`,
+      CONFIDENCE.shown,
+    );
   }
   const isShown = index !== undefined && isNumber(index) && size !== undefined;
   if (isShown ? index >= 0 && index < size : !looksNumeric(key, index)) return undefined;
@@ -73,6 +78,34 @@ export function badIndex(node: Node, invocation: Invocation): Finding | undefine
     `Before line ${node.line}, check that ${quote(object)} has an item at ${quote(key)}${size === 0 ? ", and handle the empty list" : ""}.`,
     isShown ? CONFIDENCE.shown : CONFIDENCE.possible,
   );
+}
+
+/** `list[i]`, or a call that reads an item by its position. */
+function subscriptOf(node: Node): Node["parts"] {
+  if (node.role === "index") return node.parts;
+  const [key, another] = argumentsOf(node);
+  return /^(?:get|charAt)$/.test(calledName(node) ?? "") && !another
+    ? { object: node.parts.callee?.parts.object, key }
+    : {};
+}
+
+/** A subscript that did not find `missing`, a key as the failure prints it. */
+export function badKey(node: Node, missing: string, { file, given }: Invocation): Finding | undefined {
+  const { object, key } = node.parts;
+  if (node.role !== "index" || !object || !key) return undefined;
+  const [map, value] = [object, key].map((part) => evaluate(part, file.source.dialect, given));
+  const plain = missing.replace(/^(["'])(.*)\1$/, "$2");
+  if (value !== undefined && isData(value) && String(value) !== plain) return undefined;
+  const keys = typeof map === "object" && map !== null ? Object.keys(map) : [];
+  const has = keys.length > 0 ? ` Its keys are ${quote(keys.join(", "))}.` : "";
+  return {
+    file: file.path,
+    line: node.line,
+    category: "index_out_of_range",
+    issue: `${quote(node)} finds no key ${quote(missing)}.${has}`,
+    fix: `Correct the key, add it to ${quote(object)}, or handle its absence before line ${node.line}.`,
+    confidence: CONFIDENCE.likely,
+  };
 }
 
 /** `a.length`, `a.len()` or `len(a)`. */

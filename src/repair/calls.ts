@@ -8,11 +8,12 @@ import {
   isData,
 } from "../gaps/scope.ts";
 import { quote, type SourceFile } from "../gaps/sources.ts";
-import { UNKNOWN } from "../model/dialect.ts";
+import { type Known, UNKNOWN } from "../model/dialect.ts";
 import {
   argumentsOf,
   calledName,
   DEFAULT_EXPORT,
+  enclosing,
   type FunctionOutline,
   functionHolding,
   headOf,
@@ -43,12 +44,18 @@ function parametersOf({ node }: FunctionOutline): Node[] {
 export function invocationOf(file: SourceFile, target: FunctionOutline, call?: Node, outer = NOTHING): Invocation {
   if (!call) return { file, target, given: NOTHING };
   const { dialect } = file.source;
-  const values = argumentsOf(call).map((argument) => evaluate(argument, dialect, outer));
+  const workOut = (argument: Node): Known => evaluate(argument, dialect, outer);
+  const byName = argumentsOf(call).filter(({ role }) => role === "pair");
+  const values = argumentsOf(call)
+    .filter(({ role }) => role !== "pair")
+    .map(workOut);
   const given: Given = (node) => {
     const binding = node.role === "name" ? bindingOf(node) : undefined;
     const parameters = parametersOf(target);
     const index = parameters.findIndex((parameter) => (parameter.parts.name ?? parameter) === binding?.name);
     if (!binding || index < 0 || isChangedBefore(node, binding)) return UNKNOWN;
+    const keyword = byName.find(({ parts }) => parts.name?.text === node.text);
+    if (keyword) return workOut(keyword);
     // The last argument may be a spread that stands for more.
     if (index >= values.length && values.at(-1) === UNKNOWN) return UNKNOWN;
     const fallback = parameters[index]?.parts.value;
@@ -127,10 +134,20 @@ export async function functionUnderTest(scene: Scene): Promise<(Invocation & { d
   if (!file) return undefined;
   const siblings = statement?.parent?.role === "block" ? statement.parent.children : [];
   const earlier = siblings.filter(({ start }) => start < (statement?.start ?? 0)).reverse();
-  for (const start of statement ? [statement, ...earlier] : [scene.test?.node]) {
+  // Where a test fails by a call of its own, the comparison is in the `if` around that call.
+  const guard = statement && enclosing(statement, "if");
+  const checks = [
+    statement,
+    ...(guard?.children.filter((one) => one !== guard.parts.body && one !== guard.parts.otherwise) ?? []),
+  ];
+  for (const start of statement ? [...checks, ...earlier] : [scene.test?.node]) {
     for (const call of start ? callsFeeding(start) : []) {
       const found = await resolveCall(call, file, scene);
-      if (found) return { ...invocationOf(found.file, found.target, call), direct: start === statement };
+      if (found)
+        return {
+          ...invocationOf(found.file, found.target, call),
+          direct: statement !== undefined && checks.includes(start),
+        };
     }
   }
   return undefined;
@@ -145,8 +162,9 @@ export async function resolveCall(call: Node, file: SourceFile, scene: Scene): P
   if (!callee || !name) return undefined;
   const heads = new Set(callsFeeding(headOf(callee)).map((inner) => headOf(inner).text)).add(headOf(callee).text);
   const imports = file.outline.imports.filter(({ local }) => local !== undefined && heads.has(local));
+  const isImportedMember = imports.some((entry) => entry.local === name && entry.member);
   const fits = (candidate: FunctionOutline, wanted: string): boolean =>
-    lastName(candidate) === wanted && (callee.role === "member" || candidate.kind !== "method");
+    lastName(candidate) === wanted && (callee.role === "member" || candidate.kind !== "method" || isImportedMember);
   const pick = (module: SourceFile, wanted: string): Located | undefined => {
     const own = module.outline.exports.get(wanted) ?? wanted;
     const matches = module.outline.functions.filter((candidate) => fits(candidate, own));
@@ -160,7 +178,15 @@ export async function resolveCall(call: Node, file: SourceFile, scene: Scene): P
   }
   // A path alias or the package's own name leads nowhere on paper.
   const isForeign = callee.role === "member" && imports.length === 0 && !definitionOf(headOf(callee));
-  return scene.sourceCode && !isForeign ? pick(scene.sourceCode, name) : undefined;
+  if (isForeign) return undefined;
+  // Some languages need no import for the package that a test is in, or keep tests in the source's own file.
+  const sibling = await file.source.resolveImport(".", file.path);
+  const holdsTests = file.source.isTestCode?.(call) ? file : undefined;
+  for (const module of [scene.sourceCode, holdsTests, sibling ? await scene.open(sibling) : undefined]) {
+    const found = module && pick(module, name);
+    if (found && !(module === file && file.source.isTestCode?.(found.target.node))) return found;
+  }
+  return undefined;
 }
 
 interface Lead {
@@ -201,7 +227,8 @@ export function localCall(call: Node, from: Invocation): Invocation | undefined 
   const { file, target, given } = from;
   const callee = call.role === "call" ? call.parts.callee : undefined;
   const isOwn = callee?.parts.object?.text === file.source.dialect.self;
-  const name = isOwn ? target.name.replace(/[^.]*$/, () => calledName(call) ?? "") : callee?.text;
+  const sibling = target.name.replace(/[^.]*$/, () => calledName(call) ?? "");
+  const name = isOwn || (callee?.role === "name" && file.source.dialect.impliesSelf) ? sibling : callee?.text;
   const called = file.outline.functions.find((candidate) => candidate.name === name && candidate !== target);
   return called && invocationOf(file, called, call, given);
 }

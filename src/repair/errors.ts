@@ -5,7 +5,7 @@ import { quote } from "../gaps/sources.ts";
 
 import type { Category } from "../model/failure.ts";
 import { argumentsOf, type Node, walk } from "../model/outline.ts";
-import { badIndex, withValues, zeroDivisor } from "./arithmetic.ts";
+import { badIndex, badKey, withValues, zeroDivisor } from "./arithmetic.ts";
 import { functionUnderTest, type Invocation, invocationAt, invocationOf, statementAt } from "./calls.ts";
 import { missingModule, namesOffered, syntaxError, undefinedName } from "./names.ts";
 import { nearestName } from "./nearest.ts";
@@ -15,7 +15,10 @@ type Explainer = (scene: Scene, site: Site, invocation: Invocation) => Detail | 
 
 const EXPLAINERS: Partial<Record<Category, Explainer>> = {
   null_access: nullAccess,
-  index_out_of_range: (_, site, invocation) => surest(site, (node) => badIndex(node, invocation)),
+  index_out_of_range: ({ symptom }, site, invocation) =>
+    surest(site, (node) =>
+      symptom.missingKey ? badKey(node, symptom.subject ?? "", invocation) : badIndex(node, invocation),
+    ),
   division_by_zero: (_, site, invocation) => surest(site, (node) => zeroDivisor(node, invocation)),
   undefined_name: undefinedName,
   type_mismatch: typeMismatch,
@@ -163,7 +166,7 @@ async function nullAccess(scene: Scene, site: Site, invocation: Invocation): Pro
   const suspects = named.length > 0 ? named : nodesAt(site, ({ role }) => role === "index");
   const [access] = suspects;
   const object = access?.parts.object ?? access?.parts.value;
-  if (!object) return undefined;
+  if (!object) return knownNull(scene, site, invocation);
   const origin = originOf(object);
   const outOfRange = disguises?.includes("index_out_of_range") ? badIndex(origin, invocation) : undefined;
   const failed = `${quote(subject ?? "a property")} cannot be read`;
@@ -182,6 +185,18 @@ async function nullAccess(scene: Scene, site: Site, invocation: Invocation): Pro
     issue: `${quote(object)} is ${nothing}${from}${values}, so ${failed}${inCall(invocation)}.`,
     fix,
     confidence: suspects.length === 1 || site.offset !== undefined ? CONFIDENCE.shown : CONFIDENCE.likely,
+  };
+}
+
+/** Where the message names no member, the call's arguments may still show which of the line's names is null. */
+function knownNull({ symptom }: Scene, site: Site, invocation: Invocation): Detail {
+  const isNull = (node: Node): boolean => evaluate(node, site.file.source.dialect, invocation.given) === null;
+  const [name] = nodesAt(site, (node) => node.role === "name" && isNull(node));
+  if (!name) return undefined;
+  return {
+    issue: `${quote(name)} is ${symptom.nothing} in ${quote(site.file.lines[site.line - 1] ?? "")}${inCall(invocation)}.`,
+    fix: `Handle ${quote(name)} being ${symptom.nothing} before line ${site.line}, or have the caller pass a value.`,
+    confidence: CONFIDENCE.likely,
   };
 }
 
@@ -207,7 +222,7 @@ async function typeMismatch(scene: Scene, site: Site, invocation: Invocation): P
   }
   const holder = node.role === "member" ? (node.parts.object ?? node) : node;
   const value = evaluate(holder, dialect, invocation.given);
-  const problem = headline.slice(headline.indexOf(" is not "));
+  const problem = headline.includes(" is not ") ? headline.slice(headline.indexOf(" is not ")) : " does not exist";
   const is = isData(value) ? `: ${quote(holder)} is ${quote(dialect.print(value))}` : "";
   const offered = isData(value) ? dialect.membersOf(value) : await namesOffered(node, site, scene);
   const nearest = nearestName(last ?? "", offered);

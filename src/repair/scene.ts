@@ -1,5 +1,6 @@
-import { dirname, relative } from "node:path";
+import { dirname, isAbsolute, relative } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { projectFinder } from "../gaps/reported.ts";
 import { locate, openSource, type SourceFile, segmentsOf } from "../gaps/sources.ts";
 import type { Context } from "../model/context.ts";
 import type { Category, Symptom } from "../model/failure.ts";
@@ -68,14 +69,8 @@ const MAX_MESSAGE = 100_000;
 /** Gives the scene of each failure, reading each file once. */
 export function sceneReader(where: Whereabouts, context: Context): (failure: Failure) => Promise<Scene> {
   const named = [where.sourceCode, where.testCode].flatMap((path) => path ?? []);
-  const bases = [...new Set([where.root ?? [], named.flatMap((path) => ancestors(dirname(path))), context.cwd].flat())];
   const open = once((path) => openSource(path, context));
-  // Another machine's path must agree in its last folder too, unless the caller named a file of that name.
-  const find = once(
-    async (path) =>
-      (await locate(path, bases, Math.max(0, segmentsOf(path).length - 2))) ??
-      named.find((given) => segmentsOf(given).at(-1) === segmentsOf(path).at(-1)),
-  );
+  const finderNear = once(async (folder) => fileFinder(folder, named, where.root, context));
   const isTest = once(async (path) => {
     const language = languageOf(path, context.plugins.languages);
     if (path === where.testCode || !language?.isTestFile(forwardSlashes(path))) return path === where.testCode;
@@ -83,36 +78,40 @@ export function sceneReader(where: Whereabouts, context: Context): (failure: Fai
     const [project] = await (await language.projects()).find(path).catch(() => []);
     return language.isTestFile(forwardSlashes(relative(project?.root ?? dirname(dirname(path)), path)));
   });
-  const siteAt = async ({ file: name, line, column }: Place): Promise<Site | undefined> => {
+  const siteAt = async ({ file: name, line, column }: Place, find: Finder): Promise<Site | undefined> => {
     const path = name && (await find(name));
     const file = path ? await open(path) : undefined;
     if (!file || !line || line > file.lines.length) return undefined;
+    const [first] = file.starts.get(line) ?? [];
     return {
       file,
       line,
       offset: column ? file.offsetOf(line, column - 1) : undefined,
-      inTest: await isTest(file.path),
+      inTest: (first && file.source.isTestCode?.(first)) || (await isTest(file.path)),
     };
   };
 
   return async (given) => {
     const message = stripVTControlCharacters(given.message.slice(0, MAX_MESSAGE));
     const language = await languageFor({ ...given, message }, named, context);
+    const find = await finderNear(given.file && isAbsolute(given.file) ? dirname(given.file) : "");
     const reading = language.readFailure(message);
     const { expected = reading.expected, received = reading.received } = given;
     const failure = { ...given, message, expected, received };
     const frames: Place[] = reading.frames.filter(({ library }) => !library).slice(0, MAX_FRAMES);
     const stated = given.file && (given.line || !frames[0]) ? given : (frames[0] ?? {});
     const place = { ...stated, file: (stated.file && (await find(stated.file))) || stated.file };
-    const sites = await Promise.all([place, ...frames].map(siteAt));
+    const sites = await Promise.all([place, ...frames].map((one) => siteAt(one, find)));
     const [first, second] = sites;
     if (first && second && first.file === second.file && first.line === second.line) {
       first.offset ??= second.offset;
       sites.splice(1, 1);
     }
     const found = first ? sites.flatMap((site) => site ?? []) : [];
-    const testPath = found.find(({ inTest }) => inTest)?.file.path ?? where.testCode ?? place.file;
-    const testFile = testPath && (await isTest(testPath)) ? await open(testPath) : undefined;
+    const testPath = where.testCode ?? place.file;
+    const testFile =
+      found.find(({ inTest }) => inTest)?.file ??
+      (testPath && (await isTest(testPath)) ? await open(testPath) : undefined);
     return {
       failure,
       symptom: (await language.source()).diagnose(failure),
@@ -123,6 +122,21 @@ export function sceneReader(where: Whereabouts, context: Context): (failure: Fai
       open,
     };
   };
+}
+
+type Finder = (path: string) => Promise<string | undefined>;
+
+/** Finds the files that frames name. `near` is the folder of the failure's own file, where that is known. */
+function fileFinder(near: string, named: readonly string[], root: string | undefined, context: Context): Finder {
+  const homes = [root ?? [], named.map(dirname), near || []].flat();
+  const bases = [...new Set([...homes.flatMap((home) => (home === root ? home : ancestors(home))), context.cwd])];
+  const inProjects = [...new Set([...homes, context.cwd])].map((home) => projectFinder(home, context));
+  return once(async (path) => {
+    // Another machine's path must agree in its last folder too, unless the caller named a file of that name.
+    let found = await locate(path, bases, Math.max(0, segmentsOf(path).length - 2));
+    for (const find of inProjects) found ??= await find(path);
+    return found ?? named.find((given) => segmentsOf(given).at(-1) === segmentsOf(path).at(-1));
+  });
 }
 
 function once<T>(compute: (key: string) => Promise<T>): (key: string) => Promise<T> {
@@ -146,8 +160,10 @@ async function languageFor(failure: Failure, named: readonly string[], context: 
 
 /** A test is a function of its name, or a call whose first argument is its title. */
 function testNamed(file: SourceFile, name: string | undefined): Scene["test"] {
+  // A function's name is followed by its parameters' or its subtest's.
+  const own = name?.split(/[/([ ]/)[0];
   const isIt = (node: Node): boolean =>
-    node.role === "function" ? node.parts.name?.text === name : argumentsOf(node)[0]?.text.slice(1, -1) === name;
+    node.role === "function" ? node.parts.name?.text === own : argumentsOf(node)[0]?.text.slice(1, -1) === name;
   const matches = name ? [...walk(file.outline.root)].filter(isIt) : [];
   return matches.length === 1 && matches[0] ? { file, node: matches[0] } : undefined;
 }

@@ -94,3 +94,17 @@ async function claim(draft: string, target: string, taken: UserError): Promise<v
     await rename(draft, target);
   }
 }
+
+/** The mode bit of a folder that all users share, such as /tmp. */
+const STICKY = 0o1000;
+
+/** A folder and those above it, as far as the top of its repository. */
+export async function foldersUp(start: string): Promise<string[]> {
+  const folders: string[] = [];
+  for (const folder of ancestors(start)) {
+    if (((await statOrNothing(folder))?.mode ?? 0) & STICKY) break;
+    folders.push(folder);
+    if (await exists(join(folder, ".git"))) break;
+  }
+  return folders;
+}

@@ -21,6 +21,10 @@ const COMMON_LIBRARIES = `org.springframework org.hibernate com.fasterxml com.go
 const packages = (...lists: string[]): RegExp =>
   new RegExp(`^(?:${lists.join(" ").replaceAll(".", "\\.").replace(/\s+/g, "|")})\\.`);
 const LIBRARY = packages(RUNTIME, TEST_TOOLS, COMMON_LIBRARIES);
+const TEST_CLASS = /[a-z\d](?:Tests?|IT)(?:\$|$)/;
+const HARNESS = /^(?:junit|org\.junit|org\.gradle|org\.apache\.maven\.surefire)\./;
+const DOMAIN = /^(?:com|org|net|io)\./;
+const SHARED_DOMAIN = /^\w+\.(?:github|gitlab|apache|google|eclipse)\./;
 const MAX_PLACE_LENGTH = 1000;
 const MAX_BRIEF_FRAMES = 5;
 
@@ -46,14 +50,15 @@ export function readFailure(text: string): FailureReading {
   return { frames: traces.reverse().flat(), brief: brief.join("\n").trim(), ...comparedValues(said) };
 }
 
-/** A library's own tests are in its package, which is then the user's. */
+/** A test's frame shows whose code is the user's: all under the same domain, even where that is a known library's. */
 function ownPackages(lines: readonly string[]): (owner: string) => boolean {
   const owners = lines.flatMap((line) => (line.length > MAX_PLACE_LENGTH ? [] : (FRAME.exec(line)?.[1] ?? [])));
-  const tests = owners.filter(
-    (owner) => /[a-z\d](?:Tests?|IT)(?:\$|$)/.test(owner) && !/^(?:org\.)?junit\./.test(owner),
-  );
-  const own = tests.map((owner) => `${owner.split(".").slice(0, -1).slice(0, 4).join(".")}.`);
-  return (owner) => !LIBRARY.test(owner) || own.some((prefix) => owner.startsWith(prefix));
+  const tests = [...new Set(owners)].filter((owner) => TEST_CLASS.test(owner) && !HARNESS.test(owner));
+  const depthOf = (test: string): number => (LIBRARY.test(test) ? 4 : SHARED_DOMAIN.test(test) ? 3 : 2);
+  const own = tests.slice(0, 20).map((test) => `${test.split(".").slice(0, -1).slice(0, depthOf(test)).join(".")}.`);
+  const hasDomain = own.some((prefix) => DOMAIN.test(prefix));
+  return (owner) =>
+    own.some((prefix) => owner.startsWith(prefix)) || !(LIBRARY.test(owner) || (hasDomain && DOMAIN.test(owner)));
 }
 
 function frameOf(line: string, isOwn: (owner: string) => boolean): Frame | undefined {

@@ -31,3 +31,8 @@ export function isTestOf(test: string, source: string): boolean {
   const [ours, theirs] = [packageFolders(test), packageFolders(source)];
   return ours === undefined || theirs === undefined || ours.startsWith(theirs) || theirs.startsWith(ours);
 }
+
+/** By Failsafe's names, or by a source set other than `test`. Such tests run only when they are asked for. */
+export function isIntegrationTest(path: string): boolean {
+  return /[a-z\d]IT(?:Case)?$/.test(className(path)) || /(?:^|\/)src\/(?:it|\w+Test)\//.test(path);
+}

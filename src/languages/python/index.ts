@@ -9,7 +9,7 @@ export const python: Language = {
   isTestFile,
   isTestOf,
   readFailure,
-  formats: async () => [],
+  formats: async () => [(await import("./formats/pytest-log.ts")).pytestLog],
   projects: async () => (await import("./projects/index.ts")).projects,
   runners: async () => [(await import("./runners/pytest.ts")).pytest],
   source: async () => (await import("./source/index.ts")).source,

@@ -1,11 +1,9 @@
 import { basename, dirname, join } from "node:path";
 import type { Project } from "../../../model/project.ts";
-import { ancestors, exists, isInside, readTextOrNothing, statOrNothing } from "../../../system/files.ts";
+import { ancestors, exists, foldersUp, isInside, readTextOrNothing, statOrNothing } from "../../../system/files.ts";
 import { TEST_FOLDER } from "../naming.ts";
 import { filesUnder, importRootOf, MANIFESTS, pathIn, pytestSettings, testFiles } from "./files.ts";
 
-/** The mode bit of a folder that all users share, such as /tmp. */
-const STICKY = 0o1000;
 /** A manifest under one of these is a sample, and no project of the folder's. */
 const SAMPLES = /(?:^|\/)(?:tests?|testing|examples?|samples?|docs?|templates?)\//;
 
@@ -48,17 +46,6 @@ export async function declaresTests(file: string): Promise<boolean> {
   return /^[ \t]*(?:(?:async )?def test|class Test|class \w+\([\w.]*TestCase)/m.test(
     (await readTextOrNothing(file)) ?? "",
   );
-}
-
-/** A folder and those above it, as far as the top of its repository. */
-export async function foldersUp(start: string): Promise<string[]> {
-  const folders: string[] = [];
-  for (const folder of ancestors(start)) {
-    if (((await statOrNothing(folder))?.mode ?? 0) & STICKY) break;
-    folders.push(folder);
-    if (await exists(join(folder, ".git"))) break;
-  }
-  return folders;
 }
 
 /** The nearest folder with a manifest, else the nearest with a list of requirements. */

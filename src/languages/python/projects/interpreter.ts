@@ -3,10 +3,9 @@ import { UserError } from "../../../model/errors.ts";
 import type { Command, Project } from "../../../model/project.ts";
 import { shellLine } from "../../../model/text.ts";
 import { assetPath } from "../../../system/assets.ts";
-import { exists } from "../../../system/files.ts";
+import { exists, foldersUp } from "../../../system/files.ts";
 import { captureCommand } from "../../../system/process.ts";
 import { sourceFolderOf } from "./files.ts";
-import { foldersUp } from "./find.ts";
 
 /** The Python that a project's tests run on, as it describes itself. */
 export interface Interpreter {

@@ -1,3 +1,4 @@
+import { ALTERNATIVES, NO_FALL_THROUGH } from "../../../model/cases.ts";
 import { type Node, type Outline, walk } from "../../../model/outline.ts";
 import { adopt, each, type Grammar, parse } from "../../../system/syntax.ts";
 
@@ -6,7 +7,7 @@ const GRAMMAR: Grammar = {
   operators: { and: "&&", or: "||" },
   rules: {
     ...each("comment line_continuation keyword_separator positional_separator type_parameter", { role: "dropped" }),
-    ...each("parenthesized_expression await else_clause", { role: "wrapper" }),
+    ...each("parenthesized_expression await else_clause if_clause", { role: "wrapper" }),
     class_definition: { role: "class", parts: { name: "name" } },
     ...each("function_definition lambda", {
       role: "function",
@@ -21,7 +22,7 @@ const GRAMMAR: Grammar = {
     ...each("if_statement elif_clause", { role: "if", parts: { condition: "condition", consequence: "body" } }),
     conditional_expression: { role: "if" },
     match_statement: { role: "switch", parts: { subject: "value", body: "body" } },
-    case_clause: { role: "case", first: "value" },
+    case_clause: { role: "case", first: "value", parts: { guard: "condition" } },
     while_statement: { role: "loop", parts: { condition: "condition", body: "body" } },
     for_statement: { role: "loop", parts: { left: "left", right: "right", body: "body" } },
     try_statement: { role: "other", parts: { body: "body" } },
@@ -66,7 +67,14 @@ const RESHAPE: Readonly<Record<string, (node: Node) => void>> = {
     node.operator = "!";
   },
   case_clause(node) {
-    if (node.parts.value?.text === "_" && node.children.length === 2) node.parts = {};
+    node.operator = NO_FALL_THROUGH;
+    const { value } = node.parts;
+    const union = value?.children[0];
+    if (value?.text === "_") node.children.shift();
+    if (value && union?.type === "union_pattern" && !union.text.includes("-")) {
+      adopt(Object.assign(value, { operator: ALTERNATIVES }), union.children);
+    }
+    node.parts = { value: value?.text === "_" ? undefined : value, condition: node.parts.condition };
   },
   except_clause: (node) => Object.assign(node.parts, { body: node.children.at(-1) }),
   attribute: ({ parts }) => Object.assign(parts.key ?? {}, { role: "other" }),

@@ -1,0 +1,19 @@
+import type { Language } from "../../model/language.ts";
+import { readFailure } from "./failure.ts";
+import { isTestFile, isTestOf } from "./naming.ts";
+
+export const java: Language = {
+  id: "java",
+  extensions: [".java"],
+  frameworks: ["junit"],
+  isTestFile,
+  isTestOf,
+  readFailure,
+  formats: async () => [
+    (await import("./formats/maven-log.ts")).mavenLog,
+    (await import("./formats/gradle-log.ts")).gradleLog,
+  ],
+  projects: async () => (await import("./projects/index.ts")).projects,
+  runners: async () => [(await import("./runners/junit.ts")).junit],
+  source: async () => (await import("./source/index.ts")).source,
+};
