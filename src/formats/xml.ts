@@ -17,6 +17,8 @@ export interface XmlHandler {
   close(name: string, text: string): void;
   /** `fault` completes "The report ...", where it is not whole. Nothing after a fault is read. */
   end(fault: string | undefined): void;
+  /** Whether tags may close out of order, which is otherwise damage. */
+  isLenient?: boolean;
 }
 
 export const CUT_SHORT = "is cut short";
@@ -161,8 +163,9 @@ class Scanner implements Reader, Tag {
     const end = this.buffer.indexOf(">", at);
     if (end < 0) return INCOMPLETE;
     const name = localName(this.buffer.slice(at + 2, end).trimEnd());
-    if (name !== this.names.at(-1)) return this.damaged(at);
-    this.close();
+    if (name !== this.names.at(-1) && !this.handler.isLenient) return this.damaged(at);
+    const depth = this.names.lastIndexOf(name);
+    while (depth >= 0 && this.names.length > depth) this.close();
     return end + 1;
   }
 

@@ -15,6 +15,7 @@ const STAMPS = [
   /^#\d+ \d+\.\d+(?: |$)/,
   /^(?:##\[(?:group|error|warning)\]|::group::)/,
 ];
+const MAY_BE_STAMPED = /^(?:#|::)|\d\d:\d\d:\d\d/;
 /** What tools that run several commands put before each one's lines. */
 const PREFIXES = [
   // docker compose, foreman
@@ -28,7 +29,8 @@ const PREFIXES = [
 /** A line as its program wrote it: no line end, no colours, no timestamp, and only the last of its overwrites. */
 export function cleanLine(raw: string): string {
   let line = withoutEscapes(raw).trimEnd();
-  for (const stamp of STAMPS) line = line.replace(stamp, "");
+  if (MAY_BE_STAMPED.test(line)) for (const stamp of STAMPS) line = line.replace(stamp, "");
+  if (!line.includes("\r") && !line.includes("\xa0")) return line;
   // Text copied from a web page is indented with no-break spaces.
   return line.slice(line.lastIndexOf("\r") + 1).replace(/^[ \xa0]+/, (indent) => " ".repeat(indent.length));
 }

@@ -63,6 +63,10 @@ export class Fold {
     return this.parts.length > 0 && this.parts.every((part) => part.ended);
   }
 
+  get isEmpty(): boolean {
+    return this.parts.length === 0;
+  }
+
   /** The tests and files that began and did not end, innermost first. */
   get unfinished(): string[] {
     return [...this.going].reverse();

@@ -15,12 +15,13 @@ export async function resultFormats(plugins: Plugins): Promise<AnyFormat<RunEven
 export async function readResults(
   input: Input,
   context: Pick<Context, "signal" | "plugins">,
+  root?: string,
 ): Promise<Run & { log: string }> {
   const { languages } = context.plugins;
   const formats = await resultFormats(context.plugins);
   const folds: Fold[] = [];
   const newSource = (): Emit => {
-    const fold = new Fold({ languages });
+    const fold = new Fold({ languages, root });
     folds.push(fold);
     return fold.emit;
   };

@@ -7,6 +7,8 @@ import type { Project } from "../model/project.ts";
 import { readCoverage, totalPercent } from "../read/coverage.ts";
 import { isInside } from "../system/files.ts";
 import { keepFile, keptFolder } from "../system/scratch.ts";
+import { loadSettings } from "../system/settings.ts";
+import { exclusionOf } from "./configured.ts";
 
 export interface Measured {
   coveragePercent?: number;
@@ -35,8 +37,12 @@ export async function measure(reports: readonly ProjectReport[], context: Contex
   }
   const [first] = read;
   if (!first) return { notes };
-  const files = read.length === 1 ? first.files : await merged(read, context);
-  const path = read.length === 1 ? await kept(first) : await keepFile("lcov.info", files.map(lcovRecord).join(""));
+  const { projects } = await loadSettings(first.project.root);
+  const isExcluded = await exclusionOf(projects);
+  const isPlain = read.length === 1 && projects.every(({ exclude }) => exclude.length === 0);
+  const files = isPlain ? first.files : (await merged(read, context)).filter((file) => !isExcluded(file.path));
+  if (files.length === 0) return { notes: [...notes, "The project file excludes every file that was measured."] };
+  const path = isPlain ? await kept(first) : await keepFile("lcov.info", files.map(lcovRecord).join(""));
   await writeFile(path + ROOT_SUFFIX, first.project.root);
   return { coveragePercent: totalPercent(files), coverageReport: path, notes };
 }

@@ -1,16 +1,18 @@
 import { mkdir, mkdtemp } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import type { Command, Project } from "../model/project.ts";
 import { hasFailed, type Plan, type Run, type Runner, type Selection } from "../model/run.ts";
-import { shellLine } from "../model/text.ts";
+import { forwardSlashes, shellLine } from "../model/text.ts";
 import { lastLines } from "../read/excerpt.ts";
 import { sumRuns } from "../read/fold.ts";
 import { placeProblem } from "../read/problem.ts";
+import { exists } from "../system/files.ts";
 import { type Exit, runCommand, startCommand } from "../system/process.ts";
 import { keptFolder } from "../system/scratch.ts";
+import { configured } from "./configured.ts";
 import { watchFiles } from "./fresh-files.ts";
 import { Log } from "./log.ts";
 import { expectReport, type Report } from "./reports.ts";
@@ -52,7 +54,7 @@ interface Ending extends Exit {
 const POLL_MS = 300;
 /** How long a runner that has reported everything may stay, silent, before we end it. */
 const LINGER_MS = 30_000;
-const QUOTED_LOG = 3000;
+export const QUOTED_LOG = 3000;
 
 export async function runnerFor(project: Project, context: Context): Promise<Runner> {
   const language = context.plugins.languages.find(({ id }) => id === project.language);
@@ -71,7 +73,8 @@ export async function runProject(
 ): Promise<ProjectRun> {
   const { coverage = false, verbose = false } = options;
   const reportDir = await freshFolder(options.reportDir);
-  const plan = await (await runnerFor(project, context)).plan(project, selection, { coverage, verbose, reportDir });
+  const runner = await runnerFor(project, context);
+  const plan = await configured(await runner.plan(project, selection, { coverage, verbose, reportDir }), project);
   const placing = { languages: context.plugins.languages, root: project.root };
   const reports = await Promise.all(plan.results.map((source) => expectReport(source, placing, context)));
   const { coverageReport: expected } = plan;
@@ -86,6 +89,7 @@ export async function runProject(
   const log = String(session.log.excerpt);
   const trouble = troubleOf(ending, run, log, session);
   if (trouble) run.errors.unshift(placeProblem({ message: trouble }, placing));
+  await findSources(run, project, context);
   const coverageReports = coverageFiles ? await coverageFiles() : [];
   const unmeasured =
     expected && coverageReports.length === 0 ? ["The run left no coverage report; its log may say why."] : [];
@@ -98,6 +102,17 @@ export async function runProject(
     coverageReports,
     timedOut: ending.timedOut,
   };
+}
+
+/** A frame may name its file by package, and not from the project's root. */
+async function findSources(run: Run, project: Project, context: Context): Promise<void> {
+  const projects = await context.plugins.languages.find(({ id }) => id === project.language)?.projects();
+  if (!projects?.sourceOf) return;
+  for (const problem of [...run.errors, ...run.tests.flatMap((test) => test.problem ?? [])]) {
+    if (!problem.file || (await exists(problem.file))) continue;
+    problem.file =
+      (await projects.sourceOf(project, forwardSlashes(relative(project.root, problem.file)))) ?? problem.file;
+  }
 }
 
 /** A folder of this run's own, so that no earlier run's report is ever read. */
@@ -171,6 +186,9 @@ function troubleOf(ending: Ending, run: Run, log: string, { project, plan, repor
     return `${name} was stopped at the time limit (time_limit_s), so some tests did not run.${still}`;
   const foundNone = !ending.build && run.tests.length === 0 && run.errors.length === 0 && plan.noTests?.test(log);
   if (foundNone || (isComplete && (ending.code === 0 || hasFailed(run)))) return undefined;
+  // A build that failed leaves no report, and its errors say why.
+  const isExplained = run.errors.length > 0 && reports.every(({ fold }) => fold.isComplete || fold.isEmpty);
+  if (isExplained && ending.code && !ending.build) return undefined;
   const how = ending.signal ? `was killed by ${ending.signal}` : `exited with code ${ending.code}`;
   const when = ending.build ? "" : isComplete ? " though no test failed" : " before its tests had finished";
   return `${name} ${how}${when}.${still}\n${lastLines(log, QUOTED_LOG)}`;

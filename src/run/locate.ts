@@ -4,11 +4,39 @@ import { NoTestsError, UserError } from "../model/errors.ts";
 import { languageOf } from "../model/language.ts";
 import type { Project } from "../model/project.ts";
 import { isInside, statNamed } from "../system/files.ts";
+import { loadSettings, type ProjectSettings } from "../system/settings.ts";
+import { exclusionOf } from "./configured.ts";
 
 /** A project, and the files or folders in it to run. No paths means all of it. */
 export interface Target {
   project: Project;
   paths: string[];
+  /** Set where the project file's own command runs it. */
+  own?: ProjectSettings;
+}
+
+/** `locate`, with the commands and exclusions of the project file. A command runs whole projects alone. */
+export async function locateConfigured(
+  { path, framework, testNames }: { path: string; framework?: string; testNames?: readonly string[] },
+  context: Context,
+): Promise<Target[]> {
+  if (!(await statNamed(path)).isDirectory()) return locate(path, framework, context);
+  const { projects } = await loadSettings(path);
+  const commands = framework || testNames ? [] : projects.filter((own) => own.command && isInside(own.root, path));
+  const commanded = commands.map(
+    (own): Target => ({
+      project: { root: own.root, workspaceRoot: own.root, language: "", framework: "command" },
+      paths: [],
+      own,
+    }),
+  );
+  const found = await locate(path, framework, context).catch((error: unknown) => {
+    if (commanded.length > 0 && error instanceof NoTestsError) return [];
+    throw error;
+  });
+  const detected = found.filter(({ project }) => !commands.some(({ root }) => isInside(project.root, root)));
+  const isExcluded = await exclusionOf(projects);
+  return [...commanded, ...detected].filter(({ project }) => isExcluded(path) || !isExcluded(project.root));
 }
 
 /** What running an absolute file or folder means. A source file stands for its tests. */

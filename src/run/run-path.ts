@@ -8,7 +8,8 @@ import { noCounts, sumRuns, tally } from "../read/fold.ts";
 import { keepFile } from "../system/scratch.ts";
 import { measure } from "./coverage.ts";
 import { type ProjectRun, runProject } from "./execute.ts";
-import { locate, type Target } from "./locate.ts";
+import { locateConfigured, type Target } from "./locate.ts";
+import { runOwnCommand } from "./own-command.ts";
 
 export interface Request {
   /** An absolute file or folder. */
@@ -26,7 +27,7 @@ const QUOTED_LOG = 600;
 
 /** Runs every project at a path and merges the results. Throws where no test ran and nothing explains it. */
 export async function runPath(request: Request, context: Context): Promise<PathRun> {
-  const targets = await locate(request.path, request.framework, context);
+  const targets = await locateConfigured(request, context);
   const outcomes: Outcome[] = [];
   for (const target of targets) outcomes.push(await runTarget(target, request, targets.length === 1, context));
   const run = sumRuns(withoutOverlap(outcomes));
@@ -49,7 +50,7 @@ export async function runPath(request: Request, context: Context): Promise<PathR
 
 /** Among several projects, one that cannot be run is an error of the run, and the others still go. */
 async function runTarget(
-  { project, paths }: Target,
+  { project, paths, own }: Target,
   request: Request,
   isAlone: boolean,
   context: Context,
@@ -70,7 +71,13 @@ async function runTarget(
     return { ...empty, errors: [{ message }], timedOut: true };
   }
   try {
-    const run = await runProject(project, { paths, testNames }, { coverage, verbose }, context);
+    const run = own
+      ? await runOwnCommand(project, own, context)
+      : await runProject(project, { paths, testNames }, { coverage, verbose }, context);
+    if (own && coverage)
+      run.notes.push(`Coverage is not measured under the project file's command for ${project.root}.`);
+    if (own && !isAlone && ranNothing(run))
+      run.errors.push({ message: `The command for ${project.root} showed no test that ran.` });
     if (!isAlone && !testNames && run.tests.length === 0 && ranNothing(run)) {
       run.notes.push(`No tests were found in ${project.root}.`);
     }
@@ -110,7 +117,11 @@ async function joinLogs(outcomes: Outcome[]): Promise<string | undefined> {
 }
 
 function unmatched({ tests }: Run, { testNames = [] }: Request): string[] {
-  const plain = (name: string): string => name.replace(/ [>›] |_/g, " ").toLowerCase();
+  const plain = (name: string): string =>
+    name
+      .replace(/\.py\b|\(\)/g, "")
+      .replace(/ [>›] |::|[_#/.]/g, " ")
+      .toLowerCase();
   const names = tests.map((test) => plain(fullName(test)));
   const missing = testNames.filter((wanted) => !names.some((name) => name.includes(plain(wanted))));
   return missing.length > 0 ? [`No test ran under these names: ${missing.join("; ")}.`] : [];

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { messageOf, UserError } from "../model/errors.ts";
 import { ancestors, exists, readText, statOrNothing } from "./files.ts";
@@ -13,13 +13,27 @@ const pattern = z.string().superRefine((source, context) => {
   const problem = patternProblem(source);
   if (problem) context.addIssue(problem);
 });
+const words = z.array(z.string(), 'must be a list of words, such as ["make", "test"]').min(1);
+const globs = z.array(z.string().min(1));
+const project = z.strictObject({
+  command: words.optional(),
+  reports: globs.min(1).optional(),
+  setup: words.optional(),
+  env: z.record(z.string(), z.string()).default({}),
+  exclude: globs.default([]),
+});
 const schema = z.strictObject({
+  projects: z.record(z.string(), project).default({}),
   critical_domains: z.array(domain).default([]),
   infra_patterns: z.array(pattern).default([]),
   allow_side_effects: z.boolean().default(false),
 });
 
+/** What the file says of one project, whose folder is the absolute `root`. */
+export type ProjectSettings = z.output<typeof project> & { root: string };
+
 export interface Settings {
+  projects: ProjectSettings[];
   /** The file that they came from, where there is one. */
   file?: string;
   /** Domains in which a regression refuses a release, beside the built-in ones. */
@@ -40,6 +54,10 @@ export async function loadSettings(folder: string): Promise<Settings> {
   const { critical_domains, infra_patterns, allow_side_effects } = parsed.data;
   return {
     file,
+    projects: Object.entries(parsed.data.projects).map(([path, own]) => ({
+      ...own,
+      root: resolve(dirname(file ?? ""), path),
+    })),
     criticalDomains: critical_domains,
     infraPatterns: infra_patterns,
     allowSideEffects: allow_side_effects,
@@ -66,5 +84,6 @@ function parseJson(text: string, file: string): unknown {
 
 function describeIssue(issue: z.core.$ZodIssue): string {
   if (issue.code !== "unrecognized_keys") return `${issue.path.join(".") || "The whole file"}: ${issue.message}`;
-  return `${issue.keys.join(", ")}: no such key (the keys are ${Object.keys(schema.shape).join(", ")})`;
+  const { shape } = issue.path[0] === "projects" ? project : schema;
+  return `${issue.keys.join(", ")}: no such key (the keys are ${Object.keys(shape).join(", ")})`;
 }

@@ -5,7 +5,7 @@ import { loadSettings } from "../../src/system/settings.ts";
 import { makeProject } from "../support/project.js";
 
 const FILE = "testloop.config.json";
-const DEFAULTS = { criticalDomains: [], infraPatterns: [], allowSideEffects: false };
+const DEFAULTS = { projects: [], criticalDomains: [], infraPatterns: [], allowSideEffects: false };
 
 test("the nearest file counts, whole, with or without a byte-order mark", async () => {
   const root = makeProject({

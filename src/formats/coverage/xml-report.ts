@@ -57,6 +57,7 @@ export function readXmlCoverage(dialect: XmlCoverage, emit: (file: FileCoverage)
     new UserError(`The ${dialect.title} report ${why}.`, "Write the report again.");
   let record: FileRecord | undefined;
   return readXml({
+    isLenient: true,
     open(tag) {
       if (tag.name !== "line") {
         const path = dialect.pathOf(tag);

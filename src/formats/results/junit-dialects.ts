@@ -31,8 +31,9 @@ export function outcomeOfStatus(status: string | undefined): Attempt["outcome"] 
 /** Whether a failed case stands for a file that did not load, a suite's hook or a build. */
 export function isOutsideTests(name: string, className: string): boolean {
   return (
+    (name === "" && className !== "") ||
     ["Test suite failed to run", "collection failure"].includes(className) ||
-    ["", "initializationError", "executionError", "classMethod", "TestMain"].includes(name) ||
+    ["initializationError", "executionError", "classMethod", "TestMain"].includes(name) ||
     /^\[(?:build|setup) failed\]$|"(?:before|after) (?:all|each)" hook/.test(name)
   );
 }

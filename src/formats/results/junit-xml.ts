@@ -10,7 +10,7 @@ const SAYS_NOTHING = /^(?:|failed|failure|test failure|error)$/i;
 
 export const junitXml: Format<RunEvent> = {
   id: ID,
-  sniff: (head) => ["testsuites", "testsuite", "testrun"].includes(rootOf(head) ?? ""),
+  sniff: (head) => ["testsuites", "testsuite", "testrun", "testcase"].includes(rootOf(head) ?? ""),
   open: async (emit) => readXml(new JunitReader(emit)),
 };
 
@@ -19,9 +19,8 @@ interface Suite {
   path: string;
   file?: string;
   project?: string;
-  /** How many failures its header claims, and how many signs of one the report had shown when it began. */
+  /** How many failures its header claims. */
   claimed: number;
-  signsBefore: number;
   output: string;
   goTests: Attempt[];
 }
@@ -44,6 +43,7 @@ class JunitReader implements XmlHandler {
   private signsOfFailure = 0;
   private lastClassName = "";
   private lastFailed?: Attempt;
+  private claim?: Problem;
 
   constructor(emit: Emit) {
     this.emit = emit;
@@ -82,6 +82,7 @@ class JunitReader implements XmlHandler {
   end(fault: string | undefined): void {
     if (this.cases.at(-1)?.faults) this.closeCase();
     for (const suite of this.suites) this.flushGoTests(suite);
+    if (this.claim && this.signsOfFailure === 0) this.error(this.claim);
     if (fault === CUT_SHORT) return;
     if (fault) this.error({ message: `The JUnit report ${fault}, so results may be missing.` });
     this.emit({ type: "end", framework: this.framework });
@@ -96,14 +97,13 @@ class JunitReader implements XmlHandler {
       file: tag.get("file") ?? tag.get("filepath") ?? outer?.file,
       project: this.framework === "playwright" ? tag.get("hostname") || undefined : undefined,
       claimed: (Number(tag.get("failures")) || 0) + (Number(tag.get("errors")) || 0),
-      signsBefore: this.signsOfFailure,
       output: "",
       goTests: [],
     });
   }
 
   private isUnexplained(suite: Suite | undefined): boolean {
-    return suite !== undefined && suite.claimed > 0 && suite.signsBefore === this.signsOfFailure;
+    return suite !== undefined && suite.claimed > 0 && this.signsOfFailure === 0;
   }
 
   /** Headers are often wrong, so they count nothing. But one that claims a failure which no case shows is no pass. */
@@ -113,10 +113,10 @@ class JunitReader implements XmlHandler {
     this.flushGoTests(suite);
     if (!this.isUnexplained(suite)) return;
     const who = suite.path ? `The suite ${suite.path}` : "The report";
-    this.error({
+    this.claim ??= {
       message: `${who} says that it failed, though none of its tests did.${suite.output}`,
       file: suite.file,
-    });
+    };
   }
 
   private flushGoTests(suite: Suite): void {
@@ -164,7 +164,7 @@ class JunitReader implements XmlHandler {
     const { attempt } = test;
     if (attempt.outcome === "failed") {
       if (!this.takeFailure(test)) return;
-    } else if (test.hasCases || (attempt.name === "" && test.className === "")) return;
+    } else if (test.hasCases || (attempt.name === "" && this.framework === "pytest")) return;
     const suite = this.suites.at(-1);
     if (suite && isGoTest(attempt.name, test.className, this.framework)) suite.goTests.push(attempt);
     else this.emit({ type: "attempt", attempt });

@@ -71,7 +71,9 @@ class TrxReader implements XmlHandler {
     const hasFailure = this.results.some(({ attempt }) => attempt.outcome === "failed");
     const isRed = /^(?:Aborted|Timeout|Error)$/.test(this.runOutcome) || (this.runOutcome === "Failed" && !hasFailure);
     if (isRed && this.runErrors.length === 0) return [`The report gives the run's outcome as ${this.runOutcome}.`];
-    return isRed || this.runOutcome === "Failed" ? this.runErrors : [];
+    if (isRed) return this.runErrors;
+    const others = this.runErrors.filter((text) => !text.startsWith("Exit code indicates failure"));
+    return this.runOutcome === "Failed" ? others : [];
   }
 
   /** A data-driven test holds a result for each row, and counts only where it failed by itself. */

@@ -6,7 +6,7 @@ import { EXTENSIONS, isTestFile, isTestOf } from "./naming.ts";
 export const javascript: Language = {
   id: "javascript",
   extensions: EXTENSIONS,
-  frameworks: ["jest", "vitest", "mocha", "node-test"],
+  frameworks: ["jest", "vitest", "mocha", "node-test", "playwright"],
   isTestFile,
   isTestOf,
   readFailure,

@@ -9,8 +9,32 @@ import { makeContext } from "../../support/context.js";
 const read = async (text) => (await readCoverage({ text }, makeContext())).files;
 const at = (line, column = 2) => ({ start: { line, column }, end: { line, column: null } });
 
+const xml = (files, file, line) =>
+  files
+    .map(([path, hits]) => file(path.replaceAll('"', "&quot;"), hits.map((n, i) => line(i + 1, n)).join("\n")))
+    .join("");
 /** Each format's report of files, given as a path and the hits of its lines from the first on. */
 const WRITERS = {
+  "go-profile": (files) =>
+    `mode: count\n${files.flatMap(([path, hits]) => hits.map((n, i) => `${path}:${i + 1}.2,${i + 1}.9 1 ${n}\n`)).join("")}`,
+  jacoco: (files) =>
+    `<report><package name="">${xml(
+      files,
+      (path, lines) => `<sourcefile name="${path}">${lines}</sourcefile>`,
+      (at, n) => `<line nr="${at}" ci="${n}"/>`,
+    )}</package></report>`,
+  cobertura: (files) =>
+    `<coverage><packages>${xml(
+      files,
+      (path, lines) => `<class filename="${path}">${lines}</class>`,
+      (at, n) => `<line number="${at}" hits="${n}"/>`,
+    )}</packages></coverage>`,
+  clover: (files) =>
+    `<coverage><project>${xml(
+      files,
+      (path, lines) => `<file path="${path}">${lines}</file>`,
+      (at, n) => `<line num="${at}" type="stmt" count="${n}"/>`,
+    )}</project></coverage>`,
   lcov: (files) =>
     files
       .map(([path, hits]) => `TN:\r\nSF:${path}\n${hits.map((n, i) => `DA:${i + 1},${n}\r\n`).join("")}end_of_record\n`)
@@ -22,7 +46,10 @@ const WRITERS = {
       .join("\n"),
 };
 const reports = fc.array(
-  fc.tuple(fc.constantFrom("a.js", 'C:\\b "},\\b.js', "源.ts"), fc.array(fc.constantFrom(0, 0, 1, 25, 2 ** 40))),
+  fc.tuple(
+    fc.constantFrom("a.js", 'C:\\b "},\\b.js', "源.ts"),
+    fc.array(fc.constantFrom(0, 0, 1, 25, 2 ** 40), { minLength: 1 }),
+  ),
   { minLength: 1 },
 );
 

@@ -15,6 +15,8 @@ const IMPORTED = new Map([
   ["@jest/globals", "jest"],
   ["mocha", "mocha"],
   ["node:test", "node-test"],
+  ["@playwright/test", "playwright"],
+  ["playwright/test", "playwright"],
 ]);
 const DEPENDED_ON = { vitest: "vitest", jest: "jest", "react-scripts": "jest", mocha: "mocha" };
 const OTHER_RUNNERS = [
@@ -30,14 +32,16 @@ const OTHER_RUNNERS = [
   "wtr",
   "web-test-runner",
 ];
-const OTHER_FRONTS = ["bun", "deno", "ng", "ember", "playwright", "hardhat"];
+const OTHER_FRONTS = ["bun", "deno", "ng", "ember", "hardhat"];
 /** Enough test files to tell a project's runner by. */
-const SAMPLE = 20;
+export const SAMPLE = 20;
 
 /** The runners that a package's test script starts, else the one that it has settings for. */
 export async function declaredFrameworks(root: string): Promise<string[]> {
   const started = (await testSteps(root)).flatMap((step) => step.framework ?? []);
-  if (started.length > 0) return [...new Set(started)];
+  // An end-to-end suite runs unasked only where it is all that the script starts.
+  const units = started.filter((framework) => framework !== "playwright");
+  if (started.length > 0) return [...new Set(units.length > 0 ? units : started)];
   const manifest = await readManifest(root);
   const names = await readdir(root).catch(() => []);
   const [configured] = CONFIG_FILES.find(([, pattern]) => names.some((name) => pattern.test(name))) ?? [];
@@ -57,7 +61,7 @@ export async function guessFramework(root: string, workspaceRoot: string): Promi
   const depended = manifests.flatMap((manifest) =>
     Object.entries(DEPENDED_ON).flatMap(([name, framework]) => (dependsOn(manifest, name) ? [framework] : [])),
   );
-  return imported.find(Boolean) ?? depended[0] ?? "node-test";
+  return imported.find((name) => name && name !== "playwright") ?? depended[0] ?? imported.find(Boolean) ?? "node-test";
 }
 
 /** The name of a runner that the package uses and that we do not start. */

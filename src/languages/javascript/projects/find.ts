@@ -3,7 +3,7 @@ import { glob } from "tinyglobby";
 import type { Project } from "../../../model/project.ts";
 import { isInside, statOrNothing } from "../../../system/files.ts";
 import { EXTENSIONS, isTestFile } from "../naming.ts";
-import { declaredFrameworks, guessFramework, importedFramework, runsItsMembers } from "./detect.ts";
+import { declaredFrameworks, guessFramework, importedFramework, runsItsMembers, SAMPLE } from "./detect.ts";
 import { foldersUp, memberGlobs, readManifest, workspaceRootOf } from "./manifest.ts";
 import { NOT_SOURCE, NOT_TESTS, pathIn, scriptFiles, testFiles } from "./test-files.ts";
 
@@ -23,7 +23,7 @@ async function projectsOfFolder(folder: string, framework?: string): Promise<Pro
   const owner = await owningPackage(folder);
   const nested = await nestedPackages(folder, owner);
   if (nested.length === 0) {
-    if (owner) return projectsAt(owner, framework);
+    if (owner) return projectsAt(owner, framework ?? (await endToEndIn(folder, owner)));
     return (await scriptFiles(folder)).length > 0 ? projectsAt(looseRoot(folder), framework) : [];
   }
   const ownerRuns = owner !== undefined && (await declaredFrameworks(owner)).length > 0;
@@ -37,7 +37,28 @@ async function projectsOfFolder(folder: string, framework?: string): Promise<Pro
   const unclaimed = tests.some((test) => !roots.some((root) => isInside(test, root)));
   if (unclaimed || (owner && roots.length === 0)) roots.unshift(owner ?? folder);
   const found = (await Promise.all(roots.map((root) => projectsAt(root)))).flat();
-  return framework ? found.filter((project) => project.framework === framework) : found;
+  if (framework === "playwright")
+    return (await playwrightRoots(folder)).map((root) => ({
+      root,
+      workspaceRoot: owner ?? root,
+      language: "javascript",
+      framework,
+    }));
+  const units = found.filter((project) => project.framework !== "playwright");
+  return framework ? found.filter((project) => project.framework === framework) : units.length > 0 ? units : found;
+}
+
+async function playwrightRoots(folder: string): Promise<string[]> {
+  const ignore = [...NOT_SOURCE, NOT_TESTS];
+  const found = await glob("**/playwright.config.*", { cwd: folder, ignore, followSymbolicLinks: false });
+  return [...new Set(found.sort().map((path) => dirname(join(folder, path))))];
+}
+
+/** To name a folder of nothing but Playwright's tests is to ask for them. */
+async function endToEndIn(folder: string, owner: string): Promise<string | undefined> {
+  if (folder === owner) return undefined;
+  const imported = new Set(await Promise.all((await testFiles(owner, folder)).slice(0, SAMPLE).map(importedFramework)));
+  return imported.size === 1 && imported.has("playwright") ? "playwright" : undefined;
 }
 
 /** A workspace's members in `folder`. Outside a workspace, all packages there, unless their owner has its own runner. */

@@ -32,14 +32,23 @@ const BUILD_SCRIPT = /^(?:build|compile|bundle|generate|codegen)(?:$|[:_-])/;
 const BUILDERS = /^(?:tsc|tsup|tsdown|tshy|rollup|babel|swc|esbuild|webpack|unbuild)$/;
 const END_TO_END = /e2e|browser|playwright|cypress/;
 const SPARE_SCRIPTS = ["test:unit", "unit", "tests", "test:ci"];
+const END_TO_END_SCRIPTS = ["test:e2e", "e2e", "test:playwright", "playwright"];
 const MAX_DEPTH = 8;
 
-/** What `npm test` would do in `root`. */
-export async function testSteps(root: string): Promise<Step[]> {
+/** What `npm test` would do in `root`. For Playwright, the script that is named for its tests. */
+export async function testSteps(root: string, framework?: string): Promise<Step[]> {
   const manifest = (await readManifest(root)) ?? {};
   const stepsOf = (name: string): Step[] => scriptSteps(name, [], { cwd: root, env: {} }, manifest, 0);
   const main = stepsOf("test");
-  return [main, ...SPARE_SCRIPTS.map(stepsOf)].find((steps) => steps.some((step) => step.framework)) ?? main;
+  if (framework === "playwright") {
+    const scripts = [main, ...END_TO_END_SCRIPTS.map(stepsOf)];
+    return scripts.find((steps) => steps.some((step) => step.framework === framework)) ?? [];
+  }
+  return (
+    [main, ...SPARE_SCRIPTS.map(stepsOf)].find((steps) =>
+      steps.some((step) => step.framework && step.framework !== "playwright"),
+    ) ?? main
+  );
 }
 
 export function bareStep(cwd: string, program: string): Step {
@@ -106,6 +115,7 @@ function readStep(command: Word[], setting: Setting): Step {
   step.args = words;
   const texts = words.map(({ text }) => text);
   if (Object.hasOwn(PROGRAMS, step.program)) step.framework = PROGRAMS[step.program];
+  else if (step.program === "playwright" && texts[0] === "test") step.framework = "playwright";
   else if (JEST_FRONTS.includes(step.program) && texts.includes("test")) step.framework = "jest";
   else if (/^(?:node|tsx)$/.test(step.program) && texts.includes("--test")) step.framework = "node-test";
   else step.builds = BUILDERS.test(step.program) && !texts.includes("--noEmit");
@@ -145,5 +155,9 @@ function takeLauncher(words: Word[], step: Step): boolean {
 function startsTests(word: Word, before: Word | undefined): boolean {
   const name = programName(word);
   if (/^(?:-r|--require|--import|--loader)$/.test(before?.text ?? "")) return false;
-  return Object.hasOwn(PROGRAMS, name) || JEST_FRONTS.includes(name) || /^(?:node|tsx|npm|yarn|pnpm|npx)$/.test(name);
+  return (
+    Object.hasOwn(PROGRAMS, name) ||
+    JEST_FRONTS.includes(name) ||
+    /^(?:node|tsx|npm|yarn|pnpm|npx|playwright)$/.test(name)
+  );
 }

@@ -13,7 +13,8 @@ const TOOL_RULES: FlagRules = {
 };
 
 /** For runners that measure nothing themselves: the project's c8 or nyc, else V8's own counters. */
-export async function withCoverage(launch: Launch, { project, step }: Job, options: PlanOptions): Promise<Launch> {
+export async function withCoverage(launch: Launch, job: Job, options: PlanOptions): Promise<Launch> {
+  const { project, step, files, folders, testNames } = job;
   if (!options.coverage) return launch;
   const raw = join(options.reportDir, "raw-coverage");
   const folder = join(options.reportDir, "coverage");
@@ -23,6 +24,7 @@ export async function withCoverage(launch: Launch, { project, step }: Job, optio
   const tool = named === "c8" || named === "nyc" ? await findInstalled(named, project.root) : undefined;
   if (!tool) {
     const args = [assetPath("languages/javascript/runners/v8-coverage.cjs"), raw, project.root, coverageReport];
+    if (files.length + folders.length + testNames.length === 0) args.push("--all");
     const coverageCommand = {
       program: process.execPath,
       args,

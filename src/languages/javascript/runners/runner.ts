@@ -1,5 +1,6 @@
 import { realpath, writeFile } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
+import { EVENT_LINES } from "../../../model/event-lines.ts";
 import type { Command, Project } from "../../../model/project.ts";
 import type { Plan, PlanOptions, Runner, Selection } from "../../../model/run.ts";
 import { shellLine } from "../../../model/text.ts";
@@ -9,7 +10,6 @@ import { packageManager } from "../projects/manifest.ts";
 import { bareStep, type Step, testSteps } from "../projects/script.ts";
 import { pathIn } from "../projects/test-files.ts";
 import { type Arguments, type FlagRules, namePattern, splitArguments } from "./arguments.ts";
-import { EVENT_LINES } from "./events.ts";
 import { type ReporterSettings, SETTINGS_VARIABLE } from "./reporters/settings.ts";
 
 /** One start of a runner: the script's step, and what the caller selected. */
@@ -59,7 +59,10 @@ export function defineRunner(kind: RunnerKind): Runner {
     framework: kind.framework,
     plan: (project, selection, options) => plan(kind, project, selection, options),
     async commandLine(project, selection) {
-      const [step = bareStep(project.root, kind.program)] = ownSteps(kind, await testSteps(project.root));
+      const [step = bareStep(project.root, kind.program)] = ownSteps(
+        kind,
+        await testSteps(project.root, kind.framework),
+      );
       const job = await jobOf(kind, project, { ...step, cwd: project.root }, selection);
       const env = { ...step.env };
       if (step.nodeFlags.length > 0) env.NODE_OPTIONS = [env.NODE_OPTIONS ?? [], step.nodeFlags].flat().join(" ");
@@ -90,7 +93,7 @@ async function jobOf(kind: RunnerKind, project: Project, step: Step, selection: 
 }
 
 async function plan(kind: RunnerKind, project: Project, selection: Selection, options: PlanOptions): Promise<Plan> {
-  const steps = await testSteps(project.root);
+  const steps = await testSteps(project.root, kind.framework);
   const own = ownSteps(kind, steps);
   const chosen =
     own.length === 0 ? [bareStep(project.root, kind.program)] : selection.paths.length > 0 ? own.slice(0, 1) : own;
@@ -101,7 +104,14 @@ async function plan(kind: RunnerKind, project: Project, selection: Selection, op
     commands: [],
     results: [],
     noTests: kind.noTests,
-    notes: paths.length > 0 ? [] : leftOut(steps.filter((step) => !step.framework && !builds.includes(step))),
+    notes:
+      paths.length > 0
+        ? []
+        : leftOut(
+            steps.filter((step) =>
+              step.framework === "playwright" ? !own.includes(step) : !step.framework && !builds.includes(step),
+            ),
+          ),
   };
   for (const [index, step] of chosen.entries()) {
     const job = await jobOf(kind, project, step, { ...selection, paths });

@@ -1,6 +1,6 @@
 // Turns the files that NODE_V8_COVERAGE left into Istanbul JSON for a project's own sources.
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { mergeProcessCovs, type ScriptCov } from "@bcoe/v8-coverage";
 import { createCoverageMap, type FileCoverageData } from "istanbul-lib-coverage";
@@ -14,7 +14,7 @@ interface Compiled {
   lineLengths?: number[];
 }
 
-const [raw = "", root = "", report = ""] = process.argv.slice(2);
+const [raw = "", root = "", report = "", all] = process.argv.slice(2);
 
 function isSource(path: string): boolean {
   const own = relative(root, path);
@@ -48,6 +48,30 @@ function markMissedLines({ path, branchMap, b, statementMap, s }: FileCoverageDa
   }
 }
 
+/** The sources that no test loaded: those in `src`, or in another top folder that holds a loaded one. */
+function unloaded(loaded: string[]): string[] {
+  const tops = loaded.map((path) => relative(root, path).split(sep)).flatMap((parts) => parts.slice(0, -1).slice(0, 1));
+  const known = new Set(loaded);
+  const folders = [...new Set(["src", ...tops])].map((top) => join(root, top)).filter((folder) => existsSync(folder));
+  return folders.flatMap(scriptsIn).filter((path) => !known.has(path) && isSource(path));
+}
+
+function scriptsIn(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return /^(?:node_modules$|__|\.)/.test(entry.name) ? [] : scriptsIn(path);
+    return entry.isFile() && /(?<!\.d)\.[cm]?[jt]sx?$/.test(entry.name) ? [path] : [];
+  });
+}
+
+async function neverRun(path: string): Promise<FileCoverageData[]> {
+  const converter = v8ToIstanbul(path, 0, { source: readFileSync(path, "utf8") });
+  await converter.load();
+  const ranges = [{ startOffset: 0, endOffset: statSync(path).size, count: 0 }];
+  converter.applyCoverage([{ functionName: "(empty-report)", ranges, isBlockCoverage: true }]);
+  return Object.values(converter.toIstanbul());
+}
+
 async function convert(): Promise<void> {
   const compiled: Record<string, Compiled> = {};
   const processes = readdirSync(raw).map((name) => {
@@ -65,6 +89,9 @@ async function convert(): Promise<void> {
       markMissedLines(file);
       map.addFileCoverage(file);
     }
+  }
+  for (const path of all ? unloaded(map.files()) : []) {
+    for (const file of await neverRun(path).catch(() => [])) map.addFileCoverage(file);
   }
   mkdirSync(dirname(report), { recursive: true });
   writeFileSync(report, JSON.stringify(map));

@@ -17,6 +17,7 @@ interface Suite {
 
 interface Runner {
   suite: Suite;
+  isParallelMode?(): boolean;
   on(event: string, listener: (test: Runnable, error?: unknown) => void): void;
 }
 
@@ -41,9 +42,13 @@ MochaClass.prototype.loadFilesAsync = function (this: Mocha, ...args: unknown[])
   return loadFilesAsync.apply(this, args);
 };
 
+/** Workers send the values of a failed assertion as text. */
+let isParallel = false;
+
 /** Mocha takes one reporter, so this one also prints the usual log. */
 export default class MochaReporter {
   constructor(runner: Runner, options: unknown) {
+    isParallel = runner.isParallelMode?.() ?? false;
     const declared = testsIn(runner.suite);
     emit({ type: "start", framework: "mocha" });
     runner.on("start", () => reportFocus(declared, testsIn(runner.suite)));
@@ -92,7 +97,7 @@ function report(test: Runnable, outcome: Attempt["outcome"], error?: unknown): v
     testFile: test.file,
     durationMs: test.duration,
     retried: (test.currentRetry?.() ?? 0) > 0,
-    problem: outcome === "failed" ? problemOf(error) : undefined,
+    problem: outcome === "failed" ? problemOf(error, isParallel) : undefined,
   };
   const key = keys.get(test) ?? String(keys.size);
   keys.set(test, key);
@@ -100,6 +105,6 @@ function report(test: Runnable, outcome: Attempt["outcome"], error?: unknown): v
 }
 
 function reportHook(hook: Runnable, error: unknown): void {
-  const problem = problemOf(error);
+  const problem = problemOf(error, isParallel);
   emit({ type: "error", problem: { ...problem, message: `${labelOf(hook)}: ${problem.message}`, file: hook.file } });
 }

@@ -37,14 +37,15 @@ export function noteFocus(file: string): void {
   if (focus.test(readFileSync(file, "utf8"))) emit(focusNote(file));
 }
 
-/** A thrown value, with the two sides of an assertion where it has them. */
-export function problemOf(thrown: unknown): Problem {
+/** A thrown value, with the two sides of an assertion where it has them. They may have been made text already. */
+export function problemOf(thrown: unknown, areShown = false): Problem {
   if (typeof thrown !== "object" || thrown === null) return { message: String(thrown) };
   const { message, stack, expected, actual, showDiff, operator } = thrown as Record<string, unknown>;
   if (typeof message !== "string") return { message: inspect(thrown) };
   const trace = typeof stack === "string" ? stack : "";
   const text = trace.includes(message) ? trace : `${message}\n${trace}`;
   const compares = showDiff !== false && operator !== "fail" && (expected !== undefined || actual !== undefined);
-  const show = (value: unknown): string => inspect(value, { depth: 6, breakLength: 100 });
+  const show = (value: unknown): string =>
+    areShown && typeof value === "string" ? value : inspect(value, { depth: 6, breakLength: 100 });
   return compares ? { message: text, expected: show(expected), received: show(actual) } : { message: text };
 }

@@ -1,0 +1,59 @@
+import { fullName, type TestId, testIdOf } from "../../../../model/run.ts";
+import { problemOf, type TestError, type TestResult, verdictOf } from "../../formats/playwright-results.ts";
+import { emit, noteFocus } from "./shared.ts";
+
+interface Test {
+  id: string;
+  expectedStatus: string;
+  location: { file: string; line: number };
+  results: TestResult[];
+  /** The root, the project, the file, then the titles. */
+  titlePath(): string[];
+}
+
+function idOf(test: Test): TestId {
+  const [, project, , ...titles] = test.titlePath();
+  return { ...testIdOf(titles.filter(Boolean)), project: project || undefined };
+}
+
+function report(test: Test): void {
+  const last = test.results.findLast(({ status }) => status !== "skipped");
+  const verdict = verdictOf(last, test.expectedStatus, test.location.line);
+  verdict.retried &&= test.results.some(({ status }) => status !== "passed" && status !== "skipped");
+  emit({ type: "attempt", attempt: { ...idOf(test), testFile: test.location.file, ...verdict }, key: test.id });
+}
+
+export default class PlaywrightReporter {
+  private tests: Test[] = [];
+
+  constructor() {
+    emit({ type: "start", framework: "playwright" });
+  }
+
+  printsToStdio(): boolean {
+    return false;
+  }
+
+  onBegin(_config: unknown, suite: { allTests(): Test[] }): void {
+    this.tests = suite.allTests();
+    for (const file of new Set(this.tests.map(({ location }) => location.file))) noteFocus(file);
+  }
+
+  onTestBegin(test: Test): void {
+    emit({ type: "enter", what: fullName(idOf(test)) });
+  }
+
+  onTestEnd(test: Test): void {
+    emit({ type: "leave", what: fullName(idOf(test)) });
+    report(test);
+  }
+
+  onError(error: TestError): void {
+    if (!/^(?:Error: )?No tests found/.test(error.message ?? "")) emit({ type: "error", problem: problemOf(error) });
+  }
+
+  onEnd(): void {
+    for (const test of this.tests) if (test.results.length === 0) report(test);
+    emit({ type: "end" });
+  }
+}
