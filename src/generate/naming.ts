@@ -40,7 +40,14 @@ export function planTests(chosen: readonly Choice[], subject: Subject, existing:
     let name = options.find(isFree);
     for (let number = 2; name === undefined; number++) name = [`${options.at(-1)} (${number})`].find(isFree);
     used.add(`${group} ${name}`);
-    return { group, name, steps, results: observation.steps, facts };
+    return {
+      group,
+      name,
+      isNamedByCaller: name === options[0] && choice === named && Boolean(task?.testName),
+      steps,
+      results: observation.steps,
+      facts,
+    };
   });
 }
 

@@ -99,7 +99,10 @@ export type ProbeGreeting = { entries: Operation[]; hits: number[] } | { failed:
 
 /** Opens each line of the protocol, since the code under test may print too. */
 export const PROBE_MARK = "\x1etestloop:";
-/** Names the probe's surroundings, 0, 1 or 2: each has another clock, randomness and environment. */
+/**
+ * Names the probe's surroundings, 0, 1 or 2: each has another clock, randomness and environment.
+ * A variable of the probe's command whose value is `$` and this name gets the same number.
+ */
 export const PROBE_WORLD_VARIABLE = "TESTLOOP_PROBE_WORLD";
 
 export function isClose(a: number, b: number): boolean {

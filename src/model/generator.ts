@@ -75,6 +75,8 @@ export interface PlannedTest {
   /** The function that it is about. */
   group: string;
   name: string;
+  /** The name is a task's, so it is kept as it is where the language allows. */
+  isNamedByCaller?: boolean;
   steps: Case;
   results: StepResult[];
   facts: Fact[];

@@ -44,7 +44,7 @@ export type Shape =
   | { k: "float"; special?: boolean }
   | { k: "str"; name?: string }
   | { k: "list"; of: Shape; type?: string }
-  | { k: "tuple"; items: Shape[] }
+  | { k: "tuple"; items: Shape[]; type?: string }
   | { k: "map"; key: Shape; value: Shape; type?: string }
   | { k: "record"; fields: FieldShape[]; type?: string }
   | { k: "variant"; type: string; name: string; items: Shape[] }

@@ -26,6 +26,7 @@ export function caseCost(api: Api, steps: Case, familiar: ReadonlyMap<string, nu
 function ownCost(value: Value, familiar: ReadonlyMap<string, number>): number {
   switch (value.t) {
     case "int":
+      return numberCost(value.v) - 0.05;
     case "float":
       return numberCost(value.v);
     case "str":

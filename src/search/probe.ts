@@ -35,7 +35,14 @@ export class Probe {
   #wake: () => void = () => {};
 
   constructor(command: Command, context: Context, world: World = 0) {
-    this.#command = { ...command, env: { ...command.env, ...WORLDS[world], [PROBE_WORLD_VARIABLE]: String(world) } };
+    const own = Object.entries(command.env ?? {}).map(([name, value]) => [
+      name,
+      value === `$${PROBE_WORLD_VARIABLE}` ? String(world) : value,
+    ]);
+    this.#command = {
+      ...command,
+      env: { ...Object.fromEntries(own), ...WORLDS[world], [PROBE_WORLD_VARIABLE]: String(world) },
+    };
     this.#context = context;
   }
 

@@ -41,7 +41,9 @@ export function fits(shape: Shape, value: Value): boolean {
     case "tuple":
       return value.t === "list" && value.items.length === shape.items.length && childrenFit(shape, value);
     case "record":
-      return value.t === "record" && hasItsFields(shape, value) && childrenFit(shape, value);
+      return (
+        value.t === "record" && value.type === shape.type && hasItsFields(shape, value) && childrenFit(shape, value)
+      );
     case "variant":
       return value.t === "variant" && value.name === shape.name && childrenFit(shape, value);
     case "list":

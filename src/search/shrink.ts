@@ -8,6 +8,10 @@ import { argsFit, childShape, narrow, paramAt } from "./shapes.ts";
 const MOST_ROUNDS = 25;
 const CHUNK = 16;
 const MOST_CANDIDATES = 96;
+const SMALL = ["1", "2"].flatMap((v): Value[] => [
+  { t: "int", v },
+  { t: "float", v },
+]);
 const PLAIN_NUMBERS = [1, 2, 3, 5, 10, 100, 0, -1, 0.5];
 
 /** What a simpler case must still do. */
@@ -63,11 +67,11 @@ function simplerCases(lab: Lab, steps: Case): Case[] {
 
 /** A value that several calls share only gets simpler in all of them at once. */
 function renamedKeys(lab: Lab, steps: Case): Case[] {
-  const values = valuesIn(steps).filter((value) => value.t === "str" || value.t === "float");
+  const values = valuesIn(steps).filter((value) => value.t === "str" || value.t === "float" || value.t === "int");
   const shared = values.filter((value, index) => values.findIndex((other) => sameValue(other, value)) < index);
   return shared
     .flatMap((from) =>
-      (from.t === "str" ? [str("abc"), str("key")] : [float(1), float(2)]).map((to) => {
+      (from.t === "str" ? [str("abc"), str("key")] : SMALL).map((to) => {
         const swap = (value: Value): Value => (sameValue(value, from) ? to : mapChildren(value, swap));
         return steps.map((step) => ({ ...step, args: step.args.map(swap) }));
       }),
@@ -83,7 +87,7 @@ function simplerValues(value: Value, declared: Shape, lab: Lab): Value[] {
     ),
   );
   // An argument of an odd kind is often there by chance.
-  const ordinary = declared.k === "any" || declared.k === "union" ? [float(1), float(2), str("abc")] : [];
+  const ordinary = declared.k === "any" || declared.k === "union" ? [...SMALL, str("abc")] : [];
   return [...ordinary, ...simplerWholes(value, shape, lab), ...inner];
 }
 
@@ -100,7 +104,11 @@ function simplerWholes(value: Value, shape: Shape, lab: Lab): Value[] {
       return [...PLAIN_NUMBERS, ...rounded].map(float);
     }
     case "int":
-      return ["1", "2", "10", "0", String(BigInt(value.v) / 10n)].map((v) => ({ t: "int", v }));
+      return [
+        ...PLAIN_NUMBERS.filter(Number.isInteger).map(String),
+        String(BigInt(value.v) / 10n),
+        ...[1, 2].map((digits) => value.v.replace(new RegExp(`(?<=\\d{${digits}})\\d`, "g"), "0")),
+      ].map((v) => ({ t: "int", v }));
     case "str": {
       const known = [
         ...namedSamples(shape.k === "str" ? shape.name : undefined),

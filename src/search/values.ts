@@ -52,7 +52,7 @@ export function proposeValue(shape: Shape, supply: Supply): Value {
     case "list":
       return { t: "list", items: proposeItems(shape.of, supply), type: shape.type };
     case "tuple":
-      return { t: "list", items: shape.items.map((item) => proposeValue(item, supply)) };
+      return { t: "list", items: shape.items.map((item) => proposeValue(item, supply)), type: shape.type };
     case "map":
       return { t: "map", entries: proposeEntries(shape, supply), type: shape.type };
     case "record":

@@ -13,4 +13,5 @@ export const python: Language = {
   projects: async () => (await import("./projects/index.ts")).projects,
   runners: async () => [(await import("./runners/pytest.ts")).pytest],
   source: async () => (await import("./source/index.ts")).source,
+  generator: async () => (await import("./generator/index.ts")).generator,
 };

@@ -1,0 +1,186 @@
+import type { Fact, Operation, Step } from "../../../model/case.ts";
+import type { PlannedTest, Target } from "../../../model/generator.ts";
+import { partsOf, type Value } from "../../../model/value.ts";
+import SYNTAX from "../probe/syntax.json" with { type: "json" };
+import type { Imports } from "./imports.ts";
+import { claim, snakeCase } from "./names.ts";
+import { KEYWORDS, type Naming, quoted, spell } from "./spell.ts";
+
+const FIRST_ITEMS = 4;
+
+export interface Surroundings {
+  targets: readonly Target[];
+  /** The source's module, then those of its helpers. */
+  modules: readonly string[];
+  imports: Imports;
+}
+
+/**
+ * The lines of one test. With `columns`, its inputs and its expected value are named in place of being spelled, and
+ * collected there, so that tests whose lines then agree can share one function.
+ */
+export class Body {
+  readonly lines: string[] = [];
+  readonly #test: PlannedTest;
+  readonly #file: Surroundings;
+  readonly #taken: Set<string>;
+  readonly #columns: Map<string, string> | undefined;
+  readonly #variables = new Map<number, string>();
+  readonly #recorders: (string | undefined)[] = [];
+  readonly #naming: Naming;
+
+  constructor(test: PlannedTest, file: Surroundings, columns?: Map<string, string>) {
+    this.#test = test;
+    this.#file = file;
+    this.#columns = columns;
+    this.#taken = new Set(file.imports.taken);
+    this.#naming = {
+      use: (qualified) => file.imports.use(qualified),
+      step: (id) => this.#variables.get(id) ?? "None",
+      recorder: (hint) => this.#recorder(hint),
+    };
+    for (const step of test.steps) this.#step(step);
+    for (const { about, index = 0, value } of test.facts) {
+      if (about !== "calls" || value.t !== "list") continue;
+      const calls = value.items.map(
+        (args) => `${this.#naming.use("unittest.mock:call")}(${spell(args, this.#naming).slice(1, -1)})`,
+      );
+      this.lines.push(`assert ${this.#recorders[index]}.call_args_list == [${calls.join(", ")}]`);
+    }
+  }
+
+  #column(name: string, code: string): string {
+    if (!this.#columns) return code;
+    const column = claim(name, this.#taken);
+    this.#columns.set(column, code);
+    return column;
+  }
+
+  #recorder(hint: string): string | undefined {
+    const index = this.#recorders.length;
+    const isAsserted = this.#test.facts.some((fact) => fact.about === "calls" && fact.index === index);
+    const name = isAsserted ? claim(hint, this.#taken) : undefined;
+    this.#recorders.push(name);
+    if (name) this.lines.push(`${name} = ${this.#naming.use("unittest.mock:Mock")}(return_value=None)`);
+    return name;
+  }
+
+  #step(step: Step): void {
+    const about = (what: Fact["about"]): Fact[] =>
+      this.#test.facts.filter((fact) => fact.step === step.id && fact.about === what);
+    const args = step.args.map((_, index) =>
+      this.#argument(
+        step,
+        index,
+        about("argument").some((fact) => fact.index === index),
+      ),
+    );
+    const isNamed = (index: number): boolean => (step.args[index] as { type?: string }).type === KEYWORDS;
+    const ordered = [
+      ...args.filter((_, index) => !isNamed(index)),
+      ...args.filter((arg, index) => arg && isNamed(index)),
+    ];
+    const call = this.#awaited(step, this.#call(step, ordered));
+    const [error] = about("error");
+    if (error) this.#raises(error.view ? `list(${call})` : call, error.value);
+    else this.#returns(step, call, about("result"));
+    for (const fact of about("receiver")) this.#assert(this.#naming.step(step.on ?? -1), fact);
+    for (const fact of about("argument")) this.#assert(args[fact.index ?? 0] ?? "", fact);
+  }
+
+  #argument({ op, args }: Step, index: number, isWatched: boolean): string {
+    const value = args[index] as Value;
+    if (value.t === "record" && value.type === KEYWORDS) {
+      return value.fields
+        .map(([name, field]) => `${name}=${this.#column(name, spell(field, this.#naming, name))}`)
+        .join(", ");
+    }
+    const { params } = this.#file.targets[op.target] as Target;
+    const hint = (params[index] ?? params.at(-1))?.name ?? "value";
+    const code = spell(value, this.#naming, hint);
+    if (!isWatched || value.t === "ref") return this.#column(hint, code);
+    const name = claim(hint, this.#taken);
+    this.lines.push(`${name} = ${code}`);
+    return name;
+  }
+
+  #call({ op, on }: Step, args: string[]): string {
+    const [member = ""] = op.path;
+    const receiver = on === undefined ? undefined : this.#naming.step(on);
+    if (receiver && Object.hasOwn(SYNTAX, member)) {
+      const operands = [receiver, ...args.map((arg) => (/^lambda|" [+*] /.test(arg) ? `(${arg})` : arg))];
+      return SYNTAX[member as keyof typeof SYNTAX].replace(/\{(\d)\}/g, (_, at) => operands[Number(at)] ?? "None");
+    }
+    const callee = receiver ? [receiver, ...op.path].join(".") : this.#entry(op);
+    return op.how === "get" ? callee : op.how === "set" ? `${callee} = ${args[0]}` : `${callee}(${args.join(", ")})`;
+  }
+
+  #entry({ module = 0, path: [name, ...rest] }: Operation): string {
+    return [this.#naming.use(`${this.#file.modules[module]}:${name}`), ...rest].join(".");
+  }
+
+  #awaited({ id }: Step, call: string): string {
+    const awaited = this.#test.results.find((result) => result.id === id)?.awaited;
+    if (!awaited) return call;
+    if (awaited === "result") return `${this.#naming.use("asyncio:")}.run(${call})`;
+    const collect = claim("collect", this.#taken);
+    this.lines.push(`async def ${collect}():`, `    return [item async for item in ${call}]`, "");
+    return `${this.#naming.use("asyncio:")}.run(${collect}())`;
+  }
+
+  #returns(step: Step, call: string, facts: Fact[]): void {
+    const { steps, facts: all, results } = this.#test;
+    const values = [...steps.flatMap(({ args }) => args), ...all.map((fact) => fact.value)].flatMap(partsOf);
+    const isUsed =
+      steps.some(({ on }) => on === step.id) || values.some((value) => value.t === "ref" && value.step === step.id);
+    const [only] = facts;
+    if (isUsed || facts.length > 1 || (only && only.path.length > 0)) {
+      const type = results.find(({ id }) => id === step.id)?.type;
+      const name = claim(type && (isUsed || step.op.how === "new") ? snakeCase(type) : "result", this.#taken);
+      this.#variables.set(step.id, name);
+      this.lines.push(`${name} = ${call}`);
+      for (const fact of facts) this.#assert(name, fact);
+    } else if (only) {
+      this.#assert(/^[\w.]+ (in|[=!<>]=?) |\) in \w+$| in \w+$/.test(call) ? `(${call})` : call, only);
+    } else {
+      this.lines.push(discarded(call));
+    }
+  }
+
+  #raises(call: string, error: Value): void {
+    if (error.t !== "record") return;
+    const message = error.fields.find(([name]) => name === "message")?.[1];
+    const text = message?.t === "str" ? this.#column("message", quoted(message.v)) : undefined;
+    const isPlain = !this.#columns && message?.t === "str" && !/[\\^$*+?()[\]{}|.]/.test(message.v);
+    const match = text === undefined ? "" : `, match=${isPlain ? text : `${this.#naming.use("re:")}.escape(${text})`}`;
+    this.lines.push(
+      `with ${this.#naming.use("pytest:")}.raises(${this.#naming.use(error.type ?? "")}${match}):`,
+      `    ${discarded(call)}`,
+    );
+  }
+
+  #assert(subject: string, { path, view, value, approximate }: Fact): void {
+    const read = path.reduce<string>((code, key) => {
+      if (key === "length") return `len(${code})`;
+      return typeof key === "number"
+        ? `${code}[${key}]`
+        : key.startsWith("[")
+          ? `${code}[${quoted(key.slice(1, -1))}]`
+          : `${code}.${key}`;
+    }, subject);
+    const first = (): string => `list(${this.#naming.use("itertools:islice")}(${read}, ${FIRST_ITEMS}))`;
+    const actual = view === "text" ? `str(${read})` : view === "items" ? `list(${read})` : view ? first() : read;
+    const rounded =
+      approximate && value.t === "float" ? { ...value, v: String(Number(Number(value.v).toPrecision(10))) } : value;
+    const expected = this.#column("expected", spell(rounded, this.#naming));
+    const isIdentity = value.t === "null" || value.t === "bool" || value.t === "ref";
+    this.lines.push(
+      `assert ${actual} ${isIdentity ? "is" : "=="} ${approximate ? `${this.#naming.use("pytest:")}.approx(${expected})` : expected}`,
+    );
+  }
+}
+
+/** An expression that is there for its effect, in a form that linters accept as a statement. */
+function discarded(code: string): string {
+  return /^del |^[\w.]+(\[.*\])? = |^[\w.]+\(.*\)$/s.test(code) ? code : `_ = ${code}`;
+}

@@ -1,0 +1,1 @@
+"""testloop's analyser and probe for Python. It runs under the project's interpreter, on the standard library alone."""

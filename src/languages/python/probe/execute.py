@@ -1,0 +1,177 @@
+"""One run of one case."""
+
+import asyncio
+import contextlib
+import dis
+import functools
+import inspect
+import itertools
+from collections.abc import Iterator
+
+from .decode import CALLBACK_ERROR, decode
+from .describe import describe
+from .operations import SYNTAX
+from .runtime import RUNTIME, Halt
+from .surroundings import PATIENCE_S
+from .targets import KEYWORDS
+from .values import encode, importable_name
+
+MOST_ITEMS = 30
+FIRST_ITEMS = 4
+_SLIPS = (TypeError, AttributeError, LookupError, ZeroDivisionError, NameError, RecursionError, AssertionError, MemoryError)
+_SCALARS = (type(None), bool, int, float, str, bytes)
+
+
+@functools.lru_cache(maxsize=None)
+def _spelled(name):
+    source = SYNTAX[name].format("a", "b", "c")
+    return compile(source if " = " in source or source.startswith("del ") else f"result = {source}", "<test>", "exec")
+
+
+@contextlib.contextmanager
+def _unobserved():
+    """Looking at an object may run its code. A test that does not look must not be credited with those points."""
+    hits, wants_hints, RUNTIME.hits, RUNTIME.wants_hints = RUNTIME.hits, RUNTIME.wants_hints, {}, False
+    try:
+        yield
+    finally:
+        RUNTIME.hits, RUNTIME.wants_hints = hits, wants_hints
+
+
+async def _gathered(sequence):
+    items = []
+    async for item in sequence:
+        items.append(item)
+        if len(items) > MOST_ITEMS:
+            RUNTIME.obstruct("waits", "yields without end")
+            break
+    return items
+
+
+async def _in_time(awaitable):
+    task = asyncio.ensure_future(awaitable)
+    if not (await asyncio.wait([task], timeout=PATIENCE_S * 3))[0]:
+        RUNTIME.obstruct("waits", "returns a coroutine that does not finish", slow=True)
+        raise Halt
+    return task.result()
+
+
+class Execution:
+    def __init__(self, modules, operations, job, brief):
+        self.modules, self.operations, self.job, self.brief = modules, operations, job, brief
+        self.results, self.recordings, self.steps, self.facts = {}, [], [], []
+
+    def run(self, steps):
+        for step in steps:
+            self.steps.append({"id": step["id"]})
+            try:
+                self._step(step, self.steps[-1], step is steps[-1])
+            except Halt:
+                break
+            if self.steps[-1].get("raised") or RUNTIME.obstacle:
+                break
+        for index, calls in enumerate([] if self.brief else self.recordings):
+            value = None if any(keywords for _, keywords in calls) else encode([list(args) for args, _ in calls])
+            self._note(self.steps[-1], "calls", [{"path": [], "value": value, "weak": not calls}] if value else [], index)
+
+    def _step(self, step, result, is_last):
+        try:
+            args = [decode(arg, self.results, self.recordings) for arg in step["args"]]
+        except Exception as error:
+            RUNTIME.obstruct("waits", f"needs an argument that could not be built ({type(error).__name__})")
+            return
+        receiver = self.results.get(step.get("on"))
+        subjects = [receiver, *args] if is_last and not self.brief else []
+        subjects = [None if isinstance(subject, _SCALARS) else subject for subject in subjects]
+        with _unobserved():
+            before = [subject is not None and describe(subject, passive=True) for subject in subjects]
+        view = None
+        try:
+            value = self._perform(step, receiver, args)
+            if inspect.iscoroutine(value) or inspect.isasyncgen(value):
+                result["awaited"] = "result" if inspect.iscoroutine(value) else "items"
+                value = asyncio.run(_in_time(value if inspect.iscoroutine(value) else _gathered(value)))
+            elif is_last and isinstance(value, Iterator) and step["op"]["how"] != "new":
+                view = "items"
+                value = list(itertools.islice(value, MOST_ITEMS + 1))
+                view, value = ("first-items", value[:FIRST_ITEMS]) if len(value) > MOST_ITEMS else (view, value)
+        except (Exception, SystemExit) as error:
+            result["raised"] = True
+            self._note_error(step, error, view)
+            return
+        earlier = None if isinstance(value, _SCALARS) else next((i for i, known in self.results.items() if known is value), None)
+        self.results[step["id"]] = value
+        if self.brief or RUNTIME.obstacle:
+            return
+        if earlier is None and not isinstance(value, _SCALARS):
+            result.update(type=type(value).__name__, offers=self.operations.offers(value))
+        with _unobserved():
+            self._note_result(step, value, view, earlier, is_last)
+            for index, subject in enumerate(subjects):
+                if subject is not None and (index == 0 or step["args"][index - 1].get("type") != KEYWORDS):
+                    self._note_changes(step, subject, before[index], index - 1)
+
+    def _perform(self, step, receiver, args):
+        op = step["op"]
+        keywords = {}
+        for at in [at for at, arg in enumerate(step["args"]) if arg.get("type") == KEYWORDS]:
+            keywords, args = args[at], args[:at] + args[at + 1 :]
+        owner = receiver if "on" in step else self.modules[op.get("module", 0)]
+        if op["how"] == "set":
+            return setattr(owner, op["path"][0], args[0])
+        if "on" in step and op["path"] and op["path"][0] in SYNTAX:
+            names = dict(zip("abc", [owner, *args]))
+            exec(_spelled(op["path"][0]), names)
+            return names.get("result")
+        member = functools.reduce(getattr, op["path"], owner)
+        return member if op["how"] == "get" else member(*args, **keywords)
+
+    def _note(self, step, about, sightings, index=None):
+        self.facts += [{"step": step["id"], "about": about, "index": index, **sighting} for sighting in sightings]
+
+    def _note_result(self, step, value, view, earlier, is_last):
+        op = step["op"]
+        if earlier is not None:
+            self._note(step, "result", [{"path": [], "value": {"t": "ref", "step": earlier}, "weak": earlier == step.get("on")}])
+        elif view:
+            self._note(step, "result", [{"path": [], "view": view, "value": encode(value)}] if encode(value) else [])
+        elif value is None:
+            is_statement = op["how"] == "set" or op["path"][-1:] in (["__setitem__"], ["__delitem__"])
+            self._note(step, "result", describe(None) if self.job["returnsValue"][op["target"]] and not is_statement else [])
+        elif op["how"] == "new":
+            # Comparing an object with another made the same way would say nothing.
+            self._note(step, "result", describe(value) if is_last and not encode(value) else [])
+        elif is_last or encode(value):
+            self._note(step, "result", describe(value))
+
+    def _note_changes(self, step, subject, before, index):
+        passive = describe(subject, passive=True)
+        if index >= 0:
+            self._note(step, "argument", [seen for seen in passive if seen not in before], index)
+        elif passive != before or self._is_command(step, subject):
+            # Private state shows only through the object's text and properties, which were not read beforehand.
+            self._note(step, "receiver", [seen for seen in describe(subject) if seen not in before])
+
+    def _is_command(self, step, receiver):
+        value = self.results[step["id"]]
+        return value is receiver or (value is None and not self.job["returnsValue"][step["op"]["target"]])
+
+    def _note_error(self, step, error, view):
+        trace = error.__traceback__
+        while trace.tb_next:
+            trace = trace.tb_next
+        code = trace.tb_frame.f_code
+        is_raise = dis.opname[code.co_code[trace.tb_lasti]] in ("RAISE_VARARGS", "RERAISE") and type(error) is not AssertionError
+        is_own = is_raise and (code.co_filename.startswith(self.job["importRoot"]) or str(error) == CALLBACK_ERROR)
+        name = "".join(step["op"]["path"][-1:])
+        # These are how Python's protocols say no.
+        is_protocol = name in SYNTAX and (code.co_filename == "<test>" or (isinstance(error, LookupError) and name.endswith("item__")))
+        if isinstance(error, _SLIPS) and not is_own and not is_protocol:
+            RUNTIME.obstruct("crash", f"{type(error).__name__}: {error}"[:200])
+            return
+        kind = next(filter(None, map(importable_name, type(error).__mro__)))
+        fields = [["name", encode(kind.split(":")[1])]]
+        # The interpreter words its own messages differently from one version to the next.
+        if is_own and 0 < len(str(error)) <= 300 and " at 0x" not in str(error):
+            fields.append(["message", encode(str(error))])
+        self._note(step, "error", [{"path": [], "view": view, "value": {"t": "record", "fields": fields, "type": kind}}])

@@ -1,0 +1,119 @@
+"""Notices when a case reads what differs between runs or machines."""
+
+import asyncio
+import datetime
+import itertools
+import os
+import random
+import re
+import time
+
+from .guards import is_importing
+from .runtime import RUNTIME, Halt
+
+PATIENCE_S = 0.1
+_READS = {
+    "the clock": "time time_ns monotonic monotonic_ns perf_counter perf_counter_ns process_time localtime gmtime "
+    "datetime.now datetime.utcnow date.today datetime.today",
+    "randomness": "Random.random Random.getrandbits urandom",
+    "the machine": "getpid getcwd uname cpu_count gethostname id stat lstat access",
+}
+_VOLATILE = {name: what for what, names in _READS.items() for name in names.split()}
+# These read the clock or an address for their own ends.
+_BYSTANDER = re.compile(r"[\\/](asyncio|logging|concurrent|probe)[\\/]|[\\/](selectors|threading|copy|reprlib|dataclasses)\.py$")
+_SHIFTS = [datetime.timedelta(days=days, hours=hours) for days, hours in ((0, 0), (4000, 7), (-4003, 13))]
+
+
+def profiler(source):
+    """For `sys.setprofile`, which sees the built-in calls that cannot be replaced."""
+
+    def notice(frame, event, callee):
+        what = event == "c_call" and _VOLATILE.get(getattr(callee, "__qualname__", ""))
+        if not what or (callee.__name__ == "time" and getattr(callee, "__module__", "") != "time"):
+            return
+        path = frame.f_code.co_filename
+        is_followed = path == source and "." in callee.__qualname__ and what == "the clock"
+        if not is_followed and not _BYSTANDER.search(path) and not is_importing():
+            RUNTIME.depends_on(what)
+
+    return notice
+
+
+def _followed(base):
+    """
+    A moment read from the clock. Adding a span to it, and measuring it against itself, give the same on any day.
+    Any other look at it makes the case depend on the clock.
+    """
+
+    def looked_at(name):
+        def method(self, *args):
+            RUNTIME.depends_on("the clock")
+            return getattr(base, name)(self, *args)
+
+        return method
+
+    def combined(name):
+        def method(self, other):
+            is_span = isinstance(other, datetime.timedelta)
+            if not is_span and (type(other) is not Moment or _reading(other) != _reading(self)):
+                RUNTIME.depends_on("the clock")
+            result = getattr(base, name)(_plain(self), _plain(other) if type(other) is Moment else other)
+            return Moment.of(result, _reading(self)) if isinstance(result, base) else result
+
+        return method
+
+    def _reading(moment):
+        return object.__getattribute__(moment, "reading")
+
+    def _plain(moment):
+        return base(*base.__reduce_ex__(moment, 4)[1])
+
+    class Moment(base):
+        @staticmethod
+        def of(plain, reading):
+            moment = Moment(*plain.__reduce_ex__(4)[1])
+            moment.reading = reading
+            return moment
+
+        def __getattribute__(self, name):
+            if name not in ("tzinfo", "__class__"):
+                RUNTIME.depends_on("the clock")
+            return base.__getattribute__(self, name)
+
+    for name in "add radd sub rsub lt le gt ge eq ne".split():
+        setattr(Moment, f"__{name}__", combined(f"__{name}__"))
+    for name in "str repr format hash".split():
+        setattr(Moment, f"__{name}__", looked_at(f"__{name}__"))
+    return Moment
+
+
+def install(world):
+    moments = {base: _followed(base) for base in (datetime.date, datetime.datetime)}
+    readings = itertools.count()
+
+    def clock(value):
+        moment = moments.get(type(value))
+        return moment.of(value + _SHIFTS[world], next(readings)) if moment else value
+
+    def wait(seconds):
+        RUNTIME.slept += seconds
+        if RUNTIME.slept > PATIENCE_S and not RUNTIME.loading:
+            RUNTIME.obstruct("waits", f"waits for more than {PATIENCE_S * 1000:.0f} ms")
+            raise Halt
+
+    async def wait_async(seconds, result=None):
+        wait(seconds)
+        return await sleep(0, result)
+
+    def variable(environ, name):
+        # One world has every variable set, so that a result which hangs on one shows as unstable.
+        is_asked = RUNTIME.active and not RUNTIME.loading and not re.match("PYTHON|LANG|LC_|TZ", name)
+        return f"{name}-1" if world == 1 and is_asked else lookup(environ, name)
+
+    RUNTIME.world, RUNTIME.clock = world, clock
+    sleep, lookup = asyncio.sleep, type(os.environ).__getitem__
+    time.sleep, asyncio.sleep, type(os.environ).__getitem__ = wait, wait_async, variable
+
+
+def reset_randomness():
+    random.seed(RUNTIME.world)
