@@ -30,8 +30,10 @@ export async function stabilise(trials: readonly Trial[], probes: readonly Probe
       continue;
     }
     const facts = keepParts(trial.facts, (fact) => seen.every((observation) => holds(fact, observation.facts)));
+    const volatile = !trial.observation.volatile && seen.find((observation) => observation.volatile)?.volatile;
     const fails = seen.some((observation) => observation.obstacle || wouldFail(facts, trial.steps, observation));
-    if (fails || !carriesTest(trial.steps, facts)) trial.flaw = { kind: "unstable", detail: UNSTABLE };
+    if (volatile) trial.flaw = { kind: "volatile", detail: `depends on ${volatile}` };
+    else if (fails || !carriesTest(trial.steps, facts)) trial.flaw = { kind: "unstable", detail: UNSTABLE };
     else keepOnly(trial, facts);
   }
 }

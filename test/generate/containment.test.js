@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { captureCommand } from "../../src/system/process.ts";
@@ -8,23 +7,10 @@ import { makeContext } from "../support/context.js";
 import { reasonFor, snapshot, useGenerator } from "../support/generate.js";
 import { makeProject, ROOT } from "../support/project.js";
 import { testWith } from "../support/toolchain.js";
+import { makeVictim, UNHARMED } from "../support/victim.js";
 
 const hostile = readFileSync(join(ROOT, "test/fixtures/generate/hostile.cjs"), "utf8");
 const testWithNamespaces = testWith("unshare", ["--map-root-user", "--mount", "--net", "true"]);
-
-/** A folder and a loopback server of the test's own, for hostile code to aim at. */
-async function makeVictim() {
-  const folder = makeProject({ name: "victim with spaces", files: { "keep.txt": "precious" } });
-  let connections = 0;
-  const server = createServer((socket) => {
-    connections++;
-    socket.destroy();
-  });
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => server.close());
-  return { aim: { folder, port: server.address().port }, state: () => ({ files: snapshot(folder), connections }) };
-}
-const UNHARMED = { files: { "keep.txt": "precious" }, connections: 0 };
 
 describe.each([
   ["sandbox", testWithNamespaces, {}],

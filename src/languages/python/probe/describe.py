@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import re
 
 from .values import encode
 
@@ -18,6 +19,8 @@ def describe(value, path=(), passive=False):
         return [{"path": path, "value": literal, "approximate": _is_computed(value) or None}]
     if len(path) > DEEPEST or inspect.isroutine(value) or inspect.isclass(value) or isinstance(value, (str, bytes)):
         return []
+    if isinstance(value, re.Pattern):
+        return describe(value.pattern, (*path, "pattern"))
     if isinstance(value, (list, tuple)):
         size = {"path": (*path, "length"), "value": encode(len(value))}
         return [size] + [s for at, item in enumerate(value[:MOST_ITEMS]) for s in describe(item, (*path, at), passive)]
@@ -44,7 +47,11 @@ def _attributes(value, passive):
     kind = type(value)
     names = list(vars(value)) if kind.__dictoffset__ else []
     for cls in kind.__mro__:
-        names += [name for name, member in vars(cls).items() if inspect.ismemberdescriptor(member) or (isinstance(member, property) and not passive)]
+        names += [
+            name
+            for name, member in vars(cls).items()
+            if inspect.ismemberdescriptor(member) or (isinstance(member, property) and not passive)
+        ]
     for name in dict.fromkeys(names):
         try:
             if not name.startswith("_") and name.isidentifier() and name != "length":
@@ -55,4 +62,6 @@ def _attributes(value, passive):
 
 def _is_computed(value):
     """A float whose last digits are rounding."""
-    return type(value) is float and math.isfinite(value) and 1e-4 <= abs(value) <= 1e6 and float(f"{value:.12g}") != value
+    return (
+        type(value) is float and math.isfinite(value) and 1e-4 <= abs(value) <= 1e6 and float(f"{value:.12g}") != value
+    )

@@ -18,7 +18,16 @@ from .values import encode, importable_name
 
 MOST_ITEMS = 30
 FIRST_ITEMS = 4
-_SLIPS = (TypeError, AttributeError, LookupError, ZeroDivisionError, NameError, RecursionError, AssertionError, MemoryError)
+_SLIPS = (
+    TypeError,
+    AttributeError,
+    LookupError,
+    ZeroDivisionError,
+    NameError,
+    RecursionError,
+    AssertionError,
+    MemoryError,
+)
 _SCALARS = (type(None), bool, int, float, str, bytes)
 
 
@@ -59,6 +68,8 @@ async def _in_time(awaitable):
 class Execution:
     def __init__(self, modules, operations, job, brief):
         self.modules, self.operations, self.job, self.brief = modules, operations, job, brief
+        self.passed = set()
+        """Results that were given to a call. To get one back says something; to get the same thing twice does not."""
         self.results, self.recordings, self.steps, self.facts = {}, [], [], []
 
     def run(self, steps):
@@ -72,7 +83,9 @@ class Execution:
                 break
         for index, calls in enumerate([] if self.brief else self.recordings):
             value = None if any(keywords for _, keywords in calls) else encode([list(args) for args, _ in calls])
-            self._note(self.steps[-1], "calls", [{"path": [], "value": value, "weak": not calls}] if value else [], index)
+            self._note(
+                self.steps[-1], "calls", [{"path": [], "value": value, "weak": not calls}] if value else [], index
+            )
 
     def _step(self, step, result, is_last):
         try:
@@ -80,6 +93,7 @@ class Execution:
         except Exception as error:
             RUNTIME.obstruct("waits", f"needs an argument that could not be built ({type(error).__name__})")
             return
+        self.passed.update(arg["step"] for arg in step["args"] if arg["t"] == "ref")
         receiver = self.results.get(step.get("on"))
         subjects = [receiver, *args] if is_last and not self.brief else []
         subjects = [None if isinstance(subject, _SCALARS) else subject for subject in subjects]
@@ -99,7 +113,11 @@ class Execution:
             result["raised"] = True
             self._note_error(step, error, view)
             return
-        earlier = None if isinstance(value, _SCALARS) else next((i for i, known in self.results.items() if known is value), None)
+        earlier = (
+            None
+            if isinstance(value, _SCALARS)
+            else next((i for i, known in self.results.items() if known is value), None)
+        )
         self.results[step["id"]] = value
         if self.brief or RUNTIME.obstacle:
             return
@@ -132,12 +150,18 @@ class Execution:
     def _note_result(self, step, value, view, earlier, is_last):
         op = step["op"]
         if earlier is not None:
-            self._note(step, "result", [{"path": [], "value": {"t": "ref", "step": earlier}, "weak": earlier == step.get("on")}])
+            self._note(
+                step,
+                "result",
+                [{"path": [], "value": {"t": "ref", "step": earlier}, "weak": earlier not in self.passed}],
+            )
         elif view:
             self._note(step, "result", [{"path": [], "view": view, "value": encode(value)}] if encode(value) else [])
         elif value is None:
             is_statement = op["how"] == "set" or op["path"][-1:] in (["__setitem__"], ["__delitem__"])
-            self._note(step, "result", describe(None) if self.job["returnsValue"][op["target"]] and not is_statement else [])
+            self._note(
+                step, "result", describe(None) if self.job["returnsValue"][op["target"]] and not is_statement else []
+            )
         elif op["how"] == "new":
             # Comparing an object with another made the same way would say nothing.
             self._note(step, "result", describe(value) if is_last and not encode(value) else [])
@@ -161,11 +185,16 @@ class Execution:
         while trace.tb_next:
             trace = trace.tb_next
         code = trace.tb_frame.f_code
-        is_raise = dis.opname[code.co_code[trace.tb_lasti]] in ("RAISE_VARARGS", "RERAISE") and type(error) is not AssertionError
+        is_raise = (
+            dis.opname[code.co_code[trace.tb_lasti]] in ("RAISE_VARARGS", "RERAISE")
+            and type(error) is not AssertionError
+        )
         is_own = is_raise and (code.co_filename.startswith(self.job["importRoot"]) or str(error) == CALLBACK_ERROR)
         name = "".join(step["op"]["path"][-1:])
         # These are how Python's protocols say no.
-        is_protocol = name in SYNTAX and (code.co_filename == "<test>" or (isinstance(error, LookupError) and name.endswith("item__")))
+        is_protocol = name in SYNTAX and (
+            code.co_filename == "<test>" or (isinstance(error, LookupError) and name.endswith("item__"))
+        )
         if isinstance(error, _SLIPS) and not is_own and not is_protocol:
             RUNTIME.obstruct("crash", f"{type(error).__name__}: {error}"[:200])
             return
@@ -174,4 +203,6 @@ class Execution:
         # The interpreter words its own messages differently from one version to the next.
         if is_own and 0 < len(str(error)) <= 300 and " at 0x" not in str(error):
             fields.append(["message", encode(str(error))])
-        self._note(step, "error", [{"path": [], "view": view, "value": {"t": "record", "fields": fields, "type": kind}}])
+        self._note(
+            step, "error", [{"path": [], "view": view, "value": {"t": "record", "fields": fields, "type": kind}}]
+        )

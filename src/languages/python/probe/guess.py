@@ -42,7 +42,9 @@ class Guess:
                 self.constants.append(value)
 
     def inner(self, slot):
-        setattr(self, slot, getattr(self, slot) or Guess(self.name.rstrip("s") if slot == "item" else "", self.depth + 1))
+        setattr(
+            self, slot, getattr(self, slot) or Guess(self.name.rstrip("s") if slot == "item" else "", self.depth + 1)
+        )
         return getattr(self, slot)
 
     def part(self, table, name):
@@ -79,7 +81,11 @@ class Guess:
         return record([(name, guess.shape(), guess.optional) for name, guess in table.items()], kind)
 
     def _shape_of(self, kind):
-        item = self.item.shape() if self.item and (self.item.votes or self.item.named or self.item.keys or self.item.attributes) else None
+        item = (
+            self.item.shape()
+            if self.item and (self.item.votes or self.item.named or self.item.keys or self.item.attributes)
+            else None
+        )
         if kind == "number":
             return union([(INT, 3), ({**FLOAT, "special": True}, 2)]) if self.special else NUMBER
         if kind in ("list", "tuple", "set"):

@@ -34,6 +34,8 @@ def _wordings(node):
     """What holds when a condition is true and when it is false, for a test's name. Nothing, if it is unwieldy."""
     if len(_plain(node)) > 45 or any(isinstance(inner, (ast.Subscript, ast.NamedExpr)) for inner in ast.walk(node)):
         return None, None
+    if isinstance(node, ast.IfExp):
+        return None, None
     if isinstance(node, ast.Compare) and len(node.ops) == 1:
         return tuple(f"{_plain(node.left)} {word} {_plain(node.comparators[0])}" for word in _WORDS[type(node.ops[0])])
     if isinstance(node, ast.Call) and last_name(node.func) == "isinstance" and len(node.args) == 2:
@@ -59,7 +61,12 @@ def _is_inert(node):
         return last_name(node.test) == "TYPE_CHECKING" or "__name__" in ast.unparse(node.test)
     is_prose = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
     is_overload = isinstance(node, FUNCTIONS) and any(last_name(d) == "overload" for d in node.decorator_list)
-    return is_prose or is_overload or isinstance(node, (ast.Global, ast.Nonlocal)) or getattr(node, "module", "") == "__future__"
+    return (
+        is_prose
+        or is_overload
+        or isinstance(node, (ast.Global, ast.Nonlocal))
+        or getattr(node, "module", "") == "__future__"
+    )
 
 
 def _is_skippable(node):
@@ -90,7 +97,9 @@ class Instrumenter(ast.NodeTransformer):
 
     def _point(self, node, kind, mutable, **more):
         target = self._target(node)
-        self.points.append({"line": node.lineno, "kind": kind, "target": target, "mutable": mutable and target is not None, **more})
+        self.points.append(
+            {"line": node.lineno, "kind": kind, "target": target, "mutable": mutable and target is not None, **more}
+        )
         return len(self.points) - 1
 
     def _call(self, method, *args):
@@ -126,7 +135,11 @@ class Instrumenter(ast.NodeTransformer):
         operator = type(node.ops[0])
         if len(node.ops) > 1 or operator in (ast.Is, ast.IsNot):
             return self.generic_visit(node)
-        when = f"{_plain(node.left)} is exactly {_plain(node.comparators[0])}" if operator in _ORDER and _wordings(node)[0] else None
+        when = (
+            f"{_plain(node.left)} is exactly {_plain(node.comparators[0])}"
+            if operator in _ORDER and _wordings(node)[0]
+            else None
+        )
         point = self._point(node, "difference", operator in _ORDER, when=when)
         self.generic_visit(node)
         return self._probe(node, "operate", point, operator.__name__, node.left, node.comparators[0])
@@ -139,7 +152,11 @@ class Instrumenter(ast.NodeTransformer):
         return self._probe(node, "operate", point, type(node.op).__name__, node.left, node.right)
 
     def visit_Constant(self, node):
-        if not isinstance(node.value, (int, float, str)) or isinstance(node.parent, ast.JoinedStr) or self._target(node) is None:
+        if (
+            not isinstance(node.value, (int, float, str))
+            or isinstance(node.parent, ast.JoinedStr)
+            or self._target(node) is None
+        ):
             return node
         return self._probe(node, "literal", self._point(node, "difference", True), node)
 

@@ -69,7 +69,9 @@ class Operations:
         return self.offered[kind]
 
     def _ways(self, name, member):
-        if isinstance(member, (staticmethod, classmethod)) or (name.startswith("_") and name not in SYNTAX and name != "__call__"):
+        if isinstance(member, (staticmethod, classmethod)) or (
+            name.startswith("_") and name not in SYNTAX and name != "__call__"
+        ):
             return []
         if isinstance(member, property):
             ways = [("get", member.fget), ("set", member.fset)]

@@ -65,7 +65,9 @@ def _read_constants(module, seeds):
         call = node.parent if isinstance(node.parent, ast.Call) else None
         if call and isinstance(node.value, str) and last_name(getattr(call.func, "value", None)) == "re":
             seeds["regexes"].append({"source": portable_regex(node.value, "VERBOSE" in ast.unparse(call)), "flags": ""})
-        elif not isinstance(node.value, str) or (len(node.value) <= 40 and not re.search(r"^__|\\[dsw]|\(\?", node.value)):
+        elif not isinstance(node.value, str) or (
+            len(node.value) <= 40 and not re.search(r"^__|\\[dsw]|\(\?", node.value)
+        ):
             seeds["constants"] += filter(None, [encode_literal(node)])
 
 

@@ -36,9 +36,20 @@ class InstrumentingLoader(importlib.machinery.SourceFileLoader):
 def restorer(module):
     """A function that puts the module's variables, small containers and caches back as they are now."""
     variables = dict(vars(module))
-    owners = [variables, *(vars(value) for value in variables.values() if isinstance(value, type) and value.__module__ == module.__name__)]
+    owners = [
+        variables,
+        *(
+            vars(value)
+            for value in variables.values()
+            if isinstance(value, type) and value.__module__ == module.__name__
+        ),
+    ]
     values = [value for owner in owners for name, value in owner.items() if not name.startswith("__")]
-    containers = [(value, copy.copy(value)) for value in values if isinstance(value, (list, dict, set)) and len(value) <= LARGEST_STATE]
+    containers = [
+        (value, copy.copy(value))
+        for value in values
+        if isinstance(value, (list, dict, set)) and len(value) <= LARGEST_STATE
+    ]
     caches = [value for value in values if type(value).__name__ == "_lru_cache_wrapper"]
 
     def restore():
@@ -88,11 +99,12 @@ def _load(job):
 
 
 def _observe(request, modules, operations, job):
-    is_detailed = not request.get("brief") and "mutant" not in request
+    # Profiling is slow, so it is kept for new finds and for the replays.
+    is_profiled = request.get("hints") or RUNTIME.world > 0
     RUNTIME.reset(CASE_FUEL, request.get("mutant"), request.get("hints", False))
     execution = Execution(modules, operations, job, request.get("brief", False))
     RUNTIME.active = True
-    sys.setprofile(surroundings.profiler(job["source"]) if is_detailed else None)
+    sys.setprofile(surroundings.profiler(job["source"]) if is_profiled else None)
     try:
         execution.run(request["steps"])
     except BaseException as error:

@@ -49,7 +49,9 @@ ANYTHING = union([(INT, 5), (text(), 4), (FLOAT, 0.6), (BOOL, 0.3), (NONE, 0.4),
 _YEAR = union([({"k": "const", "value": {"t": "int", "v": year}}, 1) for year in ("2024", "2023", "2000")])
 _DAY = [("year", _YEAR, False), ("month", _between(1, 12), False), ("day", _between(1, 28), False)]
 _CLOCK = [("hour", _between(0, 23), False), ("minute", _between(0, 59), False), ("second", _between(0, 59), True)]
-_ZONE = [("tzinfo", {"k": "const", "value": {"t": "variant", "type": "datetime:timezone", "name": "utc", "items": []}}, True)]
+_ZONE = [
+    ("tzinfo", {"k": "const", "value": {"t": "variant", "type": "datetime:timezone", "name": "utc", "items": []}}, True)
+]
 _SPAN = [(unit, _between(-99_999, 99_999), True) for unit in ("days", "seconds", "microseconds")]
 
 BUILT_IN = {

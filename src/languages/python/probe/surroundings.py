@@ -6,6 +6,7 @@ import itertools
 import os
 import random
 import re
+import sys
 import time
 
 from .guards import is_importing
@@ -13,30 +14,44 @@ from .runtime import RUNTIME, Halt
 
 PATIENCE_S = 0.1
 _READS = {
-    "the clock": "time time_ns monotonic monotonic_ns perf_counter perf_counter_ns process_time localtime gmtime "
-    "datetime.now datetime.utcnow date.today datetime.today",
+    "the clock": "datetime.now datetime.utcnow date.today datetime.today",
     "randomness": "Random.random Random.getrandbits urandom",
     "the machine": "getpid getcwd uname cpu_count gethostname id stat lstat access",
 }
 _VOLATILE = {name: what for what, names in _READS.items() for name in names.split()}
 # These read the clock or an address for their own ends.
-_BYSTANDER = re.compile(r"[\\/](asyncio|logging|concurrent|probe)[\\/]|[\\/](selectors|threading|copy|reprlib|dataclasses)\.py$")
+_BYSTANDER = re.compile(
+    r"[\\/](asyncio|logging|concurrent|probe)[\\/]|[\\/](selectors|threading|copy|reprlib|dataclasses)\.py$"
+)
 _SHIFTS = [datetime.timedelta(days=days, hours=hours) for days, hours in ((0, 0), (4000, 7), (-4003, 13))]
 
 
 def profiler(source):
-    """For `sys.setprofile`, which sees the built-in calls that cannot be replaced."""
+    """For `sys.setprofile`, which sees built-in calls that cannot be replaced. The source's clock is followed."""
 
     def notice(frame, event, callee):
         what = event == "c_call" and _VOLATILE.get(getattr(callee, "__qualname__", ""))
-        if not what or (callee.__name__ == "time" and getattr(callee, "__module__", "") != "time"):
-            return
-        path = frame.f_code.co_filename
-        is_followed = path == source and "." in callee.__qualname__ and what == "the clock"
-        if not is_followed and not _BYSTANDER.search(path) and not is_importing():
-            RUNTIME.depends_on(what)
+        if what and not (what == "the clock" and frame.f_code.co_filename == source):
+            _note(what, frame)
 
     return notice
+
+
+def _note(what, frame):
+    if not RUNTIME.volatile and not _BYSTANDER.search(frame.f_code.co_filename) and not is_importing():
+        RUNTIME.depends_on(what)
+
+
+class _Timer:
+    """Stands in for a function of `time`. Like a built-in, it does not become a method when a class holds it."""
+
+    def __init__(self, function):
+        self.function = function
+
+    def __call__(self, *args):
+        if not args:
+            _note("the clock", sys._getframe(1))
+        return self.function(*args)
 
 
 def _followed(base):
@@ -110,6 +125,10 @@ def install(world):
         is_asked = RUNTIME.active and not RUNTIME.loading and not re.match("PYTHON|LANG|LC_|TZ", name)
         return f"{name}-1" if world == 1 and is_asked else lookup(environ, name)
 
+    for (
+        name
+    ) in "time time_ns monotonic monotonic_ns perf_counter perf_counter_ns process_time localtime gmtime ctime".split():
+        setattr(time, name, _Timer(getattr(time, name)))
     RUNTIME.world, RUNTIME.clock = world, clock
     sleep, lookup = asyncio.sleep, type(os.environ).__getitem__
     time.sleep, asyncio.sleep, type(os.environ).__getitem__ = wait, wait_async, variable

@@ -27,7 +27,9 @@ class Describer:
         self.subject = subject
         self.shapes = Shapes()
         self.usage = Usage(self.shapes)
-        imports = " ".join(ast.unparse(node) for node in ast.walk(subject.tree) if isinstance(node, (ast.Import, ast.ImportFrom)))
+        imports = " ".join(
+            ast.unparse(node) for node in ast.walk(subject.tree) if isinstance(node, (ast.Import, ast.ImportFrom))
+        )
         self.ambient = [BUILT_IN[name] for module, names in _AMBIENT.items() if module in imports for name in names]
 
     def describe(self, node):

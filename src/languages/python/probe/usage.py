@@ -156,7 +156,9 @@ class Usage:
             callee, skipped = self._method(lineage(callee), "__init__"), 1
         elif cls and isinstance(call.func, ast.Attribute):
             owner = last_name(call.func.value)
-            classes = [one for one in lineage(cls) if owner in ("self", one.name) or (owner == "super" and one is not cls)]
+            classes = [
+                one for one in lineage(cls) if owner in ("self", one.name) or (owner == "super" and one is not cls)
+            ]
             callee, skipped = self._method(classes, call.func.attr) or callee, int(owner in ("self", "super"))
         if not isinstance(callee, FUNCTIONS):
             return False

@@ -48,7 +48,11 @@ def encode(root):
         nonlocal left
         left -= 1
         kind = type(value)
-        if left < 0 or (kind in (str, bytes) and len(value) > LONGEST_TEXT) or (kind is int and value.bit_length() > 999):
+        if (
+            left < 0
+            or (kind in (str, bytes) and len(value) > LONGEST_TEXT)
+            or (kind is int and value.bit_length() > 999)
+        ):
             raise _NoLiteral
         simple = _simple(value, kind)
         if simple:
@@ -58,7 +62,11 @@ def encode(root):
             return made_by(kind, [(name, getattr(value, name)) for name in names])
         if kind is datetime.timezone:
             return made_by(kind, [("offset", value.utcoffset(None))])
-        if dataclasses.is_dataclass(kind) and kind.__dataclass_params__.eq and all(f.init for f in dataclasses.fields(kind)):
+        if (
+            dataclasses.is_dataclass(kind)
+            and kind.__dataclass_params__.eq
+            and all(f.init for f in dataclasses.fields(kind))
+        ):
             return made_by(kind, [(field.name, getattr(value, field.name)) for field in dataclasses.fields(kind)])
         if isinstance(value, tuple) and hasattr(kind, "_fields") and importable_name(kind):
             return made_by(kind, zip(kind._fields, value))
@@ -70,7 +78,11 @@ def encode(root):
                 items = [part(item) for item in base.__iter__(value)]
                 if base is list:
                     return {"t": "list", "items": items}
-                return {"t": "list", "items": items if base is tuple else sorted(items, key=repr), "type": base.__name__}
+                return {
+                    "t": "list",
+                    "items": items if base is tuple else sorted(items, key=repr),
+                    "type": base.__name__,
+                }
         raise _NoLiteral
 
     try:
