@@ -1,6 +1,6 @@
 import { dirname, extname } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type BuildFailure, build, type Loader, type Plugin } from "esbuild";
+import { type BuildFailure, build, type Loader, type Plugin, stop } from "esbuild";
 import MagicString from "magic-string";
 import ts from "typescript";
 import { UserError } from "../../../model/errors.ts";
@@ -10,6 +10,8 @@ import { hasModuleSyntax, isModuleByName } from "./module-kind.ts";
 import { isTypeScript, parse, walk } from "./program.ts";
 
 const CODE = /\.[cm]?[jt]sx?$/;
+
+let building = 0;
 
 export interface Bundling {
   /** The source file first, then the files of its helpers. */
@@ -25,6 +27,16 @@ export interface Bundling {
  * path aliases and both module systems at once, and lets the probe load it all afresh between cases.
  */
 export async function bundle(bundling: Bundling): Promise<Manifest["format"]> {
+  building++;
+  try {
+    return await buildEitherWay(bundling);
+  } finally {
+    // The bundler is a process of its own, which would otherwise stay for as long as the server does.
+    if (--building === 0) await stop();
+  }
+}
+
+async function buildEitherWay(bundling: Bundling): Promise<Manifest["format"]> {
   const attempt = (format: Manifest["format"]): Promise<BuildFailure | undefined> =>
     buildAs(format, bundling).then(
       () => undefined,
