@@ -176,6 +176,6 @@ function loadFailure(source: string, { kind, detail }: Obstacle, bench: Workbenc
     `No test was written, because loading ${source} ${what}.`,
     kind === "effect"
       ? 'Every test of it would do the same. Move that into a function, or consent with "allow_side_effects": true in testloop.config.json.'
-      : "Make the file safe to import, and call again.",
+      : `Make the file safe to import${kind === "hang" ? ", or raise time_limit_s if it is only slow" : ""}, and call again.`,
   );
 }

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { insertedLines } from "../../src/generate/gate.ts";
+import { insertedLines } from "../../src/generate/insertion.ts";
 import { reasonFor, snapshot, useGenerator } from "../support/generate.js";
 import { makeProject, ROOT, writeFiles } from "../support/project.js";
 import { testWith } from "../support/toolchain.js";
