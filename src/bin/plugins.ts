@@ -4,10 +4,11 @@ import { go } from "../languages/go/index.ts";
 import { java } from "../languages/java/index.ts";
 import { javascript } from "../languages/javascript/index.ts";
 import { python } from "../languages/python/index.ts";
+import { rust } from "../languages/rust/index.ts";
 import type { Plugins } from "../model/context.ts";
 
 export const PLUGINS: Plugins = {
-  languages: [javascript, go, python, java],
+  languages: [javascript, go, python, java, rust],
   resultFormats: RESULT_FORMATS,
   coverageFormats: COVERAGE_FORMATS,
 };

@@ -1,6 +1,7 @@
 import { ALTERNATIVES } from "../model/cases.ts";
 import { type FileCoverage, uncoveredLines } from "../model/coverage.ts";
 import type { Dialect } from "../model/dialect.ts";
+import type { Source } from "../model/language.ts";
 import { argumentsOf, type FunctionOutline, type Node, ownNodes, statementsOf } from "../model/outline.ts";
 import type { Arm, Condition } from "./conditions.ts";
 import { findHoles, type Hole } from "./find.ts";
@@ -36,11 +37,11 @@ export function gapsInSource(coverage: FileCoverage, file: SourceFile, format: s
   const uncovered = uncoveredLines(coverage).filter((line) => file.starts.has(line));
   return findHoles(coverage, file, format)
     .filter((hole) => !file.source.isTestCode?.(hole.holder?.node ?? hole.code[0] ?? file.outline.root))
-    .map((hole) => describe(hole, uncovered, file.source.dialect))
+    .map((hole) => describe(hole, uncovered, file.source))
     .sort((a, b) => a.startLine - b.startLine);
 }
 
-function describe(hole: Hole, uncovered: readonly number[], dialect: Dialect): Gap {
+function describe(hole: Hole, uncovered: readonly number[], { dialect, admits }: Source): Gap {
   const { cause, holder, code } = hole;
   const decision = cause.type === "arm" ? cause.arm.decision : cause.type === "unclear" ? cause.decision : undefined;
   const statements = code.flatMap((node) => (node.role === "block" && node.children[0] ? node.children : node));
@@ -59,7 +60,7 @@ function describe(hole: Hole, uncovered: readonly number[], dialect: Dialect): G
     endLine,
     lines: code.length > 0 ? uncovered.filter((line) => line >= startLine && line <= endLine) : [],
     missing,
-    inputs: cause.type === "arm" && holder ? inputsFor(cause.arm, holder.node, dialect) : [],
+    inputs: cause.type === "arm" && holder ? inputsFor(cause.arm, holder.node, dialect, admits) : [],
     reason,
     situation,
     focus: focusOf(statements, dialect),

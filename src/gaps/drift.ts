@@ -26,7 +26,10 @@ export function hasDrifted(coverage: FileCoverage, file: SourceFile): boolean {
     return last === listed.length && file.lines.slice(last).some((_, index) => file.starts.has(last + index + 1));
   }
   // A source map may put a statement of the compiler's own on a line without code.
-  return listed.filter((line) => !file.starts.has(line)).length > listed.length * 0.15;
+  // Compilers that count regions or bytecode also list the brace that closes one.
+  const isBrace = (line: number): boolean => /^\s*[{})\]]/.test(file.lines[line - 1] ?? "");
+  const isStray = (line: number): boolean => !file.starts.has(line) && !(file.source.listsBraces && isBrace(line));
+  return listed.filter(isStray).length > listed.length * 0.15;
 }
 
 function functionsMoved(coverage: FileCoverage, file: SourceFile): boolean {

@@ -1,4 +1,5 @@
 import { type Data, type Dialect, type Known, UNKNOWN } from "../model/dialect.ts";
+import type { Source } from "../model/language.ts";
 import { argumentsOf, headOf, type Node, ownNodes, walk } from "../model/outline.ts";
 import { type Arm, type Condition, isLogical, isMet, wayTo } from "./conditions.ts";
 import { bindingOf, definitionOf, evaluate, isChangedBefore, isData, isNumber } from "./scope.ts";
@@ -13,7 +14,7 @@ const MAX_LENGTH = 12;
  * Values for a function's inputs that take an arm, such as `quantity = 0`. Candidates come from the conditions' own
  * constants, and are checked against the conditions on the way there. Where none is shown to work, there are none.
  */
-export function inputsFor(arm: Arm, owner: Node, dialect: Dialect): string[] {
+export function inputsFor(arm: Arm, owner: Node, dialect: Dialect, admits?: Source["admits"]): string[] {
   const { decision, conditions } = arm;
   const name = decision.role === "parameter" ? decision.parts.name : undefined;
   if (name?.role === "name" && isInput(name, owner, dialect)) return [`${name.text} = ${dialect.print(undefined)}`];
@@ -34,7 +35,9 @@ export function inputsFor(arm: Arm, owner: Node, dialect: Dialect): string[] {
     // An earlier guard narrows a number's range, and its texts are only what the input must not be.
     const bounds = constantsBeside(input, before).filter(isNumber);
     const ownUses = everyUse.filter(({ text }) => text === input);
-    return candidatesFor(ownUses, [...own, ...bounds], dialect);
+    const fits = (value: Data): boolean =>
+      ownUses.every((use) => admits?.(use, bindingOf(headOf(use))?.name.parent, value) ?? true);
+    return candidatesFor(ownUses, [...own, ...bounds], dialect).filter(fits);
   });
 
   const inputNodes = new Set(everyUse);

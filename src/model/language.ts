@@ -1,4 +1,4 @@
-import type { Dialect } from "./dialect.ts";
+import type { Data, Dialect } from "./dialect.ts";
 import type { FailureReading, Symptom } from "./failure.ts";
 import type { AnyFormat } from "./format.ts";
 import type { Generator } from "./generator.ts";
@@ -44,8 +44,12 @@ export interface Source {
   resolveImport(specifier: string, importer: string): Promise<string | undefined>;
   diagnose(problem: Problem): Symptom;
   dialect: Dialect;
+  /** Its coverage tools count lines that hold only a brace. */
+  listsBraces?: boolean;
   /** For languages whose tests live in the files that they test. */
   isTestCode?(node: Node): boolean;
+  /** Whether a variable's declared type can hold a value. */
+  admits?(use: Node, declaration: Node | undefined, value: Data): boolean;
   /** The coverage formats in which this language's tools give each decision's arms in source order. */
   orderedArms?: readonly string[];
 }

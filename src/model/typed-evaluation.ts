@@ -1,5 +1,5 @@
 // What the dialects of languages that convert nothing by themselves have in common.
-import { type Known, UNKNOWN } from "./dialect.ts";
+import { type Data, type Known, UNKNOWN } from "./dialect.ts";
 import { manageable, NUMERIC, sameData, shortCircuit, type Valuer } from "./evaluation.ts";
 import type { Node } from "./outline.ts";
 
@@ -12,6 +12,17 @@ export function numberIn(text: string): Known {
 export function field(holder: Known, name: string | undefined): Known {
   const isRecord = typeof holder === "object" && holder !== null && !Array.isArray(holder);
   return isRecord && name !== undefined && Object.hasOwn(holder, name) ? holder[name] : UNKNOWN;
+}
+
+export function fieldNames(value: Data): string[] {
+  return typeof value === "object" && !Array.isArray(value) ? Object.keys(value ?? {}) : [];
+}
+
+/** A struct, from its fields. */
+export function record(pairs: readonly Node[], part: Valuer): Known {
+  if (pairs.some(({ role }) => role !== "pair")) return UNKNOWN;
+  const entries = pairs.map(({ parts, children }) => [parts.name?.text, part(children.at(-1))] as const);
+  return entries.some(([, value]) => value === UNKNOWN) ? UNKNOWN : Object.fromEntries(entries);
 }
 
 export function element(list: Known, index: Known): Known {

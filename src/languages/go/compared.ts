@@ -4,11 +4,11 @@ type Compared = Pick<FailureReading, "expected" | "received">;
 
 const WANT = String.raw`(?:want(?:ed|s)?|expect(?:ed|ing)?)\b`;
 const GOT = String.raw`(?:got|actual(?:ly)?|have|received)\b`;
-const JOIN = String.raw`[,;.]? (?:but |and )?`;
-const LABEL = String.raw` ?[:=]? +`;
+const JOIN = `[,;.]? (?:but |and )?`;
+const LABEL = ` ?[:=]? +`;
 const GOT_FIRST = new RegExp(String.raw`\b${GOT}${LABEL}(.+?)${JOIN}${WANT}${LABEL}(.+)$`, "i");
 const WANT_FIRST = new RegExp(String.raw`\b${WANT}${LABEL}(.+?)${JOIN}${GOT}${LABEL}(.+)$`, "i");
-const RESULT_FIRST = new RegExp(String.raw`(?: ==? | returned )(.+?)${JOIN}${WANT}${LABEL}(.+)$`, "i");
+const RESULT_FIRST = new RegExp(`(?: ==? | returned )(.+?)${JOIN}${WANT}${LABEL}(.+)$`, "i");
 const MAX_SENTENCE = 1000;
 const MAX_LINES = 2000;
 

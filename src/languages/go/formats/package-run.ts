@@ -1,3 +1,4 @@
+import { keep } from "../../../model/kept-lines.ts";
 import type { Attempt } from "../../../model/run.ts";
 
 export interface Test {
@@ -10,12 +11,6 @@ export interface Test {
 }
 
 const CRASH = /^(?:panic: |fatal error: |runtime: goroutine stack exceeds|SIG[A-Z]+: )/;
-const MAX_LINES = 2000;
-
-/** Keeps a long output's start, and its latest lines, which hold the failure. */
-export function keep(lines: string[], line: string): void {
-  if (lines.push(line) > MAX_LINES) lines.splice(MAX_LINES / 2, MAX_LINES / 4);
-}
 
 /** What one run of one package's test binary has shown so far. */
 export class PackageRun {

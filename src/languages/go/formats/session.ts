@@ -1,7 +1,8 @@
+import { keep } from "../../../model/kept-lines.ts";
 import type { Attempt, Emit } from "../../../model/run.ts";
 import { PLACED } from "../failure.ts";
 import { FRAMEWORK } from "../naming.ts";
-import { isFailed, keep, type PackageRun, type Test } from "./package-run.ts";
+import { isFailed, type PackageRun, type Test } from "./package-run.ts";
 
 /** What the one who started the run knows, and its log does not say. */
 export interface Knowledge {
@@ -41,7 +42,8 @@ export class Session {
   built(line: string): void {
     if (line.startsWith("# ")) this.diagnostics.push([]);
     else if (PLACED.test(line) && !/^\s/.test(line)) this.diagnostics.push([line]);
-    else keep(this.diagnostics.at(-1) ?? (this.diagnostics[0] = []), line);
+    else if (this.diagnostics.length === 0) this.diagnostics.push([line]);
+    else keep(this.diagnostics.at(-1) ?? [], line);
   }
 
   /** Reports what the build has said, now that it has failed. What a build says that works is a warning. */

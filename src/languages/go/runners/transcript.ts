@@ -1,6 +1,6 @@
+import { keep } from "../../../model/kept-lines.ts";
 import { LineSplitter } from "../../../model/lines.ts";
 import { eventOf, MARKER } from "../formats/json.ts";
-import { keep } from "../formats/package-run.ts";
 
 /** Turns go test's events back into what it would print: everything with `verbose`, else what failed. */
 export function transcript(verbose: boolean): (chunk: string) => string {

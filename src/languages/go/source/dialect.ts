@@ -1,14 +1,14 @@
 import { type Data, type Dialect, type Known, UNKNOWN } from "../../../model/dialect.ts";
 import { unescaped, type Valuer, valuesOf } from "../../../model/evaluation.ts";
 import { argumentsOf, calledName, type Node } from "../../../model/outline.ts";
-import { element, field, numberIn, operation, textTest } from "../../../model/typed-evaluation.ts";
+import { element, field, fieldNames, numberIn, operation, record, textTest } from "../../../model/typed-evaluation.ts";
 
 export const dialect: Dialect = {
   self: "",
   evaluate,
   isTrue: (value) => value === true,
   print,
-  membersOf: (value) => (typeof value === "object" && !Array.isArray(value) ? Object.keys(value ?? {}) : []),
+  membersOf: fieldNames,
   samples,
   signalsError,
 };
@@ -48,14 +48,7 @@ function literal({ type, text }: Node): Known {
 function composite({ parts: { type, body } }: Node, part: Valuer): Known {
   const items = body?.children ?? [];
   if (type?.text.startsWith("[")) return valuesOf(items, part);
-  if (type?.type === "map_type" || items.some(({ role }) => role !== "pair")) return UNKNOWN;
-  const values = valuesOf(
-    items.map((item) => item.children.at(-1) ?? item),
-    part,
-  );
-  return values === UNKNOWN
-    ? UNKNOWN
-    : Object.fromEntries(items.map((item, at) => [item.parts.name?.text, values[at]]));
+  return type?.type === "map_type" ? UNKNOWN : record(items, part);
 }
 
 function call(node: Node, part: Valuer): Known {
@@ -77,8 +70,19 @@ function print(value: Data): string {
   return `{${fields.join(", ")}}`;
 }
 
+function typeOf(use: Node, declaration: Node | undefined): string {
+  return declaration?.parts.name?.text === use.text ? (declaration.parts.type?.text ?? "") : "";
+}
+
+/** What is compared with nil is no number, text or flag. */
+export function admits(use: Node, declaration: Node | undefined, value: Data): boolean {
+  if (typeof value === "object") return true;
+  if (use.parent?.role === "binary" && use.parent.children.some(({ type }) => type === "nil")) return false;
+  return typeof value !== "number" || value >= 0 || !/^(?:uint|byte)/.test(typeOf(use, declaration));
+}
+
 function samples(use: Node, declaration: Node | undefined): Data[] {
-  const type = declaration?.parts.name?.text === use.text ? (declaration.parts.type?.text ?? "") : "";
+  const type = typeOf(use, declaration);
   if (type.startsWith("[]") || declaration?.type === "variadic_parameter_declaration") return [[], [1]];
   if (type === "string") return ["", "a"];
   if (type === "bool") return [true, false];

@@ -5,10 +5,10 @@ import { parse } from "../../../system/syntax.ts";
 import { diagnose } from "../diagnosis.ts";
 import { isTestFile } from "../naming.ts";
 import { folderWith, goFiles, inModule, modulePath } from "../projects/modules.ts";
-import { dialect } from "./dialect.ts";
+import { admits, dialect } from "./dialect.ts";
 import { GRAMMAR, reshape } from "./grammar.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect };
+export const source: Source = { outline, resolveImport, diagnose, dialect, admits };
 
 async function outline(_: string, text: string): Promise<Outline> {
   const { root, broken } = await parse(GRAMMAR, text);
@@ -48,7 +48,7 @@ function importsOf(root: Node): Import[] {
 /** An import names a folder. Its file is the one named after it or after the importer, else its first. */
 async function resolveImport(specifier: string, importer: string): Promise<string | undefined> {
   const root = await folderWith("go.mod", dirname(importer));
-  const folder = root && inModule(root, await modulePath(root), specifier);
+  const folder = specifier === "." ? dirname(importer) : root && inModule(root, await modulePath(root), specifier);
   const files = folder ? (await goFiles(folder)).filter((file) => !isTestFile(file)) : [];
   const named = (name: string): string | undefined => files.find((file) => basename(file) === name);
   return named(basename(importer).replace("_test.go", ".go")) ?? named(`${basename(specifier)}.go`) ?? files[0];
