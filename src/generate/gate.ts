@@ -91,8 +91,8 @@ export class Gate {
     const { bench, file } = this.#session;
     const check = await bench.subject.typeCheck(file.path);
     if (!check?.isRequired) return undefined;
-    const { stdout, timedOut } = await bench.stage.capture(check.command);
-    const [fault] = check.read(stdout);
+    const { stdout, stderr, timedOut } = await bench.stage.capture(check.command);
+    const [fault] = check.read(`${stdout}\n${stderr}`);
     return timedOut ? OUT_OF_TIME : fault && `line ${fault.line} does not pass the type check: ${fault.message}`;
   }
 

@@ -142,8 +142,10 @@ export function suspectedBugsOf(subject: Subject, { flawed }: Findings): Suspect
 }
 
 function isWellTyped(api: Api, steps: Case): boolean {
-  const isDeclared = steps.every(({ op, args }) =>
-    args.every((_, index) => paramAt(paramsOf(api, op), index)?.type !== undefined),
+  const isDeclared = steps.every(
+    ({ op, args }) =>
+      !api.targets[op.target]?.trustsCallers &&
+      args.every((_, index) => paramAt(paramsOf(api, op), index)?.type !== undefined),
   );
   // What a made-up callback returns is a guess, whatever its type.
   return isDeclared && !valuesIn(steps).some((value) => value.t === "callback" && value.does !== "records");

@@ -104,10 +104,10 @@ async function checkTypes(
   const faults = new Map<PlannedTest, string>();
   const check = await subject.typeCheck(file.path);
   if (!check) return faults;
-  const { stdout, timedOut } = await bench.stage.capture(check.command);
+  const { stdout, stderr, timedOut } = await bench.stage.capture(check.command);
   if (timedOut) return "the type check did not finish";
   const oldLines = new Set(file.existing?.split(/\r?\n/));
-  for (const { line, message } of check.read(stdout)) {
+  for (const { line, message } of check.read(`${stdout}\n${stderr}`)) {
     const test = printed.testAt(text, line);
     const isNew = !oldLines.has(text.split(/\r?\n/)[line - 1] ?? "");
     // Where the project checks no tests, it may lack the runner's types, which is no fault of ours.

@@ -79,6 +79,9 @@ export class Proposer {
   #supply(before: Case, all: Case, nesting = 0): Supply {
     const { random, pool, entries } = this.#lab;
     const object = (type: string): Value => {
+      // An object that the case has made already may be the only kind that fits, as a list's own element is.
+      const earlier = before.filter((step) => step.op.makes === type);
+      if (earlier.length > 0 && random.chance(0.6)) return { t: "ref", step: random.pick(earlier).id };
       const known = this.#makers.get(type) ?? [];
       const constructors = nesting < MAX_NESTING ? entries.filter((entry) => entry.makes === type) : [];
       if (known.length + constructors.length === 0) throw new Unbuildable(type);

@@ -13,4 +13,5 @@ export const go: Language = {
   projects: async () => (await import("./projects/index.ts")).projects,
   runners: async () => (await import("./runners/index.ts")).runners,
   source: async () => (await import("./source/index.ts")).source,
+  generator: async () => (await import("./generator/index.ts")).generator,
 };

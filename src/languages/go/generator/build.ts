@@ -1,0 +1,123 @@
+import { mkdir, readdir, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import type { Stage } from "../../../model/generator.ts";
+import type { Command } from "../../../model/project.ts";
+import type { Catalogue } from "./catalogue.ts";
+import { infoOf } from "./description.ts";
+import { referencesIn, resolve } from "./names.ts";
+import { sentinelsOf } from "./shapes.ts";
+import { forVersion } from "./spell.ts";
+import { HOOK, type SplicedFile } from "./splice.ts";
+import { faultsIn, PROBE_SOURCES, requireSuccess } from "./toolchain.ts";
+
+const MOST_BUILDS = 6;
+const HARNESS = "testloopharness";
+const REGISTRY = "testloop_registry_test.go";
+
+/**
+ * Builds the package with the harness and without its own tests, whose TestMain and names would be in the way. The
+ * copy stays as it is, since all comes from an overlay. A splice or an entry that does not compile is left out.
+ */
+export async function buildProbe(catalogue: Catalogue, files: readonly SplicedFile[], stage: Stage): Promise<Command> {
+  const { description } = catalogue;
+  const folder = dirname(description.files[0].path);
+  const work = join(stage.scratch, "probe");
+  const [program, overlay, manifest] = ["probe.exe", "overlay.json", "manifest.json"].map((name) =>
+    join(work, name),
+  ) as [string, string, string];
+  const harness = `${description.importPath}/${HARNESS}`;
+  const sourceFor = (name: string): string => join(work, name);
+  const replace = [
+    ...(await readdir(folder)).filter((name) => name.endsWith("_test.go")).map((name) => [join(folder, name), ""]),
+    ...[REGISTRY, ...files.map(({ path }) => basename(path))].map((name) => [join(folder, name), sourceFor(name)]),
+    ...(await readdir(join(PROBE_SOURCES, "harness"))).map((name) => [
+      join(folder, HARNESS, name),
+      join(PROBE_SOURCES, "harness", name),
+    ]),
+  ];
+  await mkdir(work);
+  await writeFile(overlay, JSON.stringify({ Replace: Object.fromEntries(replace) }));
+  await writeFile(manifest, JSON.stringify(manifestOf(catalogue, stage)));
+
+  let entries = registryEntries(catalogue);
+  for (let round = 1; ; round++) {
+    const registry = registrySource(catalogue, entries, harness);
+    await writeFile(sourceFor(REGISTRY), registry.text);
+    for (const file of files) await writeFile(sourceFor(basename(file.path)), file.forProbe(harness));
+    const args = ["test", "-c", "-vet=off", "-gcflags=-e", "-ldflags=-s -w", "-overlay", overlay, "-o", program, "."];
+    const built = await stage.capture({ program: "go", args, cwd: folder });
+    if (built.code === 0) break;
+    const linesIn = (name: string): number[] => [...new Set(faultsIn(built.stderr, name).map(({ line }) => line))];
+    const dropped = files.flatMap((file) => linesIn(basename(file.path)).filter((line) => file.dropAt(line)));
+    const faulty = linesIn(REGISTRY).map((line) => line - registry.firstLine);
+    const kept = entries.filter((_, index) => !faulty.includes(index));
+    if (round === MOST_BUILDS || (dropped.length === 0 && kept.length === entries.length)) {
+      requireSuccess(
+        built,
+        stage,
+        "The package does not build once it is instrumented",
+        "This is a fault of testloop's.",
+      );
+    }
+    entries = kept;
+  }
+  return {
+    program,
+    args: [],
+    cwd: folder,
+    env: { TESTLOOP_PROBE_MANIFEST: manifest, GOMAXPROCS: "1" },
+  };
+}
+
+/** What harness/serve.go reads. */
+function manifestOf(catalogue: Catalogue, stage: Stage): object {
+  const { description, entries, offers, getters, callees } = catalogue;
+  return {
+    importPath: description.importPath,
+    points: description.points?.length ?? 0,
+    entries,
+    offers,
+    getters,
+    targets: callees.map(({ kind }) => kind),
+    open: Object.fromEntries(Object.keys(description.types).map((key) => [key, catalogue.isOpen(key)])),
+    allowEffectsOnLoad: stage.allowSideEffects,
+  };
+}
+
+/** Statements of one line each, which fill the registry. */
+function registryEntries({ description, callees }: Catalogue): string[] {
+  const registry = `${HOOK}registry`;
+  const types = Object.keys(description.types).filter((key) => !infoOf(description, key).hidden);
+  return [
+    ...callees.flatMap(({ kind, reference, typeArgs = "" }, index) => {
+      const code =
+        kind === "literal" ? `(*${reference})(nil)` : `${kind === "variable" ? "&" : ""}${reference}${typeArgs}`;
+      return reference ? [`${registry}.Targets[${index}] = ${code}`] : [];
+    }),
+    ...types.map((key) => `${registry}.Types[${JSON.stringify(key)}] = (*${forVersion(description, key)})(nil)`),
+    ...sentinelsOf(description).map((name) => `${registry}.Errors[${JSON.stringify(name)}] = ${name}`),
+    ...(description.variables ?? []).flatMap(({ reference, changes }) =>
+      changes ? [`${registry}.State = append(${registry}.State, &${reference})`] : [],
+    ),
+  ];
+}
+
+function registrySource(
+  { description, fakes }: Catalogue,
+  entries: readonly string[],
+  harness: string,
+): { text: string; firstLine: number } {
+  const body = [...entries, `${HOOK}.Serve(${HOOK}registry)`, "}", ...fakes.sources.values()].join("\n");
+  const isOwn = (path: string): boolean => path === "" || path === description.importPath;
+  const paths = [...new Set(referencesIn(body).map(({ path }) => path))].filter((path) => !isOwn(path));
+  const head = [
+    `package ${description.package}`,
+    `import ${HOOK} "${harness}"`,
+    `import ${HOOK}testing "testing"`,
+    ...paths.map((path, index) => `import ${HOOK}${index} "${path}"`),
+    `func TestMain(*${HOOK}testing.M) {`,
+    `${HOOK}registry := ${HOOK}.NewRegistry()`,
+  ];
+  const qualified = resolve(body, (path, name) => (isOwn(path) ? name : `${HOOK}${paths.indexOf(path)}.${name}`));
+  return { text: `${head.join("\n")}\n${qualified}\n`, firstLine: head.length + 1 };
+}

@@ -1,0 +1,310 @@
+package main
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+type function struct {
+	signature
+	Receiver   string   `json:"receiver,omitempty"`
+	ClassName  string   `json:"className,omitempty"`
+	Reference  string   `json:"reference,omitempty"`
+	TypeArgs   string   `json:"typeArgs,omitempty"`
+	Inferable  bool     `json:"inferable,omitempty"`
+	InSource   bool     `json:"inSource,omitempty"`
+	Pure       bool     `json:"pure,omitempty"`
+	HasCallers bool     `json:"hasCallers,omitempty"`
+	Panics     bool     `json:"panics,omitempty"`
+	Builds     []string `json:"builds,omitempty"`
+	Returns    []string `json:"returns,omitempty"`
+	StartLine  int      `json:"startLine"`
+	EndLine    int      `json:"endLine"`
+	Blocker    string   `json:"blocker,omitempty"`
+}
+
+type variable struct {
+	Name      string `json:"name"`
+	Reference string `json:"reference"`
+	Type      string `json:"type"`
+	Changes   bool   `json:"changes,omitempty"`
+}
+
+// describeFunctions lists the source file's functions first, then the package's others, then foreign helpers.
+func describeFunctions(s *subject, table *typeTable, h *hazards) (found []*function) {
+	used := map[types.Object]bool{}
+	for _, decl := range s.declarations() {
+		each(decl.Body, func(id *ast.Ident) {
+			if fn, ok := s.info.Uses[id].(*types.Func); ok && fn.Origin() != s.info.Defs[decl.Name] {
+				used[fn.Origin()] = true
+			}
+		})
+	}
+	for _, decl := range s.declarations() {
+		f := describeFunction(s, table, decl)
+		f.HasCallers = used[s.info.Defs[decl.Name]]
+		found = append(found, f)
+	}
+	for _, typ := range slices.Clone(table.queue) {
+		for _, f := range foreignHelpers(s, table, h, namedOf(typ)) {
+			if !slices.ContainsFunc(found, func(other *function) bool { return other.Reference == f.Reference }) {
+				found = append(found, f)
+			}
+		}
+	}
+	return found
+}
+
+func describeFunction(s *subject, table *typeTable, decl *ast.FuncDecl) *function {
+	object := s.info.Defs[decl.Name].(*types.Func)
+	f := &function{
+		InSource:  s.inSource(decl.Pos()),
+		Pure:      s.isPure(decl, map[*ast.FuncDecl]bool{}),
+		StartLine: s.position(decl.Pos()).Line,
+		EndLine:   s.position(decl.End()).Line,
+	}
+	sig := f.resolve(table, object)
+	if sig == nil {
+		f.Blocker, f.Reference = "no simple type satisfies its type parameters", ""
+		sig = types.NewSignatureType(nil, nil, nil, nil, nil, false)
+	}
+	if name := object.Name(); name == "_" || decl.Recv == nil && (name == "init" || name == "main" && s.Name == "main") {
+		f.Blocker, f.Reference = "a test cannot call it", ""
+	}
+	f.signature = table.signature(object.Name(), sig)
+	for i := range f.Params {
+		param := object.Type().(*types.Signature).Params().At(i)
+		f.Params[i].Nilable, f.Params[i].Written = s.usesOf(param, decl)
+	}
+	each(decl.Body, func(node ast.Node) {
+		switch node := node.(type) {
+		case *ast.ReturnStmt:
+			if text := strings.TrimSpace(s.textOf(node)[len("return"):]); text != "" && f.InSource {
+				f.Returns = append(f.Returns, text)
+			}
+		case *ast.CallExpr:
+			f.Panics = f.Panics || s.callee(node) == types.Universe.Lookup("panic")
+		case *ast.CompositeLit:
+			if named := namedOf(s.info.TypeOf(node)); named != nil && named.Obj().Pkg() == s.pkg {
+				f.Builds = append(f.Builds, named.Obj().Name())
+			}
+		}
+	})
+	return f
+}
+
+// resolve finds the expression that names the function, and its signature once any type parameters are chosen.
+func (f *function) resolve(table *typeTable, object *types.Func) *types.Signature {
+	sig := object.Type().(*types.Signature)
+	if sig.Recv() != nil {
+		named := namedOf(sig.Recv().Type()).Origin()
+		f.ClassName = named.Obj().Name()
+		var receiver types.Type = named
+		if named.TypeParams().Len() > 0 {
+			if receiver, _ = instantiate(named, named.TypeParams()); receiver == nil {
+				return nil
+			}
+		}
+		f.Receiver = table.key(receiver)
+		f.Reference = "(*" + f.Receiver + ")." + object.Name()
+		method, _, _ := types.LookupFieldOrMethod(receiver, true, object.Pkg(), object.Name())
+		if method == nil {
+			return nil
+		}
+		return method.Type().(*types.Signature)
+	}
+	f.Reference = qualified(object)
+	if sig.TypeParams().Len() == 0 {
+		return sig
+	}
+	instance, args := instantiate(sig, sig.TypeParams())
+	if instance == nil {
+		return nil
+	}
+	var keys []string
+	words := strings.FieldsFunc(sig.Params().String(), func(r rune) bool { return strings.ContainsRune("()[]*., ", r) })
+	f.Inferable = true
+	for i, arg := range args {
+		keys = append(keys, table.key(arg))
+		f.Inferable = f.Inferable && slices.Contains(words, sig.TypeParams().At(i).Obj().Name())
+	}
+	f.TypeArgs = "[" + strings.Join(keys, ", ") + "]"
+	return instance.(*types.Signature)
+}
+
+// foreignHelpers finds the constructors of another package's struct, and its String method.
+func foreignHelpers(s *subject, table *typeTable, h *hazards, named *types.Named) (found []*function) {
+	if named == nil || named.Obj().Pkg() == nil || named.Obj().Pkg() == s.pkg || !s.isSpellable(named) {
+		return nil
+	}
+	if _, isStruct := named.Underlying().(*types.Struct); !isStruct || named.TypeParams().Len() > 0 {
+		return nil
+	}
+	add := func(object *types.Func) {
+		f := &function{Pure: true}
+		if sig := f.resolve(table, object); sig != nil && h.of(object) == (hazard{}) {
+			f.signature = table.signature(object.Name(), sig)
+			found = append(found, f)
+		}
+	}
+	scope := named.Obj().Pkg().Scope()
+	for _, name := range scope.Names() {
+		fn, ok := scope.Lookup(name).(*types.Func)
+		if !ok || !strings.HasPrefix(name, "New") && name != "Parse" && name != "Compile" {
+			continue
+		}
+		if results := fn.Type().(*types.Signature).Results(); results.Len() > 0 && namedOf(results.At(0).Type()) == named {
+			add(fn)
+		}
+	}
+	for i := range named.NumMethods() {
+		if named.Method(i).Name() == "String" {
+			add(named.Method(i))
+		}
+	}
+	return found
+}
+
+// usesOf says whether the function expects a parameter to be nil at times, and whether it fills it.
+func (s *subject) usesOf(param *types.Var, decl *ast.FuncDecl) (nilable, written bool) {
+	is := func(e ast.Expr) bool { id, ok := e.(*ast.Ident); return ok && s.info.Uses[id] == param }
+	each(decl.Body, func(node ast.Node) {
+		switch node := node.(type) {
+		case *ast.BinaryExpr:
+			nilable = nilable || is(node.X) && s.info.Types[node.Y].IsNil()
+		case *ast.SendStmt:
+			written = written || is(node.Chan)
+		}
+	})
+	isReadBuffer := decl.Recv != nil && (decl.Name.Name == "Read" || decl.Name.Name == "ReadAt")
+	isOutput := slices.Contains([]string{"dst", "dest", "out", "buf"}, param.Name())
+	return nilable, written || isReadBuffer || isOutput && !strings.HasPrefix(strings.ToLower(decl.Name.Name), "write")
+}
+
+// isPure is a cautious guess that a function changes nothing but its own variables.
+func (s *subject) isPure(decl *ast.FuncDecl, visiting map[*ast.FuncDecl]bool) bool {
+	if visiting[decl] {
+		return true
+	}
+	visiting[decl] = true
+	pure := true
+	s.eachChange(decl.Body, func(target ast.Expr, method *types.Func) {
+		root := s.rootOf(target)
+		isLocal := root != nil && root.Pos() > decl.Body.Pos() && root.Pos() < decl.End()
+		_, isWhole := target.(*ast.Ident)
+		switch {
+		case method == nil && isWhole:
+			pure = pure && (root == nil || root.Parent() != s.pkg.Scope())
+		case method == nil:
+			pure = pure && isLocal && !isPointer(root.Type())
+		case method.Pkg() == s.pkg:
+			callee := s.declarationOf(method)
+			pure = pure && callee != nil && s.isPure(callee, visiting)
+		default:
+			pure = pure && (isLocal || slices.Contains(harmlessMethods, method.Name()))
+		}
+	})
+	return pure
+}
+
+var harmlessMethods = strings.Fields("Lock Unlock RLock RUnlock Len String Error Load MatchString")
+
+func isPointer(typ types.Type) bool {
+	_, ok := typ.Underlying().(*types.Pointer)
+	return ok
+}
+
+func (s *subject) declarationOf(fn *types.Func) *ast.FuncDecl {
+	for _, decl := range s.declarations() {
+		if decl.Name.Pos() == fn.Origin().Pos() {
+			return decl
+		}
+	}
+	return nil
+}
+
+// eachChange visits what the code assigns to, and what it calls a method on that might change it.
+func (s *subject) eachChange(code ast.Node, visit func(target ast.Expr, method *types.Func)) {
+	each(code, func(node ast.Node) {
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			for _, target := range node.Lhs {
+				if node.Tok != token.DEFINE {
+					visit(target, nil)
+				}
+			}
+		case *ast.IncDecStmt:
+			visit(node.X, nil)
+		case *ast.UnaryExpr:
+			if root := s.rootOf(node.X); node.Op == token.ARROW || node.Op == token.AND && root != nil && root.Parent() == s.pkg.Scope() {
+				visit(node.X, nil)
+			}
+		case *ast.CallExpr:
+			switch callee := s.callee(node).(type) {
+			case *types.Builtin:
+				if name := callee.Name(); name == "delete" || name == "clear" || name == "copy" || name == "close" {
+					visit(&ast.IndexExpr{X: node.Args[0]}, nil)
+				}
+			case *types.Func:
+				receiver := callee.Type().(*types.Signature).Recv()
+				if selector, ok := node.Fun.(*ast.SelectorExpr); ok && receiver != nil {
+					if isPointer(receiver.Type()) || types.IsInterface(receiver.Type()) && callee.Pkg() != nil {
+						visit(selector.X, callee)
+					}
+				}
+			}
+		}
+	})
+}
+
+// rootOf is the variable that an expression such as a.b[i] starts from.
+func (s *subject) rootOf(e ast.Expr) types.Object {
+	switch e := e.(type) {
+	case *ast.Ident:
+		return s.info.Uses[e]
+	case *ast.SelectorExpr:
+		return s.rootOf(e.X)
+	case *ast.IndexExpr:
+		return s.rootOf(e.X)
+	case *ast.SliceExpr:
+		return s.rootOf(e.X)
+	case *ast.StarExpr:
+		return s.rootOf(e.X)
+	case *ast.ParenExpr:
+		return s.rootOf(e.X)
+	}
+	return nil
+}
+
+func describeVariables(s *subject, table *typeTable, h *hazards) (found []variable) {
+	changes := map[types.Object]bool{}
+	for _, decl := range s.declarations() {
+		if decl.Name.Name != "init" {
+			s.eachChange(decl.Body, func(target ast.Expr, _ *types.Func) { changes[s.rootOf(target)] = true })
+		}
+	}
+	for _, name := range s.pkg.Scope().Names() {
+		if v, ok := s.pkg.Scope().Lookup(name).(*types.Var); ok && h.of(v) == (hazard{}) {
+			found = append(found, variable{name, qualified(v), table.key(v.Type()), changes[v]})
+		}
+	}
+	return found
+}
+
+func (s *subject) typeDoc(name string) (doc string) {
+	for _, file := range s.files {
+		for _, decl := range file.Decls {
+			if group, ok := decl.(*ast.GenDecl); ok && group.Tok == token.TYPE {
+				for _, spec := range group.Specs {
+					if spec := spec.(*ast.TypeSpec); spec.Name.Name == name {
+						doc = group.Doc.Text() + spec.Doc.Text()
+					}
+				}
+			}
+		}
+	}
+	return doc
+}

@@ -1,0 +1,3 @@
+module testloop/probe
+
+go 1.22
