@@ -12,6 +12,7 @@ const SMALL = ["1", "2"].flatMap((v): Value[] => [
   { t: "int", v },
   { t: "float", v },
 ]);
+const MOST_LISTED = 8;
 const PLAIN_NUMBERS = [1, 2, 3, 5, 10, 100, 0, -1, 0.5];
 
 /** What a simpler case must still do. */
@@ -88,7 +89,9 @@ function simplerValues(value: Value, declared: Shape, lab: Lab): Value[] {
   );
   // An argument of an odd kind is often there by chance.
   const ordinary = declared.k === "any" || declared.k === "union" ? [...SMALL, str("abc")] : [];
-  return [...ordinary, ...simplerWholes(value, shape, lab), ...inner];
+  const listed = declared.k === "union" && shape.k === "const" ? declared.options.slice(0, MOST_LISTED) : [];
+  const alternatives = listed.flatMap((option) => (option.shape.k === "const" ? [option.shape.value] : []));
+  return [...ordinary, ...alternatives, ...simplerWholes(value, shape, lab), ...inner];
 }
 
 function simplerWholes(value: Value, shape: Shape, lab: Lab): Value[] {

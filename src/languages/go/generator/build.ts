@@ -72,6 +72,12 @@ export async function buildProbe(catalogue: Catalogue, files: readonly SplicedFi
 /** What harness/serve.go reads. */
 function manifestOf(catalogue: Catalogue, stage: Stage): object {
   const { description, entries, offers, getters, callees } = catalogue;
+  const flags = (holds: (key: string) => boolean): object =>
+    Object.fromEntries(
+      Object.keys(description.types)
+        .filter(holds)
+        .map((key) => [key, true]),
+    );
   return {
     importPath: description.importPath,
     points: description.points?.length ?? 0,
@@ -79,7 +85,8 @@ function manifestOf(catalogue: Catalogue, stage: Stage): object {
     offers,
     getters,
     targets: callees.map(({ kind }) => kind),
-    open: Object.fromEntries(Object.keys(description.types).map((key) => [key, catalogue.isOpen(key)])),
+    open: flags((key) => catalogue.isOpen(key)),
+    mute: flags((key) => catalogue.isMute(key)),
     allowEffectsOnLoad: stage.allowSideEffects,
   };
 }

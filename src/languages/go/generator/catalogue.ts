@@ -88,6 +88,15 @@ export class Catalogue implements Makers {
     return isPlainData || (makers.length === 0 && !isHandedOut);
   }
 
+  /** Whether only its unexported fields can tell what became of a value of the type. */
+  isMute(key: TypeKey): boolean {
+    const tells = ({ receiver, name, results }: GoFunction): boolean =>
+      receiver === key &&
+      isExported(name) &&
+      results.some(({ type }) => type !== "error" && baseOf(this.description, type) !== key);
+    return infoOf(this.description, key).own === true && !this.#functions.some(tells);
+  }
+
   #gives({ results: [first], builds = [] }: GoFunction, key: TypeKey): boolean {
     if (!first || first.type === "error") return false;
     const { kind, implementers = [] } = infoOf(this.description, first.type);

@@ -101,6 +101,8 @@ export interface Description {
   types: Record<TypeKey, TypeInfo>;
   functions?: GoFunction[];
   variables?: Variable[];
+  /** The types that the source file looks for inside interfaces. */
+  asserted?: TypeKey[];
   points?: Point[];
   files: [FileSplices, ...FileSplices[]];
   seeds: {

@@ -10,31 +10,21 @@ import {
   type Target,
 } from "../../../model/generator.ts";
 import type { Project } from "../../../model/project.ts";
-import { str, type Value } from "../../../model/value.ts";
+import { str } from "../../../model/value.ts";
 import { buildProbe } from "./build.ts";
 import { Catalogue } from "./catalogue.ts";
 import type { Description } from "./description.ts";
-import { plain } from "./names.ts";
-import { printFile } from "./print/file.ts";
-import { quote, type Scope, spell } from "./spell.ts";
-import { SplicedFile } from "./splice.ts";
-import { describe, faultsIn, needs } from "./toolchain.ts";
 
-/** How the values that stand for something are put in a test's name. */
-const STAND_INS: Record<string, string> = {
-  buffer: "a buffer",
-  "failing-reader": "a failing reader",
-  "failing-writer": "a failing writer",
-  background: "ctx",
-  cancelled: "a cancelled ctx",
-  empty: "a channel",
-  error: "an error",
-};
+import { printFile } from "./print/file.ts";
+import { charText } from "./spell.ts";
+import { SplicedFile } from "./splice.ts";
+import { summary } from "./summary.ts";
+import { analyse, faultsIn, needs } from "./toolchain.ts";
 
 export const generator: Generator = { dependencyFolders: [], needs, open };
 
 async function open(_project: Project, source: string, stage: Stage, hints: readonly string[]): Promise<Subject> {
-  const description = await describe(source, stage, hints);
+  const description = await analyse(source, stage, hints);
   if (description.loadEffect && !stage.allowSideEffects) {
     throw new UserError(
       `No test was written, because loading ${source} ${description.loadEffect}.`,
@@ -58,7 +48,7 @@ async function open(_project: Project, source: string, stage: Stage, hints: read
     probe: () => buildProbe(catalogue, files, stage),
     traced: (hitsFile) => own.traced(hitsFile),
     hollowed: async () => own.hollowed(),
-    spell: (value) => plain(description, summary(value, description)),
+    spell: (value) => summary(value, description),
     nameOf: (op) => qualifiedName(catalogue.targets[op.target] as Target),
     print: async (tests, file) => [await printFile({ catalogue, source, stage }, tests, file)],
     besideTestFile: (path) => path.replace(/(_test)?\.go$/, "_generated_test.go"),
@@ -82,10 +72,7 @@ function seedsOf({ seeds }: Description): Seeds {
     examples: seeds.examples ?? [],
     calls: seeds.calls ?? [],
     // A character that may be a byte which is not UTF-8 is tried as that too.
-    constants: [
-      ...chars.map((code) => str(String.fromCodePoint(code >= 0x80 && code <= 0xff ? 0xf700 + code : code))),
-      ...(seeds.constants ?? []),
-    ],
+    constants: [...chars.map((code) => str(charText(code, "byte"))), ...(seeds.constants ?? [])],
     regexes: (seeds.regexes ?? []).map((pattern) => ({
       source: pattern
         .replace(/\(\?[imsU]+\)/g, "")
@@ -96,32 +83,4 @@ function seedsOf({ seeds }: Description): Seeds {
     })),
     catches: false,
   };
-}
-
-/** A value in a few words, where its type is not at hand. */
-function summary(value: Value, description: Description): string {
-  const inner = (part: Value): string => summary(part, description);
-  const scope: Scope = { description, step: () => "…", declare: (name) => name, record: () => {} };
-  switch (value.t) {
-    case "str":
-      return quote(value.v).startsWith("`") ? value.v.replace(/^|$/g, "'") : quote(value.v);
-    case "list":
-      return `[${value.items.map(inner).join(" ")}]`;
-    case "map":
-      return `{${value.entries.map((entry) => entry.map(inner).join(": ")).join(", ")}}`;
-    case "record":
-      return `{${value.fields.map(([name, field]) => `${name}: ${inner(field)}`).join(", ")}}`;
-    case "native":
-      return value.v;
-    case "float":
-      return value.v;
-    case "variant": {
-      const [first] = value.items;
-      if (description.types[value.type]?.kind === "func") return "a func";
-      if (value.name === "room" || !first) return STAND_INS[value.name] ?? spell(value, value.type, scope);
-      return (value.name === "fake" ? "a fake " : "") + inner(first);
-    }
-    default:
-      return spell(value, "", scope);
-  }
 }

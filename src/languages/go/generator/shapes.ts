@@ -1,4 +1,4 @@
-import type { FieldShape, Shape } from "../../../model/value.ts";
+import { type FieldShape, type Shape, str } from "../../../model/value.ts";
 import {
   type Description,
   infoOf,
@@ -12,13 +12,15 @@ import {
 } from "./description.ts";
 import type { Fakes } from "./fakes.ts";
 import { isExported, member } from "./names.ts";
+import { charText } from "./spell.ts";
 
 const DEEPEST = 4;
 const MOST_FIELDS = 24;
+const FEW_FIELDS = 4;
 const LARGEST_BUFFER = "64";
 /** Sizes and counts stay below this unless the code itself speaks of larger numbers, so that calls stay cheap. */
 const USUAL_LIMIT = 5000n;
-const USUAL_CHARS = [..."aZ0 ,;-é"].map((char) => char.codePointAt(0) ?? 0);
+const USUAL_CHARS = [..." ,;-aZ0é"].map((char) => char.codePointAt(0) ?? 0);
 const TIMES = ["2024-03-15T12:30:00Z", "2024-03-16T08:00:00Z", "2023-12-31T23:59:59Z", "2024-02-29T00:00:00Z"];
 const DURATIONS = [0, 1e6, 1e9, 3e10, 6e10, 9e10, 36e11, 864e11, -1e9];
 const NIL: Shape = { k: "const", value: { t: "null" } };
@@ -46,7 +48,7 @@ export class Shapes {
     const sizes = (description.seeds.constants ?? []).flatMap((seed) =>
       seed.t === "int" ? [BigInt(seed.v) * 2n] : [],
     );
-    this.#limit = sizes.reduce((a, b) => (a > b ? a : b), USUAL_LIMIT);
+    this.#limit = [USUAL_LIMIT, ...sizes].sort((a, b) => Number(b - a))[0] as bigint;
   }
 
   /** Undefined where nothing can be given. */
@@ -114,8 +116,13 @@ export class Shapes {
     if (type === member("time", "Duration")) return oneOf(type, DURATIONS);
     if (isChar(info)) {
       const own = (this.#description.seeds.chars ?? []).slice(0, 30);
-      const chars = [...new Set([...own, ...USUAL_CHARS])].filter((code) => info.basic === "rune" || code <= 0xff);
-      return oneOf(type, chars);
+      const chars = [...new Set([...USUAL_CHARS, ...own, ...own.flatMap((code) => [code - 1, code + 1])])];
+      const last = info.basic === "rune" ? 0xd7ff : 0xff;
+      return union(
+        chars
+          .filter((code) => code >= 0 && code <= last)
+          .map((code) => [own.includes(code) ? 3 : 1, { k: "const", value: str(charText(code, info.basic)) }]),
+      );
     }
     const basic = (info.basic ?? "").replace("byte", "uint8").replace("rune", "int32");
     const isSigned = basic.startsWith("int");
@@ -155,7 +162,9 @@ export class Shapes {
       // Code takes it for granted that it was given its collaborators.
       const isNeeded =
         (kind === "interface" && field.type !== "error" && depth === 0) || (kind === "map" && !isExported(field.name));
-      return shape ? [{ name: field.name, shape, optional: !isNeeded }] : [];
+      // A few plain fields are all filled, so that an example looks like real data.
+      const isTelling = settable.length <= FEW_FIELDS && isExported(field.name) && ["int", "float", "string"].includes(kind);
+      return shape ? [{ name: field.name, shape, optional: !isNeeded && !isTelling }] : [];
     });
     return { k: "record", fields: shapes, type };
   }
@@ -168,7 +177,7 @@ export class Shapes {
         return union([
           [4, { k: "int", min: "-1000", max: "1000" }],
           [4, TEXT],
-          [0.5, { k: "float" }],
+          ...(depth < 2 ? (this.#description.asserted ?? []) : []).map((key) => this.#held({ name, type: key }, depth)),
           [0.5, { k: "bool" }],
           [0.3, NIL],
         ]);
@@ -199,12 +208,15 @@ export class Shapes {
         ]);
       }
     }
-    const real = implementers.map((key): Option => {
-      const shape = this.of({ name, type: key }, depth + 1);
-      return [1, shape && variant(key, "as", shape)];
-    });
+    const real = implementers.map((key) => this.#held({ name, type: key }, depth));
     const fake = depth < 2 ? this.#fakes.of(type) : undefined;
     return union([...real, [2, fake ? variant(fake, "fake", this.#fakeResults(fake, depth)) : undefined]]);
+  }
+
+  /** A value of a concrete type, inside an interface. */
+  #held(slot: Slot, depth: number): Option {
+    const shape = this.#info(slot.type).kind === "interface" ? undefined : this.of(slot, depth + 1);
+    return [1, shape && variant(slot.type, "as", shape)];
   }
 
   #fakeResults(fake: TypeKey, depth: number): Shape {

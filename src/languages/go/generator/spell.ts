@@ -15,7 +15,14 @@ import { local, member } from "./names.ts";
 const RAW_BYTES = 0xf700;
 /** The capacity of a channel that the code is to fill. harness/decode.go agrees. */
 const CHANNEL_ROOM = 16;
-const ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\" };
+const ESCAPES: Record<string, string> = {
+  "\n": "\\n",
+  "\r": "\\r",
+  "\t": "\\t",
+  "\f": "\\f",
+  "\v": "\\v",
+  "\\": "\\\\",
+};
 const UNITS = Object.entries({ Hour: 36e11, Minute: 6e10, Second: 1e9, Millisecond: 1e6 });
 const DEFAULT_TYPES = new Set(["bool", "int", "float64", "string", "rune"]);
 const FORMULAS: Record<string, string> = {
@@ -61,8 +68,13 @@ function escaped(char: string, delimiter: string): string {
   );
 }
 
+/** A character as a text of its own. As a byte, one beyond ASCII is not UTF-8. */
+export function charText(code: number, basic: string | undefined): string {
+  return String.fromCodePoint(basic === "byte" && code >= 0x80 && code <= 0xff ? RAW_BYTES + code : code);
+}
+
 export function quote(text: string): string {
-  const isRaw = /["\\]/.test(text) && /^[ -_a-~]*$/.test(text);
+  const isRaw = /["\\]/.test(text) && !/[`\p{C}\p{Z}\p{M}\uFFFD]/u.test(text.replaceAll(" ", ""));
   return isRaw ? `\`${text}\`` : `"${[...text].map((char) => escaped(char, '"')).join("")}"`;
 }
 
@@ -88,6 +100,7 @@ export function spell(value: Value, type: TypeKey, scope: Scope): string {
     case "float":
       return decimal(value.v, info, name);
     case "str":
+      if (info.kind === "int") return `'${escaped(value.v, "'")}'`;
       return info.kind === "slice" ? `${name}(${quote(value.v)})` : (constantFor(info, value.v) ?? quote(value.v));
     case "list": {
       const items = info.kind === "array" ? value.items.slice(0, info.length ?? 0) : value.items;

@@ -1,11 +1,11 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { delimiter, dirname, join } from "node:path";
 import { UserError } from "../../../model/errors.ts";
 import type { Captured, Host, Needs, Stage } from "../../../model/generator.ts";
 import type { Project } from "../../../model/project.ts";
 import { clip } from "../../../model/text.ts";
 import { assetPath } from "../../../system/assets.ts";
-import { exists } from "../../../system/files.ts";
+import { exists, isInside, readTextOrNothing } from "../../../system/files.ts";
 import type { Description } from "./description.ts";
 
 const KEPT_SETTINGS = "GOROOT GOPATH GOMODCACHE GOFLAGS GOCACHE GOEXPERIMENT CGO_ENABLED GOVERSION GOWORK".split(" ");
@@ -29,6 +29,7 @@ export async function needs(project: Project, source: string, host: Host): Promi
       "Install a newer Go.",
     );
   }
+  await keepReplacements(project, host);
   // This also fetches the modules that the package needs, which nothing in the sandbox can.
   const args = ["list", "-e", "-deps", "-test", "-f", "{{with .Module}}{{.Main}}{{end}}"];
   const listed = await host.capture({ program: "go", args, cwd: host.locate(cwd) });
@@ -40,7 +41,7 @@ export async function needs(project: Project, source: string, host: Host): Promi
     env: {
       ...env,
       // The toolchain that the module asks for may not be the one on the PATH.
-      PATH: [join(GOROOT, "bin"), process.env.PATH].join(process.platform === "win32" ? ";" : ":"),
+      PATH: [join(GOROOT, "bin"), process.env.PATH].join(delimiter),
       GOFLAGS: `${GOFLAGS} -buildvcs=false ${isLarge ? "-trimpath" : ""}`.trim(),
       GOWORK: work,
       GOTOOLCHAIN: "local",
@@ -50,8 +51,20 @@ export async function needs(project: Project, source: string, host: Host): Promi
   };
 }
 
+/** A module may be replaced by a folder beside the project, which the copy has to find where it is. */
+async function keepReplacements({ root, workspaceRoot }: Project, { locate }: Host): Promise<void> {
+  const manifest = locate(join(root, "go.mod"));
+  const text = (await readTextOrNothing(manifest)) ?? "";
+  const changed = text.replace(/=>[ \t]+(\.\.[\w./\\-]*)/g, (whole, path: string) =>
+    isInside(join(root, path), workspaceRoot) ? whole : `=> ${JSON.stringify(join(root, path))}`,
+  );
+  if (changed === text || (await exists(join(root, "vendor")))) return;
+  await rm(manifest);
+  await writeFile(manifest, changed);
+}
+
 /** Compiles the package, and has probe/analyse describe it. */
-export async function describe(source: string, stage: Stage, snippets: readonly string[]): Promise<Description> {
+export async function analyse(source: string, stage: Stage, snippets: readonly string[]): Promise<Description> {
   const located = stage.locate(source);
   const fields = "Dir,ImportPath,Name,Export,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,ImportMap,Standard,Module";
   const listed = await stage.capture({

@@ -1,7 +1,7 @@
 import { type Description, infoOf, isChar, isScalar } from "../description.ts";
 import { member } from "../names.ts";
 import { forVersion, quote } from "../spell.ts";
-import { type Cell, type Check, discarded, type Failure, type Script, slot } from "./script.ts";
+import { type Cell, type Check, discarded, type Failure, type Script, slot } from "./form.ts";
 
 const SLOT = new RegExp(`${"\x03"}([^!\x04]*)(!?)\x04`, "g");
 const WIDEST_ROW = 110;
@@ -144,7 +144,7 @@ class Statements {
     if (typeof check === "string") return check;
     const { label, want, type } = check;
     const info = infoOf(this.#description, type);
-    const isVariable = /^\w+$/.test(check.got);
+    const isVariable = /^[\w.]+$/.test(check.got);
     const got = isVariable ? check.got : "got";
     const bound = isVariable ? [] : [["got", check.got]];
     const isColumn = typeof want !== "string" && this.#columns.has(want.name);
@@ -169,7 +169,9 @@ class Statements {
       isBare || isBrief
         ? `${quote(`${label} = ${verb}, want ${wanted.replace(/^\W.*\./, "")}`)}, ${got}`
         : `"${label} = ${verb}, want ${verb}", ${got}, ${wanted}`;
-    const differs = isBare ? `${got} != ${wanted}` : this.#differs(check, got, wanted);
+    const isPlain =
+      isBare || (info.kind === "interface" && !isColumn && "v" in check.fact.value && check.fact.value.t !== "native");
+    const differs = isPlain ? `${got} != ${wanted}` : this.#differs(check, got, wanted);
     return `${before}if ${head}${differs} {\nt.Errorf(${info.kind === "func" ? `"${label} is not nil"` : report})\n}`;
   }
 

@@ -8,8 +8,9 @@ import type { Catalogue } from "../catalogue.ts";
 import { freeName, isExported, local, referencesIn, resolve } from "../names.ts";
 import { quote } from "../spell.ts";
 import { subtest } from "./body.ts";
-import { asReported, scriptsOf, type TestFunction, testFunctions } from "./functions.ts";
+import { asReported, type TestFunction, testFunctions } from "./functions.ts";
 import { Imports } from "./imports.ts";
+import { scriptOf } from "./script.ts";
 
 export interface Printable {
   catalogue: Catalogue;
@@ -33,9 +34,9 @@ export async function printFile(printable: Printable, tests: readonly PlannedTes
   const declared = new Set([...(description.names ?? []), ...siblings.flatMap(declaredNames)]);
 
   // From outside the package, only what it exports can be tested.
-  const scripts = scriptsOf(tests, catalogue).filter(
-    (script) => !isExternal || !usesHidden(subtest({ name: "", script }, description), script.test, catalogue),
-  );
+  const scripts = tests
+    .map((test) => scriptOf(test, catalogue))
+    .filter((script) => !isExternal || !usesHidden(subtest({ name: "", script }, description), script.test, catalogue));
   const functions = testFunctions(scripts, catalogue, (name) => declared.has(name));
   const imports = new Imports(description, existing ?? "");
   const locals = new Map<string, string>();

@@ -1,10 +1,8 @@
-import type { PlannedTest } from "../../../../model/generator.ts";
-import { clip } from "../../../../model/text.ts";
-import type { Callee, Catalogue } from "../catalogue.ts";
+import type { Catalogue } from "../catalogue.ts";
 import { capitalised, freeName, member } from "../names.ts";
-import { quote } from "../spell.ts";
 import { formOf, type Row, subtest, table } from "./body.ts";
-import { isAboutValue, type Script, scriptOf } from "./script.ts";
+import type { Script } from "./form.ts";
+import { titleOf } from "./title.ts";
 
 /** One `func TestX`, and its subtests. */
 export interface TestFunction {
@@ -41,10 +39,6 @@ export function testFunctions(
     for (const rows of others) add(title + suffixOf(rows[0]?.script), rows, [table(rows, description)]);
   }
   return functions;
-}
-
-export function scriptsOf(tests: readonly PlannedTest[], catalogue: Catalogue): Script[] {
-  return tests.map((test) => scriptOf(test, catalogue));
 }
 
 function suffixOf(script: Script | undefined): string {
@@ -89,10 +83,12 @@ function rowsOf(scripts: readonly Script[], catalogue: Catalogue): Row[] {
   const names = new Set<string>();
   return scripts.map((script) => {
     // A slash would begin a subtest of the subtest.
-    const wanted = inGoWords(script, catalogue)
+    const wanted = titleOf(script, catalogue)
       .replaceAll("/", "|")
       .replace(/[\p{C}\p{Z}]+/gu, " ");
-    const name = freeName(wanted, (candidate) => names.has(asReported(candidate)));
+    const name = names.has(asReported(wanted))
+      ? freeName(`${wanted}, case `, (candidate) => candidate.endsWith(" ") || names.has(asReported(candidate)))
+      : wanted;
     names.add(asReported(name));
     return { name, script };
   });
@@ -101,23 +97,4 @@ function rowsOf(scripts: readonly Script[], catalogue: Catalogue): Row[] {
 /** A subtest's name as `go test` reports it. */
 export function asReported(name: string): string {
   return name.replaceAll(" ", "_");
-}
-
-function inGoWords({ test, failure }: Script, { callees }: Catalogue): string {
-  const last = test.steps.at(-1);
-  const [first] = test.facts.filter((fact) => fact.step === last?.id && !fact.weak);
-  const { name } = test;
-  if (failure)
-    return name.replace(
-      /\bthrows (an error|panic)?/,
-      (_, bare) => `${failure.panics ? "panics" : "fails"}${bare ? "" : " with "}`,
-    );
-  if (first?.about === "calls" && first.value.t === "str") {
-    const written = `writes ${clip(quote(first.value.v), 32)}`;
-    return name.replace("calls back", () => written);
-  }
-  if (first?.about === "result" && !isAboutValue(first, callees[last?.op.target ?? -1] as Callee)) {
-    return name.replace("returns nil", "succeeds");
-  }
-  return name.replace(/\b(sets|whose) \./, "$1 ").replace(/\bsets (\S+\)) to/, "leaves $1 at");
 }

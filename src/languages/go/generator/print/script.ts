@@ -5,56 +5,15 @@ import type { Callee, Catalogue } from "../catalogue.ts";
 import { baseOf, type Description, infoOf, isBytes, isScalar, paramFor, type TypeKey } from "../description.ts";
 import { capitalised, freeName, member, packageName, plain, uncapitalised } from "../names.ts";
 import { type Recorder, type Scope, sliceOf, spell, typed, wrapperOf } from "../spell.ts";
+import { type Cell, type Check, discarded, type Failure, type Script, slot } from "./form.ts";
 
-const RESERVED =
-  `t tt tests got want err name break case chan const continue default defer else fallthrough for func go goto
-  if import interface map package range return select struct switch type var append len make new close nil string int
-  error bytes context errors fmt io iotest math reflect strings testing time`.split(/\s+/);
+const KEYWORDS = `break case chan const continue default defer else fallthrough for func go goto if import interface map
+  package range return select struct switch type var`.split(/\s+/);
+const RESERVED = `t tt tests got want err append len make new close nil string int error bytes context errors fmt io
+  iotest math reflect strings testing time`
+  .split(/\s+/)
+  .concat(KEYWORDS);
 const STATEFUL = new Set(["buffer", "fake", "empty", "filled", "records", "cancelled"]);
-
-/** A literal that may differ between the rows of a table. Code names it as `slot(cell)`. */
-export interface Cell {
-  name: string;
-  type: TypeKey;
-  text: string;
-  /** The same, where it must carry its type. */
-  typed: string;
-  /** It belongs to the call under test or its result, so it is a column even where all rows agree. */
-  isCentral: boolean;
-}
-
-/** One comparison. `want` is a cell, or code such as `nil` or a variable. */
-export interface Check {
-  got: string;
-  label: string;
-  type: TypeKey;
-  want: Cell | string;
-  approximate?: boolean;
-}
-
-/** How the last call is to fail. `is` and `wraps` are named errors. */
-export interface Failure {
-  panics: boolean;
-  message?: string;
-  is?: string;
-  wraps?: string;
-}
-
-/** A test as statements with slots for its literals. Tests whose scripts differ only in those share a table. */
-export interface Script {
-  test: PlannedTest;
-  cells: Cell[];
-  setUp: (string | Check)[];
-  call: string;
-  label: string;
-  /** The variable for each of the call's results but its error, `_` where nothing reads it. */
-  results: string[];
-  canFail: boolean;
-  failure?: Failure;
-  checks: (string | Check)[];
-}
-
-export const slot = (cell: Cell, isTyped = false): string => `\x03${cell.name}${isTyped ? "!" : ""}\x04`;
 
 export function scriptOf(test: PlannedTest, catalogue: Catalogue): Script {
   return new Writer(test, catalogue).write();
@@ -104,6 +63,10 @@ class Writer implements Scope {
     const results = values.map(({ name }, index) => {
       const isCounted = index === 0 && own.some(({ view }) => view === "first-items");
       if (!isCounted && !read.some((fact) => fact.index === index)) return "_";
+      const isObject = read.some(
+        (fact) => fact.index === index && fact.path.some((part) => String(part).endsWith("()")),
+      );
+      if (isObject) return this.#variable(this.#initialOf(values[index]?.type ?? ""));
       return values.length === 1
         ? "got"
         : this.#variable(`got${capitalised(name) || (index === 0 ? "" : index + 1)}`, true);
@@ -136,7 +99,7 @@ class Writer implements Scope {
   #cell(name: string, value: Value, type: TypeKey, isCentral: boolean): Cell {
     const isTaken = (candidate: string): boolean =>
       candidate === "name" || candidate === "wantErr" || this.#cells.some((cell) => cell.name === candidate);
-    const base = name === "name" ? "argName" : RESERVED.slice(7, 32).includes(name) ? `${name}Value` : name;
+    const base = name === "name" ? "argName" : KEYWORDS.includes(name) ? `${name}Value` : name;
     const cell = {
       name: freeName(base, isTaken),
       type,
@@ -253,7 +216,7 @@ class Writer implements Scope {
       ];
     }
     const which = results.length === 1 ? label : `${label} ${name || `result ${index + 1}`}`;
-    return [this.#check(fact, got, type, which, got.slice("got".length))];
+    return [this.#check(fact, got, type, which, /^got/.test(got) ? got.slice("got".length) : "")];
   }
 
   #stateChecks(fact: Fact, last: Step, count: string): Check[] {
@@ -291,9 +254,10 @@ class Writer implements Scope {
     const { value, approximate } = fact;
     const info = infoOf(this.description, type);
     const name = `want${[title, ...fact.path].map((part) => capitalised(String(part).replace(/\W/g, ""))).join("")}`;
-    if (value.t === "ref") return { got, label, type, want: this.step(value.step) };
+    if (value.t === "ref") return { fact, got, label, type, want: this.step(value.step) };
     if (isBytes(this.description, info)) {
       return {
+        fact,
         got: `string(${got})`,
         label,
         type: "string",
@@ -301,7 +265,7 @@ class Writer implements Scope {
       };
     }
     const isOnlyNil = value.t === "null" && info.kind !== "slice" && info.kind !== "map" && !this.#isSpelled(type);
-    return { got, label, type, approximate, want: isOnlyNil ? "nil" : this.#cell(name, value, type, true) };
+    return { fact, got, label, type, approximate, want: isOnlyNil ? "nil" : this.#cell(name, value, type, true) };
   }
 
   /** Whether other values of a type that can be nil are written as literals too. */
@@ -331,13 +295,8 @@ function valuesOf({ results, kind }: Callee): Callee["results"] {
 }
 
 /** The probe also reports whether a call failed, which a script checks in any case. */
-export function isAboutValue({ about, index = 0, view, value }: Fact, callee: Callee): boolean {
+function isAboutValue({ about, index = 0, view, value }: Fact, callee: Callee): boolean {
   return about === "result" && index < valuesOf(callee).length && !(view === "text" && value.t === "null");
-}
-
-/** vet objects where the text of one of these is dropped in silence. */
-export function discarded(call: string, { name }: Pick<Callee, "name">): string {
-  return /^(String|Error)(\(\))?$/.test(name) ? `_ = ${call}` : call;
 }
 
 function failureOf(fact: Fact | undefined): Failure | undefined {

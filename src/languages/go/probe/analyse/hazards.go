@@ -73,11 +73,13 @@ func (h *hazards) find(object types.Object) (found hazard) {
 		}
 	case *types.Func:
 		receiver := object.Type().(*types.Signature).Recv()
+		found = h.handedTo(object)
 		if receiver == nil {
-			return h.outside(object.Pkg(), object.Name())
+			found.add(h.outside(object.Pkg(), object.Name()))
+			return found
 		}
 		if named := namedOf(receiver.Type()); named != nil {
-			found = h.outside(object.Pkg(), named.Obj().Name()+"."+object.Name())
+			found.add(h.outside(object.Pkg(), named.Obj().Name()+"."+object.Name()))
 		}
 		if iface, ok := receiver.Type().Underlying().(*types.Interface); ok {
 			for _, name := range h.foreign {
@@ -93,6 +95,19 @@ func (h *hazards) find(object types.Object) (found hazard) {
 		}
 		if _, isConst := object.(*types.Const); object.Parent() == object.Pkg().Scope() && (!isConst || object.Pkg().Path() == "runtime") {
 			return h.outside(object.Pkg(), object.Name())
+		}
+	}
+	return found
+}
+
+// handedTo is the effect of the methods that another package's function may call on its arguments.
+func (h *hazards) handedTo(fn *types.Func) (found hazard) {
+	params := fn.Type().(*types.Signature).Params()
+	for i := 0; i < params.Len() && fn.Pkg() != h.pkg; i++ {
+		if iface, ok := params.At(i).Type().Underlying().(*types.Interface); ok {
+			for j := range iface.NumMethods() {
+				found.add(hazard{effect: h.of(iface.Method(j)).effect})
+			}
 		}
 	}
 	return found

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 )
 
@@ -54,10 +55,14 @@ type splices struct {
 // instrumenter gives the source file points and mutants, and every file of the package guards and fuel.
 type instrumenter struct {
 	*hazards
-	file   *ast.File
-	out    *splices
+	file *ast.File
+	decl ast.Decl
+	out  *splices
+
 	points []point
 	target *int
+	// zeros is what the current function would return if it did nothing.
+	zeros string
 	// counts is set inside the source file's functions.
 	counts bool
 	// sorts is set in a function that sorts something, and so presumably what it took from a map.
@@ -72,7 +77,7 @@ func instrument(s *subject, h *hazards) (files []*splices, points []point) {
 		in.out = &splices{Path: s.position(file.Pos()).Filename, ImportAt: s.position(file.Name.End()).Offset}
 		files = append(files, in.out)
 		for _, decl := range file.Decls {
-			in.target, in.counts = nil, false
+			in.decl, in.target, in.counts, in.zeros = decl, nil, false, ""
 			in.sorts = strings.Contains(strings.ToLower(s.textOf(decl)), "sort")
 			fn, ok := decl.(*ast.FuncDecl)
 			if !ok {
@@ -80,7 +85,8 @@ func instrument(s *subject, h *hazards) (files []*splices, points []point) {
 			} else if fn.Body != nil && s.info.Defs[fn.Name] != nil {
 				if index := targets; file == s.files[0] {
 					in.target, in.counts = &index, true
-					in.hollowOut(fn)
+					in.zeros = in.zerosOf(fn.Type)
+					in.insert(hollow, fn.Body.Lbrace+1, "if true { return %s };", in.zeros)
 				}
 				targets++
 				in.body(fn.Body, "")
@@ -121,14 +127,29 @@ func (in *instrumenter) insert(purpose string, at token.Pos, format string, args
 	in.splice(purpose, at, at).insert(at, format, args...)
 }
 
-func (in *instrumenter) hollowOut(fn *ast.FuncDecl) {
+// zerosOf spells a zero for each result of a function.
+func (in *instrumenter) zerosOf(fn *ast.FuncType) string {
 	var zeros []string
-	if results := fn.Type.Results; results != nil && len(results.List) > 0 && len(results.List[0].Names) == 0 {
-		for _, result := range results.List {
-			zeros = append(zeros, "*new("+in.textOf(result.Type)+")")
+	for i := 0; fn.Results != nil && i < len(fn.Results.List); i++ {
+		result := fn.Results.List[i]
+		zero := "*new(" + types.ExprString(result.Type) + ")"
+		if id, ok := result.Type.(*ast.Ident); ok && id.Name == "error" {
+			zero = "nil"
+		}
+		for range max(1, len(result.Names)) {
+			zeros = append(zeros, zero)
 		}
 	}
-	in.insert(hollow, fn.Body.Lbrace+1, "if true { return %s };", strings.Join(zeros, ", "))
+	return strings.Join(zeros, ", ")
+}
+
+// forgetResults adds a mutant that returns zeros, so that some test has a result worth looking at.
+func (in *instrumenter) forgetResults(statement ast.Stmt) {
+	ret, ok := statement.(*ast.ReturnStmt)
+	isComputed := func(e ast.Expr) bool { return !in.isConstant(e) && !in.info.Types[e].IsNil() }
+	if ok && in.counts && in.zeros != "" && slices.ContainsFunc(ret.Results, isComputed) {
+		in.insert(search, ret.Pos(), "if !@Run(%d) { return %s };", in.point(ret.Pos(), "difference", true), in.zeros)
+	}
 }
 
 // body is that of a function or a loop, where fuel burns.
@@ -140,11 +161,13 @@ func (in *instrumenter) body(block *ast.BlockStmt, opening string) {
 func (in *instrumenter) statements(list []ast.Stmt) {
 	for _, statement := range list {
 		at := statement.Pos()
-		// A goto must meet the guard too, but a loop's label must stay on its loop.
+		// A goto should count the statement too, but a loop's label must stay on its loop.
 		if labelled, ok := statement.(*ast.LabeledStmt); ok && isSimple(labelled.Stmt) {
 			at = labelled.Stmt.Pos()
 		}
 		in.guard(statement, at)
+		in.forgetResults(statement)
+
 		if _, isEmpty := statement.(*ast.EmptyStmt); isEmpty || !in.counts {
 			in.visit(statement)
 			continue
@@ -159,29 +182,6 @@ func (in *instrumenter) statements(list []ast.Stmt) {
 		in.visit(statement)
 		e.insert(statement.End(), "}")
 	}
-}
-
-func (in *instrumenter) guard(statement ast.Stmt, at token.Pos) {
-	found := in.within(statement)
-	in.eachUse(statement, func(object types.Object) {
-		if fn, ok := object.(*types.Func); ok && !in.sorts && walksMap(fn) {
-			found.add(mapOrder)
-		}
-	})
-	if found.effect != "" {
-		in.insert(guard, at, "@Effect(%q);", found.effect)
-	}
-	if found.volatile != "" {
-		in.insert(guard, at, "@Volatile(%q);", found.volatile)
-	}
-}
-
-func walksMap(fn *types.Func) bool {
-	switch strings.TrimPrefix(fn.FullName(), "golang.org/x/exp/") {
-	case "maps.Keys", "maps.Values", "maps.All", "(reflect.Value).MapKeys", "(reflect.Value).MapRange", "(*sync.Map).Range":
-		return true
-	}
-	return false
 }
 
 func isSimple(statement ast.Stmt) bool {
@@ -229,10 +229,7 @@ func (in *instrumenter) visit(node ast.Node) {
 	case *ast.BlockStmt:
 		in.statements(node.List)
 	case *ast.FuncLit:
-		outer := in.counts
-		in.counts = in.file == in.files[0]
-		in.body(node.Body, "")
-		in.counts = outer
+		in.literal(node, "")
 	case *ast.GoStmt:
 		in.spawn(node)
 	case *ast.IfStmt:
@@ -267,6 +264,13 @@ func (in *instrumenter) visit(node ast.Node) {
 	}
 }
 
+func (in *instrumenter) literal(fn *ast.FuncLit, opening string) {
+	counts, zeros := in.counts, in.zeros
+	in.counts, in.zeros = in.file == in.files[0], in.zerosOf(fn.Type)
+	in.body(fn.Body, opening)
+	in.counts, in.zeros = counts, zeros
+}
+
 // spawn keeps a goroutine's panic from ending the probe, and lets replays start goroutines in other orders.
 func (in *instrumenter) spawn(statement *ast.GoStmt) {
 	literal, ok := statement.Call.Fun.(*ast.FuncLit)
@@ -274,7 +278,7 @@ func (in *instrumenter) spawn(statement *ast.GoStmt) {
 		in.children(statement)
 		return
 	}
-	in.body(literal.Body, "defer @Rescue(); @Stagger();")
+	in.literal(literal, "defer @Rescue(); @Stagger();")
 	for _, arg := range statement.Call.Args {
 		in.visit(arg)
 	}

@@ -47,6 +47,7 @@ type description struct {
 	Types      map[string]*typeInfo `json:"types"`
 	Functions  []*function          `json:"functions,omitempty"`
 	Variables  []variable           `json:"variables,omitempty"`
+	Asserted   []string             `json:"asserted,omitempty"`
 	Points     []point              `json:"points,omitempty"`
 	Files      []*splices           `json:"files"`
 	Seeds      seeds                `json:"seeds"`
@@ -56,12 +57,13 @@ type description struct {
 // subject is the type-checked package. Its first file is the one that tests are wanted for.
 type subject struct {
 	*listed
-	listing map[string]*listed
-	fset    *token.FileSet
-	files   []*ast.File
-	texts   map[*ast.File][]byte
-	pkg     *types.Package
-	info    *types.Info
+	listing   map[string]*listed
+	fset      *token.FileSet
+	files     []*ast.File
+	texts     map[*ast.File][]byte
+	functions []*ast.FuncDecl
+	pkg       *types.Package
+	info      *types.Info
 }
 
 func main() {
@@ -92,6 +94,7 @@ func describe(s *subject, req request) *description {
 		LoadEffect: hazards.onLoad(),
 		Packages:   map[string]string{},
 	}
+	d.Asserted = table.asserted()
 	d.Types = table.finish()
 	d.Files, d.Points = instrument(s, hazards)
 	if s.Module != nil {
@@ -173,7 +176,11 @@ func (s *subject) textOf(node ast.Node) string {
 }
 
 // declarations lists the functions that have a body, in the order of the files.
-func (s *subject) declarations() (found []*ast.FuncDecl) {
+func (s *subject) declarations() []*ast.FuncDecl {
+	found := s.functions
+	if found != nil {
+		return found
+	}
 	for _, file := range s.files {
 		for _, decl := range file.Decls {
 			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil && s.info.Defs[fn.Name] != nil {
@@ -181,6 +188,8 @@ func (s *subject) declarations() (found []*ast.FuncDecl) {
 			}
 		}
 	}
+	s.functions = found
+
 	return found
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"go/ast"
 	"go/constant"
 	"go/types"
 	"slices"
@@ -216,6 +217,38 @@ func (t *typeTable) implementersOf(iface *types.Interface) (found []string) {
 			}
 		}
 	}
+	return found
+}
+
+// asserted lists the types in the source file's assertions and type switches. Code that reflects gets a mixture.
+func (t *typeTable) asserted() (found []string) {
+	add := func(typ types.Type) {
+		if typ != nil && t.isSpellable(typ) && !slices.Contains(found, t.key(typ)) {
+			found = append(found, t.key(typ))
+		}
+	}
+	each(t.files[0], func(node ast.Node) {
+		var named []ast.Expr
+		switch node := node.(type) {
+		case *ast.TypeAssertExpr:
+			named = []ast.Expr{node.Type}
+		case *ast.CaseClause:
+			named = node.List
+		case *ast.ImportSpec:
+			if number := types.Typ[types.Int]; importPath(node) == "reflect" {
+				add(types.Typ[types.Float64])
+				add(types.Typ[types.Uint])
+				add(types.NewPointer(number))
+				add(types.NewSlice(number))
+				add(types.NewMap(types.Typ[types.String], number))
+			}
+		}
+		for _, e := range named {
+			if t.info.Types[e].IsType() {
+				add(t.info.TypeOf(e))
+			}
+		}
+	})
 	return found
 }
 

@@ -72,6 +72,14 @@ func (e *execution) fill(place reflect.Value, v value) {
 	case "int", "float":
 		setNumber(place, v.text())
 	case "str":
+		if kind := typ.Kind(); kind == reflect.Uint8 {
+			place.SetUint(uint64(v.text()[0]))
+			return
+		} else if kind == reflect.Int32 {
+			place.SetInt(int64([]rune(v.text())[0]))
+			return
+		}
+
 		// The capacity is pinned, so that slicing beyond the length fails here as it might in a test.
 		text := reflect.ValueOf(v.text()).Convert(typ)
 		if typ.Kind() == reflect.Slice {
@@ -125,7 +133,7 @@ func (e *execution) variant(v value, typ reflect.Type) reflect.Value {
 		return e.function(v, typ)
 	}
 	if strings.HasPrefix(v.Name, "=") {
-		// A constant or a character, which is kept apart from other numbers so that it does not shrink into one.
+		// A constant, which is kept apart from other values so that it does not shrink into one.
 		kind := map[bool]string{true: "str", false: "int"}[typ.Kind() == reflect.String]
 		return e.decode(value{T: kind, V: v.Name[1:]}, typ)
 	}

@@ -90,7 +90,7 @@ func (e *execution) insist(id int) {
 		if candidate.Step == id && !candidate.Weak {
 			return
 		}
-		if first == nil && candidate.Step == id && candidate.Value["t"] != "ref" {
+		if first == nil && candidate.Step == id && (candidate.About == "receiver" || candidate.About == "result") && candidate.Value["t"] != "ref" {
 			first = candidate
 		}
 	}

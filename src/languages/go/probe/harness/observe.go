@@ -228,7 +228,7 @@ func eachPart(v reflect.Value, isRoot bool, visit func(name string, part reflect
 		}
 	}
 	// A type of the package that shows nothing is known by its plain fields, as its own tests would know it.
-	for i := 0; i < base.NumField() && parts == 0 && isRoot && isOwn(base.Type()); i++ {
+	for i := 0; i < base.NumField() && parts == 0 && isRoot && manifest.Mute[typeKeys[base.Type()]]; i++ {
 		if field := base.Type().Field(i); field.Name != "_" && (field.Type.Kind() <= reflect.Float64 || field.Type.Kind() == reflect.String) {
 			visit("."+field.Name, fieldOf(base, i))
 		}

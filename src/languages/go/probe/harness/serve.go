@@ -48,7 +48,9 @@ type settings struct {
 	Offers  map[string][]operation
 	Getters map[string][]operation
 	// Open lists the structs whose unexported fields a test may spell.
-	Open               map[string]bool
+	Open map[string]bool
+	// Mute lists the package's structs that no exported method tells anything about.
+	Mute               map[string]bool
 	AllowEffectsOnLoad bool
 }
 

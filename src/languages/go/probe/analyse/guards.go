@@ -1,0 +1,78 @@
+package main
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+// guard puts a call before a statement that would have an effect, or read what differs between runs.
+func (in *instrumenter) guard(statement ast.Stmt, at token.Pos) {
+	found := in.within(statement)
+	_, isLater := statement.(*ast.GoStmt)
+	in.eachUse(statement, func(object types.Object) {
+		if fn, ok := object.(*types.Func); ok && !in.sorts && walksMap(fn) {
+			found.add(mapOrder)
+		}
+		switch object := object.(type) {
+		case *types.Func:
+			isLater = isLater || slices.Contains([]string{"AfterFunc", "SetFinalizer", "AddCleanup", "Go"}, object.Name())
+		case *types.Label:
+			each(in.decl, func(target *ast.LabeledStmt) {
+				if jump, ok := statement.(*ast.BranchStmt); ok && jump.Tok == token.GOTO && target.Pos() == object.Pos() {
+					found.add(in.within(target))
+				}
+			})
+		}
+	})
+	// A guard inside work that is put off might be met only after its case has been judged harmless.
+	if isLater {
+		found.add(hazard{effect: in.eventually(statement, in.decl, map[ast.Node]bool{}).effect})
+	}
+	if found.effect != "" {
+		in.insert(guard, at, "@Effect(%q);", found.effect)
+	}
+	if found.volatile != "" {
+		in.insert(guard, at, "@Volatile(%q);", found.volatile)
+	}
+}
+
+func walksMap(fn *types.Func) bool {
+	switch strings.TrimPrefix(fn.FullName(), "golang.org/x/exp/") {
+	case "maps.Keys", "maps.Values", "maps.All", "(reflect.Value).MapKeys", "(reflect.Value).MapRange", "(*sync.Map).Range":
+		return true
+	}
+	return false
+}
+
+// eventually is the hazard of all that some code may come to run in the package. home is the declaration around it.
+func (h *hazards) eventually(code, home ast.Node, seen map[ast.Node]bool) (found hazard) {
+	if seen[code] {
+		return found
+	}
+	seen[code] = true
+	each(code, func(id *ast.Ident) {
+		object := h.info.Uses[id]
+		found.add(h.of(object))
+		switch object := object.(type) {
+		case *types.Func:
+			receiver := object.Type().(*types.Signature).Recv()
+			isAbstract := receiver != nil && types.IsInterface(receiver.Type())
+			for _, decl := range h.declarations() {
+				if decl.Name.Pos() == object.Origin().Pos() || isAbstract && decl.Recv != nil && decl.Name.Name == object.Name() {
+					found.add(h.eventually(decl, decl, seen))
+				}
+			}
+		case *types.Var:
+			if _, isFunction := object.Type().Underlying().(*types.Signature); isFunction {
+				found.add(h.eventually(home, home, seen))
+				if spec := h.initialisers[object]; spec != nil {
+					found.add(h.eventually(spec, spec, seen))
+				}
+			}
+		}
+	})
+	return found
+}
