@@ -1,4 +1,13 @@
-import { copyFileSync, cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { outputOf, run } from "./command.js";
@@ -44,7 +53,11 @@ export function prepareOwn(subject, root) {
   for (const file of readdirSync(root).filter((one) => one.endsWith("_test.go"))) {
     const text = readFileSync(join(root, file), "utf8");
     if (/^\t"internal\//m.test(text)) rmSync(join(root, file));
-    else writeFileSync(join(root, file), text.replace(new RegExp(`^(\\t(?:\\. )?)"${subject.name}"$`, "m"), `$1"${project.path}"`));
+    else
+      writeFileSync(
+        join(root, file),
+        text.replace(new RegExp(`^(\\t(?:\\. )?)"${subject.name}"$`, "m"), `$1"${project.path}"`),
+      );
   }
   return passes(project, 1) ? project : undefined;
 }

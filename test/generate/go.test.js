@@ -61,7 +61,8 @@ test("writes steady tests for each kind of function, beside a person's, and only
 }, 240_000);
 
 test("only inserts into a named file, also where it is outside the package", async () => {
-  const existing = 'package p_test\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestSplit(t *testing.T) { _ = os.Args }\n';
+  const existing =
+    'package p_test\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestSplit(t *testing.T) { _ = os.Args }\n';
   const source = `package p
 
 import "strings"
@@ -75,13 +76,21 @@ func tidy(text string) string { return strings.ToLower(text) }
   expect(result.status).toBe("ok");
   expect(result.text).toContain("p.Split(");
   const old = existing.split("\n").filter(Boolean);
-  expect(result.text.split("\n").filter((line) => old.includes(line)).slice(0, old.length)).toEqual(old);
+  expect(
+    result.text
+      .split("\n")
+      .filter((line) => old.includes(line))
+      .slice(0, old.length),
+  ).toEqual(old);
   expectClean(root);
 }, 120_000);
 
 test("says why a file can get no tests", async () => {
   const files = { ...MODULE, "a/a.go": "package a\n\nfunc F() int { return missing }\n" };
-  const other = { "b/b.go": "package b\n", "b/never.go": "//go:build never\n\npackage b\n\nfunc F() int { return 1 }\n" };
+  const other = {
+    "b/b.go": "package b\n",
+    "b/never.go": "//go:build never\n\npackage b\n\nfunc F() int { return 1 }\n",
+  };
   const root = makeProject({ files: { ...files, ...other } });
   expect(await tools.refusal(root, "a/a.go")).toMatch(/does not build.*undefined: missing/);
   expect(await tools.refusal(root, "b/never.go")).toContain("build constraints leave it out");

@@ -163,7 +163,8 @@ export class Shapes {
       const isNeeded =
         (kind === "interface" && field.type !== "error" && depth === 0) || (kind === "map" && !isExported(field.name));
       // A few plain fields are all filled, so that an example looks like real data.
-      const isTelling = settable.length <= FEW_FIELDS && isExported(field.name) && ["int", "float", "string"].includes(kind);
+      const isTelling =
+        settable.length <= FEW_FIELDS && isExported(field.name) && ["int", "float", "string"].includes(kind);
       return shape ? [{ name: field.name, shape, optional: !isNeeded && !isTelling }] : [];
     });
     return { k: "record", fields: shapes, type };

@@ -62,7 +62,11 @@ function brief(text: string, value: Value): string {
 function circumstances(steps: readonly Step[], { description, callees }: Catalogue): string {
   const inputs = ({ args }: Step): string =>
     args
-      .filter((arg) => arg.t !== "ref" && !(arg.t === "variant" && (SCENERY.has(arg.name) || description.types[arg.type]?.kind === "func")))
+      .filter(
+        (arg) =>
+          arg.t !== "ref" &&
+          !(arg.t === "variant" && (SCENERY.has(arg.name) || description.types[arg.type]?.kind === "func")),
+      )
       .map((arg) => summary(arg, description))
       .join(", ");
   const clause = (word: string, text: string | undefined): string[] =>
