@@ -147,11 +147,12 @@ function once<T>(compute: (key: string) => Promise<T>): (key: string) => Promise
   };
 }
 
-/** The language of the failure's file, else of the files that the caller named, else the first that knows its words. */
+/** The language of the failure's file, else of the caller's files, else of its frames, else the first that knows its words. */
 async function languageFor(failure: Failure, named: readonly string[], context: Context): Promise<Language> {
   const { languages } = context.plugins;
   const [byFile] = [failure.file ?? "", ...named].flatMap((path) => languageOf(path, languages) ?? []);
-  if (byFile) return byFile;
+  const known = byFile ?? languages.find((language) => language.readFailure(failure.message).frames.length > 0);
+  if (known) return known;
   for (const language of languages) {
     if ((await language.source()).diagnose(failure).category !== "unknown") return language;
   }

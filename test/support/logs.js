@@ -25,3 +25,12 @@ export async function expectNoDamageToPass(log) {
   });
   await fc.assert(holds, { seed: 3, numRuns: 300 });
 }
+
+/** The same, and cut after every line in turn, so that no fake summary is missed by chance. */
+export async function expectNoFalsePass(log) {
+  for (const { index } of log.matchAll(/\n/g)) {
+    const run = await readLog(log.slice(0, index + 1));
+    expect(hasFailed(run) || ranNothing(run), log.slice(0, index).slice(-300)).toBe(true);
+  }
+  await expectNoDamageToPass(log);
+}

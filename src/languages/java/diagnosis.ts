@@ -48,7 +48,9 @@ export function diagnose({ message, expected, received }: Problem): Symptom {
     .split("\n", 400)
     .map((line) => line.trim().replace(/\s+/g, " ").slice(0, MAX_HEADLINE))
     .filter((line) => line !== "" && !line.startsWith("at "));
-  const stated = lines.find((line) => THROWN.test(line) || COMPILED.test(line)) ?? lines[0] ?? "";
+  // A class's own failure comes after the class's name.
+  const titled = lines[0]?.replace(/^[\w.$ ]+: (?=[a-z]\w*\.[\w.]+(?:Exception|Error))/, "");
+  const stated = lines.find((line) => THROWN.test(line) || COMPILED.test(line)) ?? titled ?? "";
   // The place is that of the last cause, so the class must be too.
   const cause = lines.findLast((line) => line.startsWith("Caused by: "))?.slice("Caused by: ".length);
   const headline = cause ?? stated;

@@ -17,7 +17,7 @@ type Named = Frame & { name?: string };
 /** Reads the interpreter's tracebacks and each of pytest's styles. Both put the innermost frame last. */
 export function readFailure(text: string): FailureReading {
   if (!/\.py\b|\bassert |AssertionError/.test(text)) return { frames: [] };
-  const all = text.split("\n").map((line) => line.trimEnd());
+  const all = realigned(text.split("\n").map((line) => line.trimEnd()));
   const captured = all.findIndex((line) => CAPTURED.test(line));
   const lines = captured < 0 ? all : all.slice(0, captured);
   const frames = lines.flatMap((line) => frameOf(line) ?? []);
@@ -33,6 +33,13 @@ export function readFailure(text: string): FailureReading {
     brief: said.length > 0 ? brief.join("\n") : undefined,
     ...comparedValues(said, failedSource(lines)),
   };
+}
+
+/** pytest's frames start their lines, unless a tool that formats XML or prefixes a title has indented them. */
+function realigned(lines: string[]): string[] {
+  if (lines.some(frameOf)) return lines;
+  const flush = lines.map((line) => line.trimStart().replace(/^E (?! {2})/, "E   "));
+  return flush.some(frameOf) ? flush : lines;
 }
 
 function frameOf(line: string): Named | undefined {

@@ -1,4 +1,4 @@
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import type { Project } from "../../../model/project.ts";
 import { escapeRegex, forwardSlashes } from "../../../model/text.ts";
 import { isInside, readTextOrNothing } from "../../../system/files.ts";
@@ -83,7 +83,8 @@ export async function sourceRootOf(file: string): Promise<string> {
 
 /** A stack frame and JaCoCo name a file from its package's folder, and Gradle's log by its name alone. */
 export async function sourceOf(project: Project, named: string): Promise<string | undefined> {
-  const path = `/${forwardSlashes(named).replace(/^.*\/(?=src\/(?:main|test)\/)/, "")}`;
+  const plain = isAbsolute(named) && isInside(named, project.root) ? pathIn(project.root, named) : named;
+  const path = `/${forwardSlashes(plain).replace(/^.*\/(?=src\/(?:main|test)\/)/, "")}`;
   const namesakes = (await sourcesOf(project)).get(basename(path)) ?? [];
   const byPath = namesakes.filter((file) => forwardSlashes(file).endsWith(path));
   if (byPath.length === 1) return byPath[0];

@@ -125,6 +125,7 @@ class PytestReader implements LineReader {
   }
 
   private failure(text: string): void {
+    if (/^\[gw\d+\] /.test(text)) return;
     const lines = this.session.blocks.at(-1)?.lines;
     // The cause is at a traceback's end, so a long one loses its middle.
     if (lines && lines.push(text) > 2 * MAX_BLOCK_LINES) lines.splice(MAX_BLOCK_LINES / 2, MAX_BLOCK_LINES);

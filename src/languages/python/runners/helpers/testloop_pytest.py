@@ -52,6 +52,11 @@ def expects_first(excinfo):
         return False
 
 
+def text_of(report):
+    """A failure without the line in which a worker introduces itself."""
+    return re.sub(r"^\[gw\d+\] .*\n", "", report.longreprtext)
+
+
 def shown(value):
     try:
         return repr(value)[:MAX_VALUE]
@@ -93,7 +98,7 @@ class Reporter:
         return os.path.normpath(os.path.join(self.root, nodeid.partition("::")[0]))
 
     def problem(self, report):
-        problem = {"message": report.longreprtext[-MAX_MESSAGE:], "file": self.path_of(report.nodeid)}
+        problem = {"message": text_of(report)[-MAX_MESSAGE:], "file": self.path_of(report.nodeid)}
         line = (getattr(report, "location", None) or (None, None))[1]
         if line is not None:
             problem["line"] = line + 1
@@ -146,7 +151,7 @@ class Reporter:
 
     @staticmethod
     def failed_by_subtests(report):
-        return re.match(r"contains \d+ failed subtest", report.longreprtext)
+        return re.match(r"contains \d+ failed subtest", text_of(report))
 
     def pytest_internalerror(self, excrepr):
         self.emit(type="error", problem={"message": str(excrepr)})
