@@ -16,7 +16,7 @@ import { sourceOf, sourceRootOf } from "../projects/layout.ts";
 import { dialect } from "./dialect.ts";
 import { parseJava } from "./grammar.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect };
+export const source: Source = { outline, resolveImport, diagnose, dialect, listsBraces: true };
 
 /** These name the JDK and the test tools, which no project holds. */
 const FOREIGN =
