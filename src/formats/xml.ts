@@ -9,6 +9,8 @@ export interface Tag {
   /** Without its namespace prefix. */
   readonly name: string;
   get(attribute: string): string | undefined;
+  /** `get` without its copy, for a value that will not be kept. */
+  peek(attribute: string): string | undefined;
 }
 
 export interface XmlHandler {
@@ -82,11 +84,16 @@ class Scanner implements Reader, Tag {
   }
 
   get(attribute: string): string | undefined {
+    const value = this.peek(attribute);
+    return value && detached(value);
+  }
+
+  peek(attribute: string): string | undefined {
     const { offsets, buffer } = this;
     for (let at = 0; at < this.offsetCount; at += 4) {
       const start = offsets[at] as number;
-      if ((offsets[at + 1] as number) - start === attribute.length && buffer.startsWith(attribute, start)) {
-        return detached(decoded(buffer.slice(offsets[at + 2], offsets[at + 3])));
+      if ((offsets[at + 1] as number) - start === attribute.length && this.holds(attribute, start)) {
+        return decoded(buffer.slice(offsets[at + 2], offsets[at + 3]));
       }
     }
     return undefined;
@@ -94,8 +101,10 @@ class Scanner implements Reader, Tag {
 
   write(chunk: string): void {
     if (this.fault) return;
-    this.buffer += chunk;
-    if (this.buffer.length >= this.awaited) this.scan();
+    const isDue = this.buffer.length + chunk.length >= this.awaited;
+    // `join` gives a flat string, whose characters are quicker to reach than those of a sum.
+    this.buffer = isDue ? [this.buffer, chunk].join("") : this.buffer + chunk;
+    if (isDue) this.scan();
     if (this.buffer.length > MAX_TAG) throw new UserError("The XML report has a tag larger than the limit of 256 MB.");
   }
 
@@ -103,6 +112,13 @@ class Scanner implements Reader, Tag {
     this.scan();
     const isOpen = this.names.length > 0 || this.buffer.startsWith("<");
     this.handler.end(this.fault ?? (isOpen ? CUT_SHORT : undefined));
+  }
+
+  /** For names this short, a loop beats `startsWith`. */
+  private holds(word: string, start: number): boolean {
+    for (let at = 0; at < word.length; at++)
+      if (this.buffer.charCodeAt(start + at) !== word.charCodeAt(at)) return false;
+    return true;
   }
 
   private scan(): void {
@@ -172,13 +188,15 @@ class Scanner implements Reader, Tag {
   private openingTag(start: number): number {
     const { buffer } = this;
     let at = this.nameEnd(start + 1);
-    const name = buffer.slice(start + 1, at);
-    if (name === "" && at < buffer.length) return this.chars(at);
+    const length = at - start - 1;
+    if (length === 0 && at < buffer.length) return this.chars(at);
+    const isRepeat = length === this.name.length && this.holds(this.name, start + 1);
+    const name = isRepeat ? this.name : localName(buffer.slice(start + 1, at));
     this.offsetCount = 0;
     for (at = this.spaceEnd(at); at < buffer.length; at = this.spaceEnd(at)) {
       const code = buffer.charCodeAt(at);
       if (code === GREATER || (code === SLASH && buffer.charCodeAt(at + 1) === GREATER)) {
-        this.open(localName(name));
+        this.open(name);
         if (code === SLASH) this.close();
         return at + (code === SLASH ? 2 : 1);
       }

@@ -29,5 +29,5 @@ export function percent(part: number, whole: number): number {
 
 /** A copy of a piece of a larger text. V8 keeps the whole of a text in memory for as long as a slice of it lives. */
 export function detached(piece: string): string {
-  return piece.length < 13 ? piece : ` ${piece}`.slice(1);
+  return piece.length < 13 ? piece : [piece.charAt(0), piece.slice(1)].join("");
 }

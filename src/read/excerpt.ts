@@ -11,7 +11,7 @@ export class Excerpt {
   add(text: string): void {
     const room = KEPT_AT_EACH_END - this.head.length;
     this.head += text.slice(0, room);
-    this.tail += text.slice(room);
+    this.tail = (text.length - room < KEPT_AT_EACH_END ? this.tail : "") + text.slice(room);
     if (this.tail.length > 4 * KEPT_AT_EACH_END) this.tail = this.tail.slice(-KEPT_AT_EACH_END);
     this.length += text.length;
   }

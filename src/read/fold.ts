@@ -37,8 +37,8 @@ export class Fold {
   }
 
   readonly emit = (event: RunEvent): void => {
-    if (event.type === "start") this.begin(event.framework);
-    else if (event.type === "attempt") this.record(event.attempt, event.key);
+    if (event.type === "attempt") this.record(event.attempt, event.key);
+    else if (event.type === "start") this.begin(event.framework);
     else if (event.type === "error") this.errors.push(placeProblem(event.problem, this.placing));
     else if (event.type === "totals") Object.assign(this.part.totals, event.counts);
     else if (event.type === "enter") this.going.add(event.what);
@@ -106,7 +106,7 @@ export class Fold {
       : given;
     const earlier = key === undefined ? undefined : this.keyed.get(key);
     const at = earlier?.at ?? this.tests.length;
-    const replaced = this.tests[at];
+    const replaced = earlier && this.tests[at];
     if (earlier && replaced) tally(earlier.part.named, replaced, -1);
     if (key !== undefined) this.keyed.set(key, { at, part: this.part });
     this.tests[at] = attempt;
@@ -126,7 +126,7 @@ export function sumRuns(runs: readonly Run[]): Run {
   return {
     framework: joinFrameworks(runs),
     counts,
-    tests: runs.flatMap((run) => run.tests),
+    tests: runs.length === 1 && runs[0] ? runs[0].tests : runs.flatMap((run) => run.tests),
     errors: runs.flatMap((run) => run.errors),
     hasUncounted: runs.some((run) => run.hasUncounted),
     notes: [...new Set(runs.flatMap((run) => run.notes))],

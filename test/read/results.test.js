@@ -88,6 +88,11 @@ test("a summary in the midst of Mocha's list does not end the run", async () => 
   expect(isPass(await read("\n\n  Cart\n    ✔ adds\n  9 passing (1ms)\n"))).toBe(false);
 });
 
+test("a log that ends on a summary of more passes than Mocha listed is no pass", async () => {
+  const log = (passing) => `> mocha\n\n\n  Cart\n    ✔ adds\n\n  ${passing} passing (1ms)\n`;
+  expect([isPass(await read(log(1))), isPass(await read(log(9)))]).toEqual([true, false]);
+});
+
 test("carriage returns alone end lines", async () => {
   expect((await read(fixture("vitest.txt").replaceAll("\n", "\r"))).counts).toEqual(COUNTS);
 });

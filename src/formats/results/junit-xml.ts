@@ -1,5 +1,6 @@
 import type { Format } from "../../model/format.ts";
 import { type Attempt, type Emit, type Problem, type RunEvent, SUITE_SEPARATOR } from "../../model/run.ts";
+import { detached } from "../../model/text.ts";
 import { CUT_SHORT, readXml, rootOf, type Tag, type XmlHandler } from "../xml.ts";
 import { goLeaves, isGoTest, isOutsideTests, outcomeOfStatus, runnerOf } from "./junit-dialects.ts";
 
@@ -128,9 +129,9 @@ class JunitReader implements XmlHandler {
     const outer = this.cases.at(-1);
     if (outer) outer.hasCases = true;
     const name = tag.get("name") ?? "";
-    const given = tag.get("classname") ?? "";
+    const given = tag.peek("classname") ?? "";
     // One string then serves all the cases of a class.
-    if (given !== this.lastClassName) this.lastClassName = given;
+    if (given !== this.lastClassName) this.lastClassName = detached(given);
     const className = this.lastClassName;
     // jest-junit repeats the name as the class, Mocha's reporter its end, and Node calls every class "test".
     const isClass = className !== "" && className !== "test" && className !== name && this.framework !== "mocha";
@@ -138,9 +139,9 @@ class JunitReader implements XmlHandler {
       project: suite?.project,
       suite: isClass ? className : (suite?.path ?? ""),
       name,
-      outcome: outcomeOfStatus(tag.get("status") ?? tag.get("result")),
+      outcome: outcomeOfStatus(tag.peek("status") ?? tag.peek("result")),
       testFile: tag.get("file") ?? suite?.file,
-      durationMs: milliseconds(tag.get("time")),
+      durationMs: milliseconds(tag.peek("time")),
     };
     this.cases.push({ attempt, className, line: Number(tag.get("line")) || undefined, output: "", hasCases: false });
   }

@@ -26,6 +26,7 @@ class MochaLog implements LineReader {
   private readonly afterList: boolean;
   /** A real summary stands between blank lines, unless the paste has lost them. One that a test prints seldom does. */
   private readonly keepsBlanks: boolean;
+  private readonly hasStart: boolean;
   private isImitation = false;
   private listsFailure = false;
 
@@ -33,6 +34,7 @@ class MochaLog implements LineReader {
     this.emit = emit;
     this.keepsBlanks =
       earlier.at(-1)?.trim() === "" || earlier.some((line, at) => line === "" && earlier[at + 1] === "");
+    this.hasStart = startOfRun(earlier) > 0;
     const listEnd = earlier.findLastIndex((line) => !isSummary(line)) + 1;
     for (const line of earlier.slice(startOfRun(earlier), listEnd)) this.list(line);
     this.blanks = earlier[listEnd - 1]?.trim() === "" ? 1 : 0;
@@ -63,7 +65,10 @@ class MochaLog implements LineReader {
     if (!this.totals) return;
     this.emit({ type: "totals", counts: { passed: passing, skipped: pending, failed: failing - hooks.length } });
     // "passing" comes first, so a log that lists a failure and stops there has lost its "failing".
-    if (failing > 0 || !this.listsFailure) this.emit({ type: "end" });
+    // And where the list is there from its start, a closing summary that claims more passes is a test's own output.
+    const listed = this.listed.filter(({ outcome }) => outcome === "passed").length;
+    const overclaims = this.hasStart && listed > 0 && passing > listed && this.blanks < 1;
+    if (failing > 0 || !(this.listsFailure || overclaims)) this.emit({ type: "end" });
   }
 
   private list(text: string): void {
