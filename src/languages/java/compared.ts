@@ -15,7 +15,7 @@ const WORDINGS: readonly [before: RegExp, between: RegExp, after: string][] = [
 
 /** The two sides of a failed assertion, from the lines of a trace that are not frames. */
 export function comparedValues(said: readonly string[]): Compared {
-  const text = said.join("\n").split(/^\s*(?:Caused by|Suppressed): /m)[0] ?? "";
+  const text = said.join("\n").split(/^[ \t]*(?:Caused by|Suppressed): /m)[0] ?? "";
   for (const [before, between, after] of WORDINGS) {
     const start = before.exec(text);
     const rest = start ? text.slice(start.index + start[0].length) : "";
@@ -23,7 +23,7 @@ export function comparedValues(said: readonly string[]): Compared {
     if (!middle) continue;
     const tail = rest.slice(middle.index + middle[0].length);
     // A report may repeat the message, and assertAll lists several.
-    const last = tail.split(/\n(?=\s*(?:[a-z]\w*\.)+[A-Z]|.*expected: ?<)/)[0] ?? "";
+    const last = tail.split(/\n(?=[ \t]*(?:[a-z]\w*\.)+[A-Z]|.*expected: ?<)/)[0] ?? "";
     const sides = [
       rest.slice(0, middle.index),
       after && last.includes(after) ? last.slice(0, last.lastIndexOf(after)) : last.trim(),

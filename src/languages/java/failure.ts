@@ -30,7 +30,7 @@ const MAX_BRIEF_FRAMES = 5;
 
 /** Reads a stack trace of the JVM or a compiler's error. A frame's file is named from its package's folder. */
 export function readFailure(text: string): FailureReading {
-  if (!/\.(?:java|kt|groovy|scala)\b|^(?:java|org|junit)\.|expected: ?<.* but was/m.test(text)) return { frames: [] };
+  if (!/\.(?:java|kt|groovy|scala)\b|^(?:java|org|junit)\.|> but was: ?</m.test(text)) return { frames: [] };
   const lines = text.split("\n").map((line) => line.trimEnd());
   const isOwn = ownPackages(lines);
   const traces: Frame[][] = [[]];
