@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Context } from "../model/context.ts";
+import { type Context, timeLeftMs } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import type { Command, Project } from "../model/project.ts";
 import { hasFailed, type Plan, type Run, type Runner, type Selection } from "../model/run.ts";
@@ -91,8 +91,8 @@ export async function runProject(
   if (trouble) run.errors.unshift(placeProblem({ message: trouble }, placing));
   await findSources(run, project, context);
   const coverageReports = coverageFiles ? await coverageFiles() : [];
-  const unmeasured =
-    expected && coverageReports.length === 0 ? ["The run left no coverage report; its log may say why."] : [];
+  const why = timeLeftMs(context) === 0 ? " within the time limit (time_limit_s)" : "; its log may say why";
+  const unmeasured = expected && coverageReports.length === 0 ? [`The run left no coverage report${why}.`] : [];
   return {
     ...run,
     framework: project.framework,
