@@ -5,11 +5,11 @@ import { expect } from "vitest";
 import { insertedLines } from "../../src/generate/insertion.ts";
 import { reasonFor, snapshot, useGenerator } from "../support/generate.js";
 import { makeProject, ROOT, writeFiles } from "../support/project.js";
-import { testWith } from "../support/toolchain.js";
+import { PYTHON, PYTHON_ENVIRONMENT, testWith } from "../support/toolchain.js";
 import { makeVictim, UNHARMED } from "../support/victim.js";
 
-const test = testWith("python3", ["-m", "pytest", "--version"]);
-const tools = useGenerator();
+const test = testWith(PYTHON, ["-m", "pytest", "--version"]);
+const tools = useGenerator({ env: { VIRTUAL_ENV: PYTHON_ENVIRONMENT } });
 const fixture = (name) => readFileSync(join(ROOT, "test/fixtures/generate", name), "utf8");
 const MANIFEST = { "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\n' };
 
@@ -20,7 +20,7 @@ function barePytest(root) {
     "-c",
     "import sys; del sys.path[0]; import pytest; sys.exit(pytest.main(['-p', 'no:cacheprovider']))",
   ];
-  return spawnSync("python3", args, { cwd: root }).status;
+  return spawnSync(PYTHON, args, { cwd: root }).status;
 }
 
 test("functions, classes, enums, dataclasses, generators and coroutines get tests that notice faults", async () => {

@@ -7,7 +7,14 @@ import sys
 import coverage
 
 NOT_SOURCE = ["tests/*", "test/*", "testing/*", "*/test_*.py", "*/*_test.py", "*/tests.py", "*/conftest.py"]
-NOT_SOURCE += ["setup.py", "noxfile.py", "docs/*", ".*/*", "*/site-packages/*", os.path.join(os.path.dirname(__file__), "*")]
+NOT_SOURCE += [
+    "setup.py",
+    "noxfile.py",
+    "docs/*",
+    ".*/*",
+    "*/site-packages/*",
+    os.path.join(os.path.dirname(__file__), "*"),
+]
 
 
 def main(report):
