@@ -30,7 +30,7 @@ export interface Target {
   endLine: number;
   /** `nested` functions are tested through the one that holds them; `helper`s belong to other files. */
   role: "subject" | "nested" | "helper";
-  /** Only its own package calls it, and may guarantee more than the types say. A crash in it shows no bug. */
+  /** Its callers guarantee more than the types say, as those of a private helper do. A crash in it shows no bug. */
   trustsCallers?: boolean;
   /** Why no test can call it, where the source shows that. */
   blocker?: string;

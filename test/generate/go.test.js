@@ -44,6 +44,7 @@ test("writes steady tests for each kind of function, beside a person's, and only
     /Mask\(card\)/,
     /SortedNames\(/,
     /Shadowed\(/,
+    /defer func\(saved string\) \{ currency = saved \}\(currency\)/,
     /func TestAverage_more\(/,
   ];
   for (const pattern of shown) expect(result.text).toMatch(pattern);

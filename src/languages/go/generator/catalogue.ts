@@ -15,13 +15,14 @@ import { isExported, plain } from "./names.ts";
 import { type Makers, Shapes } from "./shapes.ts";
 
 const MOST_HELPERS_PER_TYPE = 12;
-const GETTER = /^(?!Next|Prev|Clone|Copy|New|GoString|Unwrap|Lock|Unlock|RLock|RUnlock)\p{Lu}/u;
+const GETTER = /^(?!Clone|Copy|New|GoString)\p{Lu}/u;
 
 /** What a target is in Go. A literal, a variable and a field are there to set up a call. */
 export interface Callee extends Signature {
   kind: "function" | "method" | "literal" | "variable" | "field" | "closure";
   /** The expression that names it, or for a literal its type. */
   reference?: string;
+  assigns?: string[];
   typeArgs?: string;
   inferable?: boolean;
 }
@@ -192,7 +193,11 @@ export class Catalogue implements Makers {
   #addGetter(fn: GoFunction): void {
     const { receiver, name, params, results, pure, reference } = fn;
     if (!receiver || !reference || !pure || params.length > 0 || results.length !== 1) return;
-    if (!GETTER.test(name) || results[0]?.type === "error" || this.targets[this.#indexes.get(fn) ?? -1]?.blocker)
+    if (
+      !GETTER.test(name) ||
+      ["error", receiver, `*${receiver}`].includes(results[0]?.type ?? "") ||
+      this.targets[this.#indexes.get(fn) ?? -1]?.blocker
+    )
       return;
     this.getters[receiver] = [
       ...(this.getters[receiver] ?? []),
@@ -212,6 +217,14 @@ export class Catalogue implements Makers {
     this.offers[type] = [...(this.offers[type] ?? []), op];
   }
 
+  /** A helper relies on the code around it, and one that fills a buffer relies on its size. */
+  #trustsCallers({ name, hasCallers, params }: GoFunction): boolean {
+    const fills = params.some(({ type, written }) => written && infoOf(this.description, type).kind === "slice");
+    return (
+      (fills && name !== "Read") || (!isExported(name) && hasCallers === true && this.description.package !== "main")
+    );
+  }
+
   #indexOf(fn: GoFunction): number {
     const index =
       this.#indexes.get(fn) ??
@@ -225,7 +238,7 @@ export class Catalogue implements Makers {
           startLine: fn.inSource ? fn.startLine : 0,
           endLine: fn.inSource ? fn.endLine : 0,
           role: fn.inSource ? "subject" : "helper",
-          trustsCallers: !isExported(fn.name) && fn.hasCallers && this.description.package !== "main",
+          trustsCallers: this.#trustsCallers(fn),
           blocker: fn.blocker ?? (this.#isInternal(fn) ? "it is a step of its type's other methods" : undefined),
         },
       );

@@ -62,6 +62,8 @@ export interface GoFunction extends Signature {
   panics?: boolean;
   /** The names of the package's types that it makes literals of. */
   builds?: string[];
+  /** The package's variables that it sets. */
+  assigns?: string[];
   returns?: string[];
   startLine: number;
   endLine: number;

@@ -145,8 +145,9 @@ class Statements {
     const { label, want, type } = check;
     const info = infoOf(this.#description, type);
     const isVariable = /^[\w.]+$/.test(check.got);
-    const got = isVariable ? check.got : "got";
-    const bound = isVariable ? [] : [["got", check.got]];
+    const isConversion = /^string\(\w+\)$/.test(check.got);
+    const got = isVariable || isConversion ? check.got : "got";
+    const bound = isVariable || isConversion ? [] : [["got", check.got]];
     const isColumn = typeof want !== "string" && this.#columns.has(want.name);
     const isBare = typeof want === "string" || (!isColumn && want.text === "nil");
     const isBrief =

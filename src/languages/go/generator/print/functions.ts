@@ -56,8 +56,10 @@ function alike(rows: readonly Row[]): Row[][] {
     const { failure, checks } = row.script;
     const form = formOf(row.script);
     const isTabular = !failure || failure.is !== undefined || failure.message !== undefined;
-    const home = sets.find(([first]) => {
-      const model = (first as Row).script;
+    const home = sets.find((set) => {
+      const model = (set[0] as Row).script;
+      // A table tells errors either by their names or by their messages.
+      if (failure && set.some(({ script }) => script.failure && !script.failure.is !== !failure.is)) return false;
       if (!isTabular || formOf(model).calls !== form.calls) return false;
       if (model.failure && model.failure.message === undefined) return false;
       const isSameKind = (model.failure === undefined) === (failure === undefined);

@@ -4,7 +4,7 @@ import { partsOf, type Value } from "../../../../model/value.ts";
 import type { Callee, Catalogue } from "../catalogue.ts";
 import { baseOf, type Description, infoOf, isBytes, isScalar, paramFor, type TypeKey } from "../description.ts";
 import { capitalised, freeName, member, packageName, plain, uncapitalised } from "../names.ts";
-import { type Recorder, type Scope, sliceOf, spell, typed, wrapperOf } from "../spell.ts";
+import { forVersion, type Recorder, type Scope, sliceOf, spell, typed, wrapperOf } from "../spell.ts";
 import { type Cell, type Check, discarded, type Failure, type Script, slot } from "./form.ts";
 
 const KEYWORDS = `break case chan const continue default defer else fallthrough for func go goto if import interface map
@@ -53,6 +53,7 @@ class Writer implements Scope {
   write(): Script {
     const { steps, facts } = this.#test;
     const last = steps.at(-1) as Step;
+    this.#restoreVariables();
     for (const step of steps.slice(0, -1)) this.#prepare(step);
     const callee = this.#calleeOf(last);
     const call = this.#call(last, true);
@@ -78,6 +79,20 @@ class Writer implements Scope {
     const failure = failureOf(own.find(({ about }) => about === "error"));
     const canFail = values.length < callee.results.length;
     return { test: this.#test, cells: this.#cells, setUp: this.#setUp, call, label, results, canFail, failure, checks };
+  }
+
+  /** The package's other tests must not meet what a setter has set. A function with results may be filling a cache. */
+  #restoreVariables(): void {
+    const setters = this.#test.steps
+      .map((step) => this.#calleeOf(step))
+      .filter((callee) => valuesOf(callee).length === 0 || /^Set/.test(callee.name));
+    const names = new Set(setters.flatMap(({ assigns = [] }) => assigns));
+    for (const { name, reference, type } of this.description.variables ?? []) {
+      if (names.has(name))
+        this.#setUp.push(
+          `defer func(saved ${forVersion(this.description, type)}) { ${reference} = saved }(${reference})`,
+        );
+    }
   }
 
   #calleeOf({ op }: Step): Callee {
@@ -152,7 +167,7 @@ class Writer implements Scope {
 
   #initialOf(type: TypeKey): string {
     const { name = "value", kind } = infoOf(this.description, baseOf(this.description, type));
-    const initial = (/\p{Lu}\p{Ll}*$/u.exec(name)?.[0] ?? name).charAt(0).toLowerCase();
+    const initial = name.charAt(0).toLowerCase();
     return kind === "func" ? "fn" : initial === "t" ? uncapitalised(name).slice(0, 3) : initial;
   }
 

@@ -211,7 +211,7 @@ var opposites = map[token.Token][2]string{
 
 // cryptic finds what means nothing outside the function: a subscript, a bit mask, a terse local.
 var (
-	cryptic  = regexp.MustCompile(`[\[&|\n]|(^|[ (])([a-z]{1,2}\d?|err)($|[ ),+-])`)
+	cryptic  = regexp.MustCompile(`[\[&|\n]|(^|[ (])([a-z]{1,2}\d?|\S*err)($|[ ),+-])`)
 	receiver = regexp.MustCompile(`\b[a-z]{1,3}\.`)
 	length   = regexp.MustCompile(`^len\((.*)\) (is|<=|is not|>) 0$`)
 )

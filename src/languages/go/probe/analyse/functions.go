@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -20,6 +21,7 @@ type function struct {
 	HasCallers bool     `json:"hasCallers,omitempty"`
 	Panics     bool     `json:"panics,omitempty"`
 	Builds     []string `json:"builds,omitempty"`
+	Assigns    []string `json:"assigns,omitempty"`
 	Returns    []string `json:"returns,omitempty"`
 	StartLine  int      `json:"startLine"`
 	EndLine    int      `json:"endLine"`
@@ -87,6 +89,12 @@ func describeFunction(s *subject, table *typeTable, decl *ast.FuncDecl) *functio
 			}
 		case *ast.CallExpr:
 			f.Panics = f.Panics || s.callee(node) == types.Universe.Lookup("panic")
+		case *ast.AssignStmt:
+			for _, target := range node.Lhs {
+				if id, ok := target.(*ast.Ident); ok && s.info.Uses[id] != nil && s.info.Uses[id].Parent() == s.pkg.Scope() {
+					f.Assigns = append(f.Assigns, id.Name)
+				}
+			}
 		case *ast.CompositeLit:
 			if named := namedOf(s.info.TypeOf(node)); named != nil && named.Obj().Pkg() == s.pkg {
 				f.Builds = append(f.Builds, named.Obj().Name())
@@ -140,7 +148,7 @@ func foreignHelpers(s *subject, table *typeTable, h *hazards, named *types.Named
 	if named == nil || named.Obj().Pkg() == nil || named.Obj().Pkg() == s.pkg || !s.isSpellable(named) {
 		return nil
 	}
-	if _, isStruct := named.Underlying().(*types.Struct); !isStruct || named.TypeParams().Len() > 0 {
+	if _, isStruct := named.Underlying().(*types.Struct); !isStruct || named.TypeParams().Len() > 0 || named.Obj().Pkg().Path() == "time" {
 		return nil
 	}
 	add := func(object *types.Func) {
@@ -168,6 +176,8 @@ func foreignHelpers(s *subject, table *typeTable, h *hazards, named *types.Named
 	return found
 }
 
+var takesInput = regexp.MustCompile(`(?i)^(write|append|parse|unmarshal)`)
+
 // usesOf says whether the function expects a parameter to be nil at times, and whether it fills it.
 func (s *subject) usesOf(param *types.Var, decl *ast.FuncDecl) (nilable, written bool) {
 	is := func(e ast.Expr) bool { id, ok := e.(*ast.Ident); return ok && s.info.Uses[id] == param }
@@ -180,103 +190,8 @@ func (s *subject) usesOf(param *types.Var, decl *ast.FuncDecl) (nilable, written
 		}
 	})
 	isReadBuffer := decl.Recv != nil && (decl.Name.Name == "Read" || decl.Name.Name == "ReadAt")
-	isOutput := slices.Contains([]string{"dst", "dest", "out", "buf"}, param.Name())
-	return nilable, written || isReadBuffer || isOutput && !strings.HasPrefix(strings.ToLower(decl.Name.Name), "write")
-}
-
-// isPure is a cautious guess that a function changes nothing but its own variables.
-func (s *subject) isPure(decl *ast.FuncDecl, visiting map[*ast.FuncDecl]bool) bool {
-	if visiting[decl] {
-		return true
-	}
-	visiting[decl] = true
-	pure := true
-	s.eachChange(decl.Body, func(target ast.Expr, method *types.Func) {
-		root := s.rootOf(target)
-		isLocal := root != nil && root.Pos() > decl.Body.Pos() && root.Pos() < decl.End()
-		_, isWhole := target.(*ast.Ident)
-		switch {
-		case method == nil && isWhole:
-			pure = pure && (root == nil || root.Parent() != s.pkg.Scope())
-		case method == nil:
-			pure = pure && isLocal && !isPointer(root.Type())
-		case method.Pkg() == s.pkg:
-			callee := s.declarationOf(method)
-			pure = pure && callee != nil && s.isPure(callee, visiting)
-		default:
-			pure = pure && (isLocal || slices.Contains(harmlessMethods, method.Name()))
-		}
-	})
-	return pure
-}
-
-var harmlessMethods = strings.Fields("Lock Unlock RLock RUnlock Len String Error Load MatchString")
-
-func isPointer(typ types.Type) bool {
-	_, ok := typ.Underlying().(*types.Pointer)
-	return ok
-}
-
-func (s *subject) declarationOf(fn *types.Func) *ast.FuncDecl {
-	for _, decl := range s.declarations() {
-		if decl.Name.Pos() == fn.Origin().Pos() {
-			return decl
-		}
-	}
-	return nil
-}
-
-// eachChange visits what the code assigns to, and what it calls a method on that might change it.
-func (s *subject) eachChange(code ast.Node, visit func(target ast.Expr, method *types.Func)) {
-	each(code, func(node ast.Node) {
-		switch node := node.(type) {
-		case *ast.AssignStmt:
-			for _, target := range node.Lhs {
-				if node.Tok != token.DEFINE {
-					visit(target, nil)
-				}
-			}
-		case *ast.IncDecStmt:
-			visit(node.X, nil)
-		case *ast.UnaryExpr:
-			if root := s.rootOf(node.X); node.Op == token.ARROW || node.Op == token.AND && root != nil && root.Parent() == s.pkg.Scope() {
-				visit(node.X, nil)
-			}
-		case *ast.CallExpr:
-			switch callee := s.callee(node).(type) {
-			case *types.Builtin:
-				if name := callee.Name(); name == "delete" || name == "clear" || name == "copy" || name == "close" {
-					visit(&ast.IndexExpr{X: node.Args[0]}, nil)
-				}
-			case *types.Func:
-				receiver := callee.Type().(*types.Signature).Recv()
-				if selector, ok := node.Fun.(*ast.SelectorExpr); ok && receiver != nil {
-					if isPointer(receiver.Type()) || types.IsInterface(receiver.Type()) && callee.Pkg() != nil {
-						visit(selector.X, callee)
-					}
-				}
-			}
-		}
-	})
-}
-
-// rootOf is the variable that an expression such as a.b[i] starts from.
-func (s *subject) rootOf(e ast.Expr) types.Object {
-	switch e := e.(type) {
-	case *ast.Ident:
-		return s.info.Uses[e]
-	case *ast.SelectorExpr:
-		return s.rootOf(e.X)
-	case *ast.IndexExpr:
-		return s.rootOf(e.X)
-	case *ast.SliceExpr:
-		return s.rootOf(e.X)
-	case *ast.StarExpr:
-		return s.rootOf(e.X)
-	case *ast.ParenExpr:
-		return s.rootOf(e.X)
-	}
-	return nil
+	isOutput := slices.Contains([]string{"dst", "dest", "out", "buf"}, param.Name()) && !takesInput.MatchString(decl.Name.Name)
+	return nilable, written || isReadBuffer || isOutput
 }
 
 func describeVariables(s *subject, table *typeTable, h *hazards) (found []variable) {

@@ -196,8 +196,8 @@ func (e *execution) channel(v value, typ reflect.Type) reflect.Value {
 		return made
 	}
 	made := reflect.MakeChan(both, channelRoom)
+	sent := reflect.Zero(reflect.SliceOf(typ.Elem()))
 	e.record(func() reflect.Value {
-		sent := reflect.Zero(reflect.SliceOf(typ.Elem()))
 		for made.Len() > 0 {
 			item, _ := made.Recv()
 			sent = reflect.Append(sent, item)

@@ -33,10 +33,15 @@ func (e *execution) noteResults(call invocation, values []reflect.Value, isLast,
 	}
 }
 
-// surroundings is what can be seen of the receiver and the arguments, which a call might change.
+// surroundings is what can be seen of the recorders, the receiver and the arguments, which a call might change.
 func (e *execution) surroundings(call invocation) (found []fact) {
+	for index, read := range e.recorders {
+		if whole := literal(read()); whole != nil {
+			found = append(found, fact{Step: call.ID, About: "calls", Index: index, Path: []string{}, Value: whole})
+		}
+	}
 	if call.receiver.IsValid() && call.receiver.Kind() != reflect.Func {
-		found = look(call.receiver, call.ID, "receiver", 0)
+		found = append(found, look(call.receiver, call.ID, "receiver", 0)...)
 	}
 	for index, arg := range call.args {
 		given := call.Args[index]
@@ -48,14 +53,9 @@ func (e *execution) surroundings(call invocation) (found []fact) {
 	return found
 }
 
-// noteChanges adds what the call changed. What it left alone in the receiver is weak, but may still expose a fault.
+// noteChanges adds what the call changed. What it left alone, but for its arguments, is weak, but may still expose a fault.
 func (e *execution) noteChanges(call invocation, before []fact, values []reflect.Value, failed bool) {
-	for index, read := range e.recorders {
-		recorded := read()
-		if whole := literal(recorded); whole != nil {
-			e.facts = append(e.facts, fact{Step: call.ID, About: "calls", Index: index, Path: []string{}, Value: whole, Weak: recorded.Len() == 0})
-		}
-	}
+
 	for _, now := range e.surroundings(call) {
 		changed := true
 		for _, then := range before {
@@ -64,8 +64,8 @@ func (e *execution) noteChanges(call invocation, before []fact, values []reflect
 		if now.About == "argument" && changed && len(now.Path) == 0 {
 			now = filledPart(now, call, values)
 		}
-		now.Weak = now.Weak || !changed || failed
-		if changed || now.About == "receiver" {
+		now.Weak = now.Weak || !changed || failed && now.About != "calls"
+		if changed || now.About != "argument" {
 			e.facts = append(e.facts, now)
 		}
 	}

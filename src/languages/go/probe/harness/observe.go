@@ -213,6 +213,10 @@ func eachPart(v reflect.Value, isRoot bool, visit func(name string, part reflect
 	}
 	base := addressable(v)
 	for _, getter := range available(manifest.Getters, static, base.Type()) {
+		// What a getter returns has no address to call a pointer method on.
+		if _, isInSet := static.MethodByName(getter.Path[0]); !isInSet && !isRoot {
+			continue
+		}
 		if result, ok := tryGetter(getter, base); ok {
 			visit(getter.Path[0]+"()", result)
 			parts++
