@@ -44,13 +44,15 @@ test("writes steady tests for each kind of function, beside a person's, and only
     /Mask\(card\)/,
     /SortedNames\(/,
     /Shadowed\(/,
+    /&Queue\[int\]\{/,
+    /InStock\(\[\]Stock\{fake/,
     /defer func\(saved string\) \{ currency = saved \}\(currency\)/,
     /func TestAverage_more\(/,
   ];
   for (const pattern of shown) expect(result.text).toMatch(pattern);
 
   expect(result.suspected_bugs).toEqual([
-    expect.objectContaining({ call: "Average()", line: 44, problem: expect.stringContaining("divide by zero") }),
+    expect.objectContaining({ call: "Average()", line: 45, problem: expect.stringContaining("divide by zero") }),
   ]);
   expect(result.missed.map(({ target }) => target)).toEqual(["AnyOrder", "Year", "Lucky", "Where"]);
   expect(reasonFor(result, "Year")).toContain("the clock");

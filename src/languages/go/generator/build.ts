@@ -4,7 +4,7 @@ import type { Stage } from "../../../model/generator.ts";
 import type { Command } from "../../../model/project.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { infoOf } from "./description.ts";
-import { referencesIn, resolve } from "./names.ts";
+import { local, referencesIn, resolve } from "./names.ts";
 import { sentinelsOf } from "./shapes.ts";
 import { forVersion } from "./spell.ts";
 import { HOOK, type SplicedFile } from "./splice.ts";
@@ -85,7 +85,7 @@ function manifestOf(catalogue: Catalogue, stage: Stage): object {
     offers,
     getters,
     targets: callees.map(({ kind }) => kind),
-    open: flags((key) => catalogue.isOpen(key)),
+    open: flags((key) => catalogue.isOpen(key) && !key.startsWith(local(""))),
     mute: flags((key) => catalogue.isMute(key)),
     allowEffectsOnLoad: stage.allowSideEffects,
   };

@@ -11,7 +11,7 @@ import {
   type TypeKey,
 } from "./description.ts";
 import { Fakes } from "./fakes.ts";
-import { isExported, plain } from "./names.ts";
+import { isExported, plain, referencesIn } from "./names.ts";
 import { type Makers, Shapes } from "./shapes.ts";
 
 const MOST_HELPERS_PER_TYPE = 12;
@@ -162,13 +162,19 @@ export class Catalogue implements Makers {
     return [...helpers, ...makers];
   }
 
-  #addLiteral(type: TypeKey, name: string): void {
+  #addLiteral(base: TypeKey, name: string): void {
+    const { fields = [] } = infoOf(this.description, base);
+    // A lock must not be copied, as a table's rows are.
+    const type = fields.some((field) => referencesIn(field.type).some(({ path }) => path.startsWith("sync")))
+      ? `*${base}`
+      : base;
+    this.description.types[type] ??= { kind: "pointer", elem: base };
     const slot = { name: "receiver", type };
     const shape = this.#shapes.literal(slot);
     if (!shape) return;
     const target = this.#add({ kind: "literal", name, reference: type, params: [slot], results: [slot] });
     // Hidden state that we made up proves nothing by crashing.
-    const isSound = (infoOf(this.description, type).fields ?? []).every(
+    const isSound = fields.every(
       (field) =>
         isExported(field.name) || !["pointer", "func", "chan"].includes(infoOf(this.description, field.type).kind),
     );

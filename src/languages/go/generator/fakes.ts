@@ -1,6 +1,7 @@
 import {
   type Description,
   infoOf,
+  isBytes,
   isScalar,
   paramFor,
   type Signature,
@@ -58,7 +59,8 @@ export class Fakes {
     const params = method.params.map((param, index) => {
       const isRest = method.variadic === true && index === method.params.length - 1;
       const info = infoOf(this.#description, param.type);
-      const verb = isScalar(info) ? (info.kind === "string" ? "%q" : "%v") : undefined;
+      const isText = info.kind === "string" || isBytes(this.#description, info);
+      const verb = isText ? "%q" : isScalar(info) ? "%v" : undefined;
       const given = /^(_|f|fmt|append|)$/.test(param.name) ? `arg${index + 1}` : param.name;
       const spelled = isRest ? `...${paramFor(this.#description, method, index).type}` : param.type;
       return { name: verb ? given : "_", verb, spelled };

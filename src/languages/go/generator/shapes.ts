@@ -216,7 +216,9 @@ export class Shapes {
 
   /** A value of a concrete type, inside an interface. */
   #held(slot: Slot, depth: number): Option {
+    if (slot.type === "error") return [1, variant(slot.type, "error")];
     const shape = this.#info(slot.type).kind === "interface" ? undefined : this.of(slot, depth + 1);
+
     return [1, shape && variant(slot.type, "as", shape)];
   }
 
@@ -224,7 +226,7 @@ export class Shapes {
     const { elem } = this.#info(fake);
     const fields = (this.#info(elem).fields ?? []).flatMap((field): FieldShape[] => {
       const shape = this.of(field, depth + 1);
-      const optional = field.type === "error" || !["pointer", "interface"].includes(this.#info(field.type).kind);
+      const optional = field.type === "error" || !["pointer", "interface", "map"].includes(this.#info(field.type).kind);
       return shape ? [{ name: field.name, shape, optional }] : [];
     });
     return { k: "record", fields, type: elem };

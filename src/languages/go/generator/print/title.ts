@@ -42,7 +42,7 @@ function outcomeOf({ checks, canFail }: Script, { description }: Catalogue): str
     ? `about ${Number(Number(spelled).toPrecision(4))}`
     : brief(isWord ? plain(description, spelled) : summary(value, description), value);
   const field = path.join(".").replace(/^\./, "");
-  if (about === "calls") return callsOf(first.fact, shown);
+  if (about === "calls") return first.label === "sent" ? `sends ${shown}` : callsOf(first.fact, shown);
   if (about === "result") return field ? `gives ${field} ${shown}` : `${view ? "yields" : "returns"} ${shown}`;
   return `leaves ${about === "receiver" && field ? field : first.label.replace(/\[:.*/, "")} at ${shown}`;
 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"regexp"
 	"sort"
+	"strings"
 	"time"
 )
 
@@ -128,6 +129,10 @@ func structLiteral(v reflect.Value, room *int) seen {
 	}
 	fields := [][]interface{}{}
 	for i := 0; i < v.NumField(); i++ {
+		if strings.HasPrefix(v.Field(i).Type().PkgPath(), "sync") {
+			// A test that held such a value would copy a lock.
+			return nil
+		}
 		if field := fieldOf(v, i); !field.IsZero() {
 			spelled := literalIn(field, room)
 			if spelled == nil {
@@ -231,9 +236,12 @@ func eachPart(v reflect.Value, isRoot bool, visit func(name string, part reflect
 			parts++
 		}
 	}
+	isOpen := isOwn(base.Type()) && manifest.Open[typeKeys[base.Type()]]
 	// A type of the package that shows nothing is known by its plain fields, as its own tests would know it.
-	for i := 0; i < base.NumField() && parts == 0 && isRoot && manifest.Mute[typeKeys[base.Type()]]; i++ {
-		if field := base.Type().Field(i); field.Name != "_" && (field.Type.Kind() <= reflect.Float64 || field.Type.Kind() == reflect.String) {
+	for i := 0; i < base.NumField() && parts == 0 && isRoot && (isOpen || manifest.Mute[typeKeys[base.Type()]]); i++ {
+		field := base.Type().Field(i)
+		kind := field.Type.Kind()
+		if field.Name != "_" && (kind <= reflect.Float64 || kind == reflect.String || isOpen && (kind == reflect.Slice || kind == reflect.Map)) {
 			visit("."+field.Name, fieldOf(base, i))
 		}
 	}
