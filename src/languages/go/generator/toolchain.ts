@@ -12,7 +12,7 @@ const KEPT_SETTINGS = "GOROOT GOPATH GOMODCACHE GOFLAGS GOCACHE GOEXPERIMENT CGO
 const OLDEST_MINOR = 22;
 /** Each copy has a new path, so the module's own packages compile anew unless paths are trimmed. Trimming costs one
  * rebuild of all that they import, which pays only where there are many. */
-const MANY_PACKAGES = 8;
+const MANY_PACKAGES = 30;
 
 export const PROBE_SOURCES = assetPath("languages/go/probe");
 
@@ -33,7 +33,7 @@ export async function needs(project: Project, source: string, host: Host): Promi
   // This also fetches the modules that the package needs, which nothing in the sandbox can.
   const args = ["list", "-e", "-deps", "-test", "-f", "{{with .Module}}{{.Main}}{{end}}"];
   const listed = await host.capture({ program: "go", args, cwd: host.locate(cwd) });
-  const isLarge = listed.stdout.split("true").length > MANY_PACKAGES + 4;
+  const isLarge = listed.stdout.split("true").length > MANY_PACKAGES;
   const { GOROOT = "", GOCACHE = "" } = env;
   await mkdir(GOCACHE, { recursive: true });
   const work = GOWORK && (await exists(host.locate(GOWORK))) ? host.locate(GOWORK) : "off";
