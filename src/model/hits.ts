@@ -46,19 +46,25 @@ function joined(first: Uint32Array, second: Uint32Array): Uint32Array<ArrayBuffe
   return both;
 }
 
-/** Sorts rows by key and sums the counts of equal keys. Most reports are in order already, and cost one pass. */
-function ordered(cells: Uint32Array, width: number): Uint32Array {
-  const compare = (a: number, b: number): number => {
-    for (let cell = 0; cell < width - 1; cell++) {
-      const difference = (cells[a + cell] as number) - (cells[b + cell] as number);
-      if (difference !== 0) return difference;
-    }
-    return 0;
-  };
-  let next = width;
-  while (next < cells.length && compare(next - width, next) < 0) next += width;
-  if (next >= cells.length) return cells;
+function compareRows(cells: Uint32Array, width: number, a: number, b: number): number {
+  for (let cell = 0; cell < width - 1; cell++) {
+    const difference = (cells[a + cell] as number) - (cells[b + cell] as number);
+    if (difference !== 0) return difference;
+  }
+  return 0;
+}
 
+/** Most reports are in order already, and cost one pass. */
+function ordered(cells: Uint32Array, width: number): Uint32Array {
+  for (let next = width; next < cells.length; next += width) {
+    if (compareRows(cells, width, next - width, next) >= 0) return sorted(cells, width);
+  }
+  return cells;
+}
+
+/** Sorts rows by key and sums the counts of equal keys. */
+function sorted(cells: Uint32Array, width: number): Uint32Array {
+  const compare = (a: number, b: number): number => compareRows(cells, width, a, b);
   const starts = Array.from({ length: cells.length / width }, (_, row) => row * width).sort(compare);
   const merged = new Uint32Array(cells.length);
   let length = 0;

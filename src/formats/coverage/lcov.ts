@@ -7,6 +7,7 @@ import { clip } from "../../model/text.ts";
 const MAX_LINE_CHARACTERS = 16 * 1024 * 1024;
 const [NEWLINE, RETURN, SPACE, COMMA, ZERO, COLON] = [10, 13, 32, 44, 48, 58];
 const [A, B, D, F, S, LOWER_E] = [65, 66, 68, 70, 83, 101];
+const MOST_BYTES_A_CHARACTER = 3;
 const END_MARK = "end_of_record";
 
 export const lcov: Format<FileCoverage> = {
@@ -38,7 +39,7 @@ class LcovReader implements Reader {
 
   write(chunk: string): void {
     const whole = (chunk.includes("\n") ? chunk.lastIndexOf("\n") : chunk.lastIndexOf("\r")) + 1;
-    if (whole > 0) this.readLines(this.rest + chunk.slice(0, whole));
+    if (whole > 0) this.readLines(this.encode(this.rest, chunk.slice(0, whole)));
     this.rest = whole > 0 ? chunk.slice(whole) : this.rest + chunk;
     if (this.rest.length > MAX_LINE_CHARACTERS) {
       throw new UserError(`Line ${this.lineNumber} of the LCOV report is longer than the limit of 16 MB.`);
@@ -47,14 +48,21 @@ class LcovReader implements Reader {
 
   end(): void {
     // A last line with no line break may be cut, so only the mark of a record's end or a line with its count is read.
-    if (/^\s*(?:end_of_record|DA:\d+,\d)/.test(this.rest)) this.readLines(`${this.rest}\n`);
+    if (/^\s*(?:end_of_record|DA:\d+,\d)/.test(this.rest)) this.readLines(this.encode(this.rest, "\n"));
     this.closeRecord(true);
   }
 
-  private readLines(text: string): void {
-    const bytes = Buffer.from(text);
-    this.bytes = bytes;
-    for (let start = 0; start < bytes.length; ) {
+  /** Puts both texts in `bytes`, and gives their length. A new buffer for each chunk would keep the collector busy. */
+  private encode(first: string, second: string): number {
+    const room = MOST_BYTES_A_CHARACTER * (first.length + second.length);
+    if (room > this.bytes.length) this.bytes = Buffer.allocUnsafe(2 * room);
+    const middle = this.bytes.write(first);
+    return middle + this.bytes.write(second, middle);
+  }
+
+  private readLines(length: number): void {
+    const { bytes } = this;
+    for (let start = 0; start < length; ) {
       const first = bytes[start] as number;
       if (first <= SPACE) {
         if (first === NEWLINE) this.lineNumber++;
@@ -69,7 +77,7 @@ class LcovReader implements Reader {
       else if (first === S || first === LOWER_E) this.mark(start);
       start = this.lineEnd();
     }
-    this.keepFunctions(bytes.length);
+    this.keepFunctions(length);
   }
 
   private lineEnd(): number {
