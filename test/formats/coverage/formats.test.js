@@ -39,6 +39,13 @@ const WRITERS = {
     files
       .map(([path, hits]) => `TN:\r\nSF:${path}\n${hits.map((n, i) => `DA:${i + 1},${n}\r\n`).join("")}end_of_record\n`)
       .join(""),
+  "coverage.py": (files) =>
+    files
+      .map(([path, hits]) => {
+        const lines = (wasHit) => hits.flatMap((n, i) => (n > 0 === wasHit ? i + 1 : []));
+        return JSON.stringify({ files: { [path]: { executed_lines: lines(true), missing_lines: lines(false) } } });
+      })
+      .join("\n"),
   istanbul: (files) =>
     files
       .map(([path, hits]) => ({ [path]: { path, statementMap: { ...hits.map((_, i) => at(i + 1)) }, s: { ...hits } } }))
