@@ -15,6 +15,8 @@ const SUBJECTS = [
     kind: "junit",
     title: "JUnit XML, 200,000 tests",
     write: writeJunit,
+    // parse_results only counts the tests that did not fail. The peers keep them all, so we are measured both ways.
+    variants: ["keeping every test"],
     peers: ["test-results-parser", "junit2json"],
     speed: 4,
   },
@@ -54,26 +56,28 @@ function measure(runs) {
   return samples.map((all) => Object.fromEntries(Object.keys(all[0]).map((name) => least(all, name))));
 }
 
-function compare({ kind, title, write, peers, speed }) {
+function compare({ kind, title, write, variants = [], peers, speed }) {
   const [small, large] = [join(folder, kind), join(folder, `${kind}-10`)];
   write(small, 1);
   write(large, 10);
   const reader = `testloop ${kind}`;
-  const [ours, tenfold, ...others] = measure([[reader, small], [reader, large], ...peers.map((peer) => [peer, small])]);
+  const own = [reader, ...variants.map((variant) => `${reader}, ${variant}`)];
+  const names = [...own, ...peers];
+  const [tenfold, ...figures] = measure([[reader, large], ...names.map((name) => [name, small])]);
+  const rows = Object.fromEntries(names.map((name, at) => [name, figures[at]]));
   console.log(`\n${title}`);
-  console.table({
-    testloop: ours,
-    "testloop, ten times the size": tenfold,
-    ...Object.fromEntries(peers.map((peer, at) => [peer, others[at]])),
-  });
-  for (const [at, peer] of others.entries()) {
-    if (peer.found !== ours.found) throw new Error(`${peers[at]} found ${peer.found}, and testloop ${ours.found}.`);
-    const pace = `${ratio(peer.wallMs, ours.wallMs)} times as fast (${ratio(peer.cpuMs, ours.cpuMs)} by CPU time)`;
-    const share = `${Math.round((100 * ours.megabytes) / peer.megabytes)}% of its memory`;
-    console.log(`Against ${peers[at]}: ${pace}, target ${speed}: ${verdict(peer.wallMs >= speed * ours.wallMs)}`);
-    console.log(`  ${share}, target 50%: ${verdict(2 * ours.megabytes <= peer.megabytes)}`);
-  }
-  console.log(`Ten times the size takes ${ratio(tenfold.cpuMs, ours.cpuMs)} times the CPU time.`);
+  console.table({ ...rows, [`${reader}, ten times the size`]: tenfold });
+  for (const name of own) for (const peer of peers) judge(`${name} against ${peer}`, rows[name], rows[peer], speed);
+  console.log(`Ten times the size takes ${ratio(tenfold.cpuMs, rows[reader].cpuMs)} times the CPU time.`);
+}
+
+function judge(title, ours, peer, speed) {
+  if (peer.found !== ours.found) throw new Error(`${title}: found ${ours.found} and ${peer.found}.`);
+  const pace = (time) =>
+    `${ratio(peer[time], ours[time])} times as fast, target ${speed}: ${verdict(peer[time] >= speed * ours[time])}`;
+  const share = `${Math.round((100 * ours.megabytes) / peer.megabytes)}% of its memory`;
+  console.log(`${title}\n  by the clock, ${pace("wallMs")}\n  by CPU time, ${pace("cpuMs")}`);
+  console.log(`  ${share}, target 50%: ${verdict(2 * ours.megabytes <= peer.megabytes)}`);
 }
 
 try {

@@ -17,6 +17,13 @@ async function ours() {
 const READERS = {
   async "testloop junit"() {
     const { readResults, context } = await ours();
+    return async () => {
+      const { passed, failed, skipped } = (await readResults({ path }, context, { failuresOnly: true })).counts;
+      return passed + failed + skipped;
+    };
+  },
+  async "testloop junit, keeping every test"() {
+    const { readResults, context } = await ours();
     return async () => (await readResults({ path }, context)).tests.length;
   },
   async "testloop lcov"() {

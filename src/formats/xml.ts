@@ -4,6 +4,7 @@
 import { UserError } from "../model/errors.ts";
 import type { Reader } from "../model/format.ts";
 import { clip, detached } from "../model/text.ts";
+import { Shapes } from "./xml-shapes.ts";
 
 export interface Tag {
   /** Without its namespace prefix. */
@@ -65,9 +66,10 @@ class Scanner implements Reader, Tag {
   name = "";
   private readonly handler: XmlHandler;
   private readonly names: string[] = [];
-  /** For each attribute of the current tag: where its name starts and ends, and where its value does. */
-  private readonly offsets: number[] = [];
-  private offsetCount = 0;
+  private readonly shapes = new Shapes();
+  /** The current tag's attributes, and their values from index 1 on, as in a match. */
+  private attributes: readonly string[] = [];
+  private values: readonly string[] = [];
   private buffer = "";
   /** Unfinished markup is scanned again only once its text has doubled, which keeps a long tag linear. */
   private awaited = 0;
@@ -89,14 +91,8 @@ class Scanner implements Reader, Tag {
   }
 
   peek(attribute: string): string | undefined {
-    const { offsets, buffer } = this;
-    for (let at = 0; at < this.offsetCount; at += 4) {
-      const start = offsets[at] as number;
-      if ((offsets[at + 1] as number) - start === attribute.length && this.holds(attribute, start)) {
-        return decoded(buffer.slice(offsets[at + 2], offsets[at + 3]));
-      }
-    }
-    return undefined;
+    const at = this.attributes.indexOf(attribute);
+    return at < 0 ? undefined : decoded(this.values[at + 1] as string);
   }
 
   write(chunk: string): void {
@@ -114,11 +110,9 @@ class Scanner implements Reader, Tag {
     this.handler.end(this.fault ?? (isOpen ? CUT_SHORT : undefined));
   }
 
-  /** For names this short, a loop beats `startsWith`. */
-  private holds(word: string, start: number): boolean {
-    for (let at = 0; at < word.length; at++)
-      if (this.buffer.charCodeAt(start + at) !== word.charCodeAt(at)) return false;
-    return true;
+  /** One read past the end makes V8 throw away the compiled scanner. */
+  private codeAt(at: number): number {
+    return at < this.buffer.length ? this.buffer.charCodeAt(at) : -1;
   }
 
   private scan(): void {
@@ -165,9 +159,9 @@ class Scanner implements Reader, Tag {
 
   private markup(at: number): number {
     const { buffer } = this;
-    const second = buffer.charCodeAt(at + 1);
+    const second = this.codeAt(at + 1);
     if (second === SLASH) return this.closingTag(at);
-    if (second !== BANG && second !== QUESTION) return this.openingTag(at);
+    if (second !== BANG && second !== QUESTION) return this.shapedTag(at) ?? this.openingTag(at);
     if (buffer.length - at < CDATA_START.length) return INCOMPLETE;
     const isData = buffer.startsWith(CDATA_START, at);
     // The declarations inside a DOCTYPE are passed over one by one, as it is.
@@ -185,29 +179,41 @@ class Scanner implements Reader, Tag {
     return end + 1;
   }
 
+  private shapedTag(start: number): number | undefined {
+    for (const { name, attributes, pattern } of this.shapes.known) {
+      pattern.lastIndex = start;
+      const values = pattern.exec(this.buffer);
+      if (!values) continue;
+      this.open(name, attributes, values);
+      if (this.buffer.charCodeAt(pattern.lastIndex - 2) === SLASH) this.close();
+      return pattern.lastIndex;
+    }
+    return undefined;
+  }
+
   private openingTag(start: number): number {
     const { buffer } = this;
     let at = this.nameEnd(start + 1);
-    const length = at - start - 1;
-    if (length === 0 && at < buffer.length) return this.chars(at);
-    const isRepeat = length === this.name.length && this.holds(this.name, start + 1);
-    const name = isRepeat ? this.name : localName(buffer.slice(start + 1, at));
-    this.offsetCount = 0;
+    const name = buffer.slice(start + 1, at);
+    if (name === "" && at < buffer.length) return this.chars(at);
+    const attributes: string[] = [];
+    const values = [""];
     for (at = this.spaceEnd(at); at < buffer.length; at = this.spaceEnd(at)) {
       const code = buffer.charCodeAt(at);
-      if (code === GREATER || (code === SLASH && buffer.charCodeAt(at + 1) === GREATER)) {
-        this.open(name);
+      if (code === GREATER || (code === SLASH && this.codeAt(at + 1) === GREATER)) {
+        this.shapes.learn(name, attributes);
+        this.open(localName(name), attributes, values);
         if (code === SLASH) this.close();
         return at + (code === SLASH ? 2 : 1);
       }
-      at = this.attribute(at);
+      at = this.attribute(at, attributes, values);
       if (at === INCOMPLETE) break;
     }
     return INCOMPLETE;
   }
 
-  private attribute(start: number): number {
-    const { buffer, offsets } = this;
+  private attribute(start: number, attributes: string[], values: string[]): number {
+    const { buffer } = this;
     const nameEnd = this.nameEnd(start);
     const equals = this.spaceEnd(nameEnd);
     const opening = this.spaceEnd(equals + 1);
@@ -216,10 +222,8 @@ class Scanner implements Reader, Tag {
     if (buffer.charCodeAt(equals) !== EQUALS || (quote !== QUOTE && quote !== APOSTROPHE)) return this.damaged(start);
     const closing = buffer.indexOf(quote === QUOTE ? '"' : "'", opening + 1);
     if (closing < 0) return INCOMPLETE;
-    offsets[this.offsetCount++] = start;
-    offsets[this.offsetCount++] = nameEnd;
-    offsets[this.offsetCount++] = opening + 1;
-    offsets[this.offsetCount++] = closing;
+    attributes.push(buffer.slice(start, nameEnd));
+    values.push(buffer.slice(opening + 1, closing));
     return closing + 1;
   }
 
@@ -239,13 +243,15 @@ class Scanner implements Reader, Tag {
     return at;
   }
 
-  private open(name: string): void {
+  private open(name: string, attributes: readonly string[], values: readonly string[]): void {
     const { names } = this;
     const parent = names.at(-1);
     if (names.push(name) > MAX_DEPTH) {
       throw new UserError(`The XML report is nested deeper than the limit of ${MAX_DEPTH} levels.`);
     }
     this.name = name;
+    this.attributes = attributes;
+    this.values = values;
     if (this.handler.open(this, parent) && this.keeping === 0) this.keeping = names.length;
   }
 

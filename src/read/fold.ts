@@ -1,4 +1,5 @@
 import type { Attempt, Counts, Problem, Run, RunEvent } from "../model/run.ts";
+import { detached } from "../model/text.ts";
 import { type Placing, placeProblem } from "./problem.ts";
 
 const COUNTED = ["passed", "failed", "skipped", "flaky"] as const;
@@ -9,6 +10,11 @@ interface Part {
   named: Counts;
   totals: Partial<Counts>;
   ended: boolean;
+}
+
+export interface Folding extends Placing {
+  /** For a caller that needs no more of the other tests than their counts. `tests` may then lack them. */
+  failuresOnly?: boolean;
 }
 
 export function noCounts(): Counts {
@@ -23,6 +29,7 @@ export function tally(counts: Counts, attempt: Attempt, step = 1): void {
 /** Folds the events of one report, or of one runner's share of a log, into a `Run`. */
 export class Fold {
   private readonly placing: Placing;
+  private readonly failuresOnly: boolean;
   private readonly parts: Part[] = [];
   private readonly tests: Attempt[] = [];
   private readonly keyed = new Map<string, { at: number; part: Part }>();
@@ -32,7 +39,8 @@ export class Fold {
   private coveragePercent?: number;
   private hasUncounted = false;
 
-  constructor(placing: Placing) {
+  constructor({ failuresOnly = false, ...placing }: Folding) {
+    this.failuresOnly = failuresOnly;
     this.placing = placing;
   }
 
@@ -109,8 +117,11 @@ export class Fold {
     const replaced = earlier && this.tests[at];
     if (earlier && replaced) tally(earlier.part.named, replaced, -1);
     if (key !== undefined) this.keyed.set(key, { at, part: this.part });
-    this.tests[at] = attempt;
     tally(this.part.named, attempt);
+    // An attempt with a key is kept, since a later one may take it back out of the counts.
+    if (this.failuresOnly && !problem && key === undefined) return;
+    attempt.name = detached(attempt.name);
+    this.tests[at] = attempt;
   }
 }
 

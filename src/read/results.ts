@@ -2,7 +2,7 @@ import type { Context, Plugins } from "../model/context.ts";
 import type { AnyFormat } from "../model/format.ts";
 import type { Emit, Run, RunEvent } from "../model/run.ts";
 import { Excerpt } from "./excerpt.ts";
-import { Fold, sumRuns } from "./fold.ts";
+import { Fold, type Folding, sumRuns } from "./fold.ts";
 import { type Input, openInput } from "./input.ts";
 import { openLog } from "./log.ts";
 
@@ -15,13 +15,13 @@ export async function resultFormats(plugins: Plugins): Promise<AnyFormat<RunEven
 export async function readResults(
   input: Input,
   context: Pick<Context, "signal" | "plugins">,
-  root?: string,
+  options: Omit<Folding, "languages"> = {},
 ): Promise<Run & { log: string }> {
   const { languages } = context.plugins;
   const formats = await resultFormats(context.plugins);
   const folds: Fold[] = [];
   const newSource = (): Emit => {
-    const fold = new Fold({ languages, root });
+    const fold = new Fold({ languages, ...options });
     folds.push(fold);
     return fold.emit;
   };

@@ -24,7 +24,7 @@ export async function runOwnCommand(project: Project, own: ProjectSettings, cont
   const { words, exit } = await runSteps(project, own, log, context).finally(() => log.close());
   const paths = written ? await written() : [logFile];
   const runs = [];
-  for (const path of paths) runs.push(await readResults({ path }, context, project.root));
+  for (const path of paths) runs.push(await readResults({ path }, context, { root: project.root }));
   const run = sumRuns(runs);
   const text = String(log.excerpt);
   if (exit.timedOut || (exit.code !== 0 && !hasFailed(run))) {

@@ -30,7 +30,7 @@ export const parseResults = defineTool({
   },
   async run(args, context) {
     const { readResults } = await import("../read/results.ts");
-    const run = await readResults(inputOf(args), context);
+    const run = await readResults(inputOf(args), context, { failuresOnly: true });
     if (ranNothing(run)) throw nothingRan(run);
     const isRunner = context.plugins.languages.some(({ frameworks }) => frameworks.includes(run.framework));
     const isKnown = isRunner || run.framework.includes(",");

@@ -128,7 +128,8 @@ class JunitReader implements XmlHandler {
     const suite = this.suites.at(-1);
     const outer = this.cases.at(-1);
     if (outer) outer.hasCases = true;
-    const name = tag.get("name") ?? "";
+    // The fold copies the names that it keeps.
+    const name = tag.peek("name") ?? "";
     const given = tag.peek("classname") ?? "";
     // One string then serves all the cases of a class.
     if (given !== this.lastClassName) this.lastClassName = detached(given);
