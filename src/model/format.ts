@@ -28,6 +28,11 @@ export interface LineReader {
  */
 export interface LogFormat<T> {
   id: string;
+  /**
+   * Every line that `recognise` is sure of matches one of these, and a line that matches no format's is offered to none.
+   * They have no flags, and one that starts with `^` is anchored in all its alternatives.
+   */
+  cues: readonly RegExp[];
   /** `sure` opens a reader, whose first line this is. The last `hint` does, if nothing surer follows it. */
   recognise(line: string, previous?: string): "sure" | "hint" | undefined;
   /** For a runner that shows who it is only at its end: whether these lines hold a run of its that never got there. */

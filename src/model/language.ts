@@ -21,6 +21,8 @@ export interface Language {
   /** Whether `test` is the conventional test of `source`. Both are paths with forward slashes. */
   isTestOf(test: string, source: string): boolean;
   readFailure(text: string): FailureReading;
+  /** Matches every text in which `readFailure` finds a frame. It spares reading other languages' stacks. */
+  frameCue?: RegExp;
   projects: Lazy<Projects>;
   runners: Lazy<readonly Runner[]>;
   source: Lazy<Source>;

@@ -10,16 +10,28 @@ const MAX_EARLIER_LINES = 20_000;
 const MAX_IDLE_PREFIXES = 200;
 
 type Formats = readonly LogFormat<RunEvent>[];
+type IsCued = (line: string) => boolean;
+
+/** Most lines of a CI log belong to no run. All cues as two patterns tell that far sooner than each format can. */
+export function cueTest(formats: Formats): IsCued {
+  const sources = formats.flatMap(({ cues }) => cues.map(({ source }) => source));
+  const anyOf = (some: string[]): string => some.join("|") || "(?!)";
+  const atStart = new RegExp(`^(?:${anyOf(sources.filter((source) => source.startsWith("^")))})`);
+  const anywhere = new RegExp(anyOf(sources.filter((source) => !source.startsWith("^"))));
+  return (line) => atStart.test(line) || anywhere.test(line);
+}
 
 /** The lines of one command: all of a plain log, or those behind one prefix. */
 class Channel {
   private readonly formats: Formats;
+  private readonly isCued: IsCued;
   private readonly newSource: () => Emit;
   private reader?: LineReader;
   private earlier: string[] = [];
 
-  constructor(formats: Formats, newSource: () => Emit) {
+  constructor(formats: Formats, isCued: IsCued, newSource: () => Emit) {
     this.formats = formats;
+    this.isCued = isCued;
     this.newSource = newSource;
   }
 
@@ -31,7 +43,9 @@ class Channel {
   take(line: string): boolean {
     if (this.reader?.line(line)) return true;
     this.reader?.end();
-    const format = this.formats.find((candidate) => candidate.recognise(line, this.earlier.at(-1)) === "sure");
+    const format = this.isCued(line)
+      ? this.formats.find((one) => one.recognise(line, this.earlier.at(-1)) === "sure")
+      : undefined;
     if (format) this.followCutRun(format);
     this.reader = format?.open(this.newSource(), this.earlier.splice(0));
     this.reader?.line(line);
@@ -68,10 +82,11 @@ class Channel {
 
 /** Splits a log into clean lines and hands each run in it to its format. Every run gets a source of its own. */
 export function openLog(formats: Formats, newSource: () => Emit): Reader {
-  const plain = new Channel(formats, newSource);
+  const isCued = cueTest(formats);
+  const plain = new Channel(formats, isCued, newSource);
   const prefixed = new Map<string, Channel>();
   const channelOf = (prefix: string): Channel => {
-    const channel = prefixed.get(prefix) ?? new Channel(formats, newSource);
+    const channel = prefixed.get(prefix) ?? new Channel(formats, isCued, newSource);
     // Set anew, so that the map stays in order of last use.
     prefixed.delete(prefix);
     prefixed.set(prefix, channel);

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { FailureReading } from "../model/failure.ts";
 import type { Language } from "../model/language.ts";
 import type { Problem } from "../model/run.ts";
 import { clip } from "../model/text.ts";
@@ -16,11 +17,7 @@ export interface Placing {
 /** Reads a problem's text for the user's nearest frame and the compared values. Its own place is the fallback. */
 export function placeProblem(problem: Problem, { languages, root }: Placing): Problem {
   const text = dedent(withoutEscapes(clip(problem.message, MAX_MESSAGE)).replaceAll("\r\n", "\n"));
-  const readings = languages.map((language) => language.readFailure(text));
-  const reading =
-    readings.find(({ frames }) => frames.some((frame) => !frame.library)) ??
-    readings.find(({ frames }) => frames.length > 0) ??
-    readings.find(({ received }) => received !== undefined);
+  const reading = bestReading(text, languages);
   const foreign = reading?.frames.length ? undefined : foreignPlace(text);
   const { file, line, column } = reading?.frames.find((frame) => !frame.library) ?? foreign ?? problem;
   return {
@@ -31,6 +28,19 @@ export function placeProblem(problem: Problem, { languages, root }: Placing): Pr
     expected: problem.expected ?? reading?.expected,
     received: problem.received ?? reading?.received,
   };
+}
+
+function bestReading(text: string, languages: readonly Language[]): FailureReading | undefined {
+  const cued = languages.map((language) =>
+    language.frameCue?.test(text) === false ? undefined : language.readFailure(text),
+  );
+  return (
+    cued.find((reading) => reading?.frames.some((frame) => !frame.library)) ??
+    cued.find((reading) => reading?.frames.length) ??
+    languages
+      .map((language, at) => cued[at] ?? language.readFailure(text))
+      .find(({ received }) => received !== undefined)
+  );
 }
 
 function dedent(text: string): string {

@@ -201,6 +201,7 @@ class Tap implements LineReader {
 /** The Test Anything Protocol, versions 12 to 14. */
 export const tap: LogFormat<RunEvent> = {
   id: "tap",
+  cues: [SURE],
   recognise: (line) => (SURE.test(line) ? "sure" : undefined),
   open: (emit, earlier) => new Tap(emit, earlier),
 };

@@ -32,14 +32,16 @@ const MAX_BRIEF_FRAMES = 5;
 export function readFailure(text: string): FailureReading {
   if (!/\.(?:java|kt|groovy|scala)\b|^(?:java|org|junit)\.|> but was: ?</m.test(text)) return { frames: [] };
   const lines = text.split("\n").map((line) => line.trimEnd());
-  const isOwn = ownPackages(lines);
+  const calls = lines.map((line) => (line.length > MAX_PLACE_LENGTH ? null : FRAME.exec(line)));
+  const isOwn = ownPackages(calls.map((call) => call?.[1] ?? ""));
   const traces: Frame[][] = [[]];
   const said: string[] = [];
   const brief: string[] = [];
   let shown = 0;
-  for (const line of lines) {
+  for (const [at, line] of lines.entries()) {
+    const call = calls[at];
     if (/^\s*Caused by: /.test(line)) [shown] = [0, traces.push([])];
-    const frame = frameOf(line, isOwn);
+    const frame = call ? frameOfCall(call, isOwn) : frameOf(line);
     if (frame) traces.at(-1)?.push(frame);
     if (line.length > MAX_PLACE_LENGTH || !STACK_LINE.test(line)) {
       said.push(line);
@@ -51,8 +53,7 @@ export function readFailure(text: string): FailureReading {
 }
 
 /** A test's frame shows whose code is the user's: all under the same domain, even where that is a known library's. */
-function ownPackages(lines: readonly string[]): (owner: string) => boolean {
-  const owners = lines.flatMap((line) => (line.length > MAX_PLACE_LENGTH ? [] : (FRAME.exec(line)?.[1] ?? [])));
+function ownPackages(owners: readonly string[]): (owner: string) => boolean {
   const tests = [...new Set(owners)].filter((owner) => TEST_CLASS.test(owner) && !HARNESS.test(owner));
   const depthOf = (test: string): number => (LIBRARY.test(test) ? 4 : SHARED_DOMAIN.test(test) ? 3 : 2);
   const own = tests.slice(0, 20).map((test) => `${test.split(".").slice(0, -1).slice(0, depthOf(test)).join(".")}.`);
@@ -61,13 +62,14 @@ function ownPackages(lines: readonly string[]): (owner: string) => boolean {
     own.some((prefix) => owner.startsWith(prefix)) || !(LIBRARY.test(owner) || (hasDomain && DOMAIN.test(owner)));
 }
 
-function frameOf(line: string, isOwn: (owner: string) => boolean): Frame | undefined {
+function frameOfCall(call: RegExpExecArray, isOwn: (owner: string) => boolean): Frame {
+  const owner = call[1] ?? "";
+  const folder = owner.slice(0, owner.lastIndexOf(".") + 1).replaceAll(".", "/");
+  return { file: folder + call[2], line: Number(call[3]), library: !isOwn(owner) };
+}
+
+function frameOf(line: string): Frame | undefined {
   if (line.length > MAX_PLACE_LENGTH) return undefined;
-  const [, owner, name, row] = FRAME.exec(line) ?? [];
-  if (owner !== undefined) {
-    const folders = owner.split(".").slice(0, -1);
-    return { file: [...folders, name].join("/"), line: Number(row), library: !isOwn(owner) };
-  }
   const [, file, number, column] = SHORT_FRAME.exec(line) ?? COMPILE_PLACE.exec(line.trim()) ?? [];
   if (file === undefined || /^\s*at /.test(line)) return undefined;
   const path = file.replace(/^\/(?=[A-Za-z]:)/, "");

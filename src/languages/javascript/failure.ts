@@ -5,6 +5,7 @@ const STACK_LINE = /^\s*(?:at|❯) /;
 const QUOTED_SOURCE = /^\s*(?:> *)?(?:\d+ ?)?\|(?: |$)/;
 const LIBRARY = /^(?:node:|internal[\\/]|<)|(?:^|[\\/])(?:node_modules|\.yarn)[\\/]/;
 const SCRIPT = /\.(?:[cm]?[jt]sx?|vue|svelte|coffee)$|^node:/;
+export const FRAME_CUE = /\.(?:[cm]?[jt]s|vue|svelte|coffee)|node:|file:/;
 /** How Node.js, Babel, TypeScript and esbuild name the place of code that does not compile. */
 const COMPILE_PLACES = [
   /^((?:file:\/\/|\/|[A-Za-z]:\\).*):(\d+)()$/,

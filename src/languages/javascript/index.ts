@@ -1,5 +1,5 @@
 import type { Language } from "../../model/language.ts";
-import { readFailure } from "./failure.ts";
+import { FRAME_CUE, readFailure } from "./failure.ts";
 import { EXTENSIONS, isTestFile, isTestOf } from "./naming.ts";
 
 /** JavaScript and TypeScript. */
@@ -10,6 +10,7 @@ export const javascript: Language = {
   isTestFile,
   isTestOf,
   readFailure,
+  frameCue: FRAME_CUE,
   formats: async () => (await import("./formats/index.ts")).formats,
   projects: async () => (await import("./projects/index.ts")).projects,
   runners: async () => (await import("./runners/index.ts")).runners,

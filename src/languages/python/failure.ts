@@ -3,6 +3,7 @@ import { comparedValues } from "./compared.ts";
 
 const NATIVE_FRAME = /^(?:E {1,12}|[ |+]*)File "(.+)", line (\d+)(?:, in (.+))?$/;
 const PYTEST_FRAME = /^((?:[A-Za-z]:)?[^\s:"'][^:"']*\.py|<[^<>]+>):(\d+)(?::$|: (.*)|$)/;
+export const FRAME_CUE = /File "|(?:\.py|>):\d/;
 const LIBRARY =
   /^<|(?:^|[\\/])(?:site-packages|dist-packages|_pytest)[\\/]|[\\/]lib(?:64)?[\\/](?:python|pypy)[\d.]+t?[\\/]|[\\/]Python[\w.\\/-]{0,30}[\\/]Lib[\\/]/;
 const MARKED = /^E(?: {3}|$)/;

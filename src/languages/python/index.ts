@@ -1,5 +1,5 @@
 import type { Language } from "../../model/language.ts";
-import { readFailure } from "./failure.ts";
+import { FRAME_CUE, readFailure } from "./failure.ts";
 import { isTestFile, isTestOf } from "./naming.ts";
 
 export const python: Language = {
@@ -9,6 +9,7 @@ export const python: Language = {
   isTestFile,
   isTestOf,
   readFailure,
+  frameCue: FRAME_CUE,
   formats: async () => [(await import("./formats/pytest-log.ts")).pytestLog],
   projects: async () => (await import("./projects/index.ts")).projects,
   runners: async () => [(await import("./runners/pytest.ts")).pytest],

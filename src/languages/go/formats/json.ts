@@ -20,6 +20,7 @@ const EVENT = /^\s*\{ ?"(?:Time|Action|ImportPath)":/;
 
 export const goJson: LogFormat<RunEvent> = {
   id: "go-test-json",
+  cues: [EVENT],
   recognise: (line) => (EVENT.test(line) && line.includes('"Action":') ? "sure" : undefined),
   open: (emit) => new JsonReader(emit),
 };

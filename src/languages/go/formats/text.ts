@@ -16,6 +16,7 @@ const LEAD_IN = 20;
 
 export const goText: LogFormat<RunEvent> = {
   id: "go-test",
+  cues: [/\.go:\d/, /^=== RUN /, /^\s*--- /, PACKAGE_END],
   recognise(line, previous = "") {
     const isBuildError = /^# \S+(?: \[\S+\])?$/.test(previous) && /^\S+\.go:\d+:\d+: /.test(line);
     const isTest = /^=== RUN +\S/.test(line) || (line.trimStart().startsWith("--- ") && RESULT.test(line));

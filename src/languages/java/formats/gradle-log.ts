@@ -14,6 +14,7 @@ const MAX_EARLIER = 2000;
 
 export const gradleLog: LogFormat<RunEvent> = {
   id: "gradle",
+  cues: [/^(?:> Task|BUILD FAILED)/, /(?:PASSED|FAILED|SKIPPED)$/, COMPLETED, FAILURE],
   recognise(line) {
     const [, task = "", state] = TASK.exec(line) ?? [];
     const isTask = line.startsWith("> Task") && (TEST_TASK.test(task) || state === "FAILED");

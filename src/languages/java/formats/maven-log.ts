@@ -22,6 +22,7 @@ function split(line: string): { level?: string; text: string } {
 
 export const mavenLog: LogFormat<RunEvent> = {
   id: "maven",
+  cues: [/\[ERROR\]|BUILD FAILURE|T E S T S|Tests run: |<<< /],
   recognise(line) {
     const { level, text } = split(line);
     const isBroken =

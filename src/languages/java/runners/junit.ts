@@ -48,6 +48,7 @@ async function plan(project: Project, selection: Selection, options: PlanOptions
 function buildErrors(log: LogFormat<RunEvent>): LogFormat<RunEvent> {
   return {
     id: log.id,
+    cues: [/^/],
     recognise: () => "sure",
     open(emit) {
       emit({ type: "start", framework: "junit" });

@@ -14,6 +14,7 @@ export function coverageEvent(line: string): RunEvent | undefined {
 /** Vitest, c8 and nyc print these after the run's summary. */
 export const coverageTable: LogFormat<RunEvent> = {
   id: "istanbul-text",
+  cues: [TOTAL, THRESHOLD],
   recognise: (line) => (coverageEvent(line) ? "sure" : undefined),
   open: (emit) => ({
     line(text) {

@@ -106,6 +106,7 @@ function isFinal(suites: string): boolean {
 
 export const jestLog: LogFormat<RunEvent> = {
   id: "jest-log",
+  cues: [FILE, SUITES],
   recognise: (line) => (FILE.test(line) || SUITES.test(line) ? "sure" : undefined),
   open(emit, earlier) {
     const reader = new JestLog(emit);

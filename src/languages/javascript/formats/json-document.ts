@@ -20,6 +20,7 @@ export function jsonDocument<Item, Rest>(document: JsonDocument<Item, Rest>): Lo
   const { framework, start, proof, lists, read } = document;
   return {
     id: `${framework}-json`,
+    cues: [/^\s*["{]/, /\{ ?"/],
     recognise: (line) => (start.test(line) ? "sure" : undefined),
     open(emit) {
       let head = "";

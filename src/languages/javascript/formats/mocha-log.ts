@@ -152,12 +152,14 @@ function openCrash(emit: Emit): LineReader {
 
 export const mochaCrash: LogFormat<RunEvent> = {
   id: "mocha-crash",
+  cues: [CRASH],
   recognise: (line) => (CRASH.test(line) ? "sure" : undefined),
   open: openCrash,
 };
 
 export const mochaLog: LogFormat<RunEvent> = {
   id: "mocha-log",
+  cues: [PASSING, TOTAL],
   recognise(line, previous) {
     if (PASSING.test(line)) return previous?.trim() === "" ? "sure" : "hint";
     if (TOTAL.exec(line)?.[2] === "failing") return "sure";

@@ -140,6 +140,7 @@ class NodeSpec implements LineReader {
 /** The `spec` reporter of `node --test`. */
 export const nodeSpec: LogFormat<RunEvent> = {
   id: "node-spec",
+  cues: [SURE],
   recognise: (line) => (SURE.test(line) ? "sure" : undefined),
   open: (emit, earlier) => new NodeSpec(emit, earlier),
 };

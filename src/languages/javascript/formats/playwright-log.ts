@@ -130,6 +130,7 @@ function keyOf(heading: string): string {
 /** The `list`, `line` and `dot` reporters. */
 export const playwrightLog: LogFormat<RunEvent> = {
   id: "playwright-log",
+  cues: [RUNNING, LISTED, HEADING],
   recognise(line) {
     if (!line.startsWith("  ")) return RUNNING.test(line) ? "sure" : undefined;
     const named = LISTED.exec(line)?.[2] ?? HEADING.exec(line)?.[1];

@@ -121,6 +121,7 @@ function identify(heading: string): TestId & { testFile: string } {
 
 export const vitestLog: LogFormat<RunEvent> = {
   id: "vitest-log",
+  cues: [BANNER, FILE_LINE, SECTION, FILES],
   recognise: (line) => ([BANNER, FILE_LINE, SECTION, FILES].some((one) => one.test(line)) ? "sure" : undefined),
   open: (emit) => new VitestLog(emit),
 };

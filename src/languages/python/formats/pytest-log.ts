@@ -22,6 +22,7 @@ const MAX_BLOCK_LINES = 2000;
 
 export const pytestLog: LogFormat<RunEvent> = {
   id: "pytest",
+  cues: [/^(?:=|INTERNALERROR>|\d+ [a-z]|no tests ran)/, /[\d%]\]$/, /\.py::/, NO_START],
   recognise(line) {
     const part = PARTS.get(SECTION.exec(line)?.[1] ?? "");
     const isProgress = PERCENT.test(line.slice(-100)) && marksOf(line) !== undefined;

@@ -13,14 +13,16 @@ const BUILD_FAILED =
   /^error: (?:could not compile `|failed to run custom build command for `|failed to parse manifest)/;
 const RECAP = /^error: (?:\d+ targets? failed|aborting due to)/;
 const CARGOS_OWN = /^$|^ +(?:Compiling|Finished|Blocking|Download\w+|Updating|Locking) |^all doctests ran in /;
+const OPENERS = [TARGET, PLANNED, SUMMARY, SECTION, RERUN, BUILD_FAILED];
 const LEAD_IN = 200;
 
 export const cargoLog: LogFormat<RunEvent> = {
   id: FRAMEWORK,
+  cues: [/^test /, /^ *--> /, ...OPENERS],
   recognise(line, previous = "") {
     const isVerdict = /^(?:ok|FAILED|ignored)/.test(TEST_LINE.exec(line)?.[2] ?? "");
     const isDiagnostic = ERROR.test(previous) && /^ *--> .*\.rs:\d+:\d+$/.test(line);
-    const opens = [TARGET, PLANNED, SUMMARY, SECTION, RERUN, BUILD_FAILED].some((pattern) => pattern.test(line));
+    const opens = OPENERS.some((pattern) => pattern.test(line));
     return opens || isVerdict || isDiagnostic ? "sure" : undefined;
   },
   open: (emit, earlier) => new CargoReader(emit, { earlier }),
