@@ -67,33 +67,39 @@ const STYLES: Record<ReportFormat, Style> = {
 
 /** The report, with as many entries in each list as fit `maxBytes`, and one at least. It counts the others. */
 export function renderReleaseReport(report: ReleaseReport, format: ReportFormat, maxBytes: number): string {
+  const style = STYLES[format];
+  const sections = [
+    sectionOf("Blockers", report.regressions, style),
+    sectionOf("To investigate", report.unexplained, style),
+    sectionOf("Safe to ignore", [...report.flaky, ...report.infrastructure], style),
+  ];
   for (let entries = MOST_ENTRIES; ; entries = Math.floor(entries * 0.8)) {
-    const text = compose(report, STYLES[format], entries);
+    const tables = style.tables?.(report, entries) ?? [];
+    const text = [...opening(report, style), ...tables, ...sections.flatMap((first) => first(entries))].join("\n\n");
     if (entries === 1 || Buffer.byteLength(text) <= maxBytes) return text;
   }
 }
 
-function compose(report: ReleaseReport, style: Style, entries: number): string {
-  const section = (title: string, failures: readonly ReportedFailure[]): string[] => {
-    if (failures.length === 0) return [];
-    const lines = failures.slice(0, entries).map((failure) => {
-      const parts = [nameOf(failure), clip(failure.reason, CHARACTERS.reason), gistOf(failure.message)];
-      const [test = "", reason = "", message = ""] = parts.map(style.escape);
-      return style.entry(test, reason, message);
-    });
-    return [[style.heading(`${title} (${failures.length})`), ...lines, ...rest(failures, entries)].join("\n")];
-  };
+/** Words a list's entries once, and gives its section for any number of them. An empty list has none. */
+function sectionOf(title: string, failures: readonly ReportedFailure[], style: Style): (entries: number) => string[] {
+  if (failures.length === 0) return () => [];
+  const heading = style.heading(`${title} (${failures.length})`);
+  const lines = failures.slice(0, MOST_ENTRIES).map((failure) => {
+    const parts = [nameOf(failure), clip(failure.reason, CHARACTERS.reason), gistOf(failure.message)];
+    const [test = "", reason = "", message = ""] = parts.map(style.escape);
+    return style.entry(test, reason, message);
+  });
+  return (entries) => [[heading, ...lines.slice(0, entries), ...rest(failures, entries)].join("\n")];
+}
+
+function opening(report: ReleaseReport, style: Style): string[] {
   // Only regressions have a risk, and "risk 0" beside an unexplained failure would mislead.
   const risk = report.regressions.length > 0 ? `, risk from regressions ${report.risk.toFixed(2)}` : "";
   const figures = `Confidence ${report.confidence}%${risk}.`;
   return [
     `${style.head(report.verdict, style.escape(report.action))}\n${report.summary} ${figures}`,
     ...report.notes.slice(0, MOST_NOTES).map(style.escape),
-    ...(style.tables?.(report, entries) ?? []),
-    ...section("Blockers", report.regressions),
-    ...section("To investigate", report.unexplained),
-    ...section("Safe to ignore", [...report.flaky, ...report.infrastructure]),
-  ].join("\n\n");
+  ];
 }
 
 function markdownTables(report: ReleaseReport, rows: number): string[] {

@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { z } from "zod";
 import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
@@ -21,16 +22,26 @@ export async function invoke(tool: Tool, given: unknown, caller: Omit<Context, "
   if (args.full) return { args, result: whole };
   const { value, omitted } = bound(whole, tool.minor);
   if (!omitted) return { args, result: value };
-  const { keepFile } = await import("../system/scratch.ts");
   // With nowhere to write, the cut answer is still worth giving: `full: true` reaches the rest.
-  const path = await keepFile(`${tool.name}.json`, wholeText(whole)).catch(() => undefined);
+  const path = await keepWhole(`${tool.name}.json`, whole).catch(() => undefined);
   return { args, result: { ...value, omitted, full_result: path } };
 }
 
+/** Field by field, as one "…" in a field would double the size of a text that held them all. */
+async function keepWhole(name: string, whole: Fields): Promise<string> {
+  const { keptFolder } = await import("../system/scratch.ts");
+  const path = join(await keptFolder(), name);
+  const pieces = Object.entries(whole)
+    .filter(([, value]) => value !== undefined)
+    .flatMap(([key, value], at) => [`${at === 0 ? "{" : ","}${JSON.stringify(key)}:`, inLines(value)]);
+  writeFileSync(path, Buffer.concat([...pieces, "}"].map((piece) => Buffer.from(piece))));
+  return path;
+}
+
 /** A line for each entry of a list, so that it can be searched and read in parts. Quicker than indenting it all. */
-function wholeText(whole: Fields): string {
+function inLines(value: unknown): string {
   // Inside a JSON string every quote has a backslash in front, but for the last, which no letter follows.
-  return JSON.stringify(whole).replace(/\},\{"(?=\w)/g, '},\n{"');
+  return JSON.stringify(value).replace(/\},\{"(?=\w)/g, '},\n{"');
 }
 
 function checkArguments(tool: Tool, given: unknown, caller: Omit<Context, "deadline">): Fields {

@@ -1,6 +1,7 @@
 import { UserError } from "../model/errors.ts";
+import type { TestId } from "../model/run.ts";
 import { clip, count } from "../model/text.ts";
-import { keyOf } from "../verdict/failed-test.ts";
+import { ByTest } from "../verdict/failed-test.ts";
 import { type PatternType, timePatternsOf } from "../verdict/time-patterns.ts";
 import { type Moment, readTimestamp } from "../verdict/timestamp.ts";
 
@@ -8,6 +9,11 @@ interface PastFailure {
   testName: string;
   suiteName: string;
   timestamp: string;
+}
+
+interface PastOfTest {
+  id: string;
+  moments: Moment[];
 }
 
 interface Cluster {
@@ -55,20 +61,23 @@ export function temporalResult(failures: readonly PastFailure[]): TemporalResult
   };
 }
 
-function byTest(failures: readonly PastFailure[]): {
-  tests: { id: string; moments: Moment[] }[];
-  unreadable: string[];
-} {
-  const tests = new Map<string, { id: string; moments: Moment[] }>();
+function byTest(failures: readonly PastFailure[]): { tests: PastOfTest[]; unreadable: string[] } {
+  const tests: PastOfTest[] = [];
+  const known = new ByTest<PastOfTest>();
   const unreadable = new Set<string>();
-  for (const { suiteName: suite, testName: name, timestamp } of failures) {
+  const add = (test: TestId): PastOfTest => {
+    const past = { id: `${test.suite}::${test.name}`, moments: [] };
+    known.set(test, past);
+    tests.push(past);
+    return past;
+  };
+  for (const { suiteName, testName, timestamp } of failures) {
     const moment = readTimestamp(timestamp);
-    const key = keyOf({ suite, name });
-    if (!moment) unreadable.add(timestamp);
-    else if (tests.has(key)) tests.get(key)?.moments.push(moment);
-    else tests.set(key, { id: `${suite}::${name}`, moments: [moment] });
+    const test = { suite: suiteName, name: testName };
+    if (moment) (known.get(test) ?? add(test)).moments.push(moment);
+    else unreadable.add(timestamp);
   }
-  return { tests: [...tests.values()], unreadable: [...unreadable] };
+  return { tests, unreadable: [...unreadable] };
 }
 
 function summaryOf(patterned: number, tests: number): string {

@@ -14,7 +14,7 @@ import type { Evidence } from "../verdict/policy.ts";
 import type { Finding } from "../verdict/recommend.ts";
 import { type Relate, relater } from "../verdict/relatedness.ts";
 import { remember } from "../verdict/remember.ts";
-import { type IsTestOf, isNamedAfter, sharesName } from "../verdict/tested-files.ts";
+import { type IsTestOf, isNamedAfter, nameSharing } from "../verdict/tested-files.ts";
 import type { HistoryEntry, RunError, TriageFailure } from "./triage-schemas.ts";
 
 export interface TriageArguments {
@@ -69,13 +69,16 @@ function unlistedFailures({ failed = 0, failures }: TriageArguments): FailedTest
 }
 
 export function failedTest(given: TriageFailure, cwd: string): FailedTest {
-  // The folders above the project say nothing of a test's domain: a CI job may well run in /builds/checkout.
-  const local = (path: string): string => (isAbsolute(path) && isInside(path, cwd) ? relative(cwd, path) : path);
+  const files: string[] = [];
+  for (const path of [given.filePath, given.test_file, given.file]) {
+    // The folders above the project say nothing of a test's domain: a CI job may well run in /builds/checkout.
+    if (path) files.push(isAbsolute(path) && isInside(path, cwd) ? relative(cwd, path) : path);
+  }
   return {
     name: given.testName ?? given.test_name ?? "",
     suite: given.suiteName || given.suite || "",
     message: given.errorMessage || given.error || "",
-    files: [given.filePath, given.test_file, given.file].filter((path): path is string => Boolean(path)).map(local),
+    files,
     compared: Boolean(given.expected || given.received),
   };
 }
@@ -117,8 +120,10 @@ export function changeRelater(
 }
 
 function conventionsOf({ plugins }: Context): IsTestOf {
+  const sharesName = nameSharing();
+  const languageOfTest = remember((test) => languageOf(test, plugins.languages));
   return (test, source) => {
-    const language = languageOf(test, plugins.languages);
+    const language = languageOfTest(test);
     return language ? sharesName(test, source) && language.isTestOf(test, source) : isNamedAfter(test, source);
   };
 }

@@ -7,9 +7,26 @@ export interface Slot {
   /** For people: "on Mondays (UTC)". */
   when: string;
   /** A number for the Monday or month end that a time falls on, and nothing for a time outside the slot. */
-  occasionOf(time: number): number | undefined;
+  occasionOf(dated: Dated): number | undefined;
   /** The chance that a random time between these two falls in the slot. */
   chance(from: number, to: number): number;
+}
+
+/** A time with its place in the calendar, worked out once for all the slots that it is tried against. */
+export interface Dated {
+  time: number;
+  today: CalendarDay;
+  /** Today, yesterday and tomorrow. */
+  around: readonly CalendarDay[];
+}
+
+interface CalendarDay {
+  /** Counted from 1970. */
+  day: number;
+  year: number;
+  /** Its number in its month, and that of the month's last day. */
+  number: number;
+  last: number;
 }
 
 const YEAR = 365.25 * DAY;
@@ -19,37 +36,38 @@ const NEAR_CHANGE = 36 * HOUR;
 
 export const dayOf = (time: number): number => Math.floor(time / DAY);
 
-const dateOf = remember((day: number) => {
+const dateOf = remember((day: number): CalendarDay => {
   const date = new Date(day * DAY);
   const [year, month] = [date.getUTCFullYear(), date.getUTCMonth()];
-  return { year, number: date.getUTCDate(), last: new Date(Date.UTC(year, month + 1, 0)).getUTCDate() };
+  return { day, year, number: date.getUTCDate(), last: new Date(Date.UTC(year, month + 1, 0)).getUTCDate() };
 });
+
+export function dated(time: number): Dated {
+  const today = dateOf(dayOf(time));
+  return { time, today, around: [today, dateOf(today.day - 1), dateOf(today.day + 1)] };
+}
 
 /** From the weekday of 1 January 1970. */
 export const WEEKDAYS: readonly Slot[] = ["Thurs", "Fri", "Satur", "Sun", "Mon", "Tues", "Wednes"].map((name, at) => ({
   when: `on ${name}days (UTC)`,
-  occasionOf: (time) => (dayOf(time) % 7 === at ? dayOf(time) : undefined),
+  occasionOf: ({ today: { day } }) => (day % 7 === at ? day : undefined),
   chance: () => 1 / 7,
 }));
 
 /** Each day of the month, alone and with its neighbours. A month that is too short for a day has it on its last. */
-export const MONTH_DAYS: readonly Slot[] = [[0], [0, -1, 1]].flatMap((shifts) =>
-  Array.from({ length: 31 }, (_, at) => monthDay(at + 1, shifts)),
+export const MONTH_DAYS: readonly Slot[] = [false, true].flatMap((loosely) =>
+  Array.from({ length: 31 }, (_, at) => monthDay(at + 1, loosely)),
 );
 
-function monthDay(wanted: number, shifts: readonly number[]): Slot {
-  const isWanted = (day: number): boolean => {
-    const { number, last } = dateOf(day);
-    return number === Math.min(wanted, last);
-  };
+function monthDay(wanted: number, loosely: boolean): Slot {
+  const isWanted = ({ number, last }: CalendarDay): boolean => number === Math.min(wanted, last);
   const name = wanted === 31 ? "the last day" : `day ${wanted}`;
   return {
-    when: `${shifts.length > 1 ? "within a day of" : "on"} ${name} of the month (UTC)`,
-    occasionOf(time) {
-      const shift = shifts.find((one) => isWanted(dayOf(time) + one));
-      return shift === undefined ? undefined : dayOf(time) + shift;
-    },
-    chance: () => shifts.length / DAYS_A_MONTH,
+    when: `${loosely ? "within a day of" : "on"} ${name} of the month (UTC)`,
+    occasionOf: loosely
+      ? ({ around }) => around.find(isWanted)?.day
+      : ({ today }) => (isWanted(today) ? today.day : undefined),
+    chance: () => (loosely ? 3 : 1) / DAYS_A_MONTH,
   };
 }
 
@@ -63,7 +81,7 @@ function nearChanges(place: string, zones: readonly string[]): Slot {
   const yearOf = (time: number): number => dateOf(dayOf(time)).year;
   return {
     when: `around the clock changes of ${place}`,
-    occasionOf: (time) => changesIn(yearOf(time)).find((change) => Math.abs(time - change) <= NEAR_CHANGE),
+    occasionOf: ({ time, today }) => changesIn(today.year).find((change) => Math.abs(time - change) <= NEAR_CHANGE),
     // A history of one spring holds more than its share of changes.
     chance(from, to) {
       const years = Array.from({ length: yearOf(to) - yearOf(from) + 1 }, (_, at) => yearOf(from) + at);

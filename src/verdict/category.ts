@@ -16,7 +16,7 @@ const ASSERTION = anyOf(
   /\bshould (?:not )?(?:return|throw|reject|fail|include)\b|^Received(?: \w+)?:|\bgot:? ["'`]|["'] !==? ["']/,
 );
 /** testify's `NoError` only passes an error on, as an uncaught exception would. */
-const PASSED_ON = /Received unexpected error:/;
+const PASSED_ON = "Received unexpected error:";
 const CRASH = anyOf(
   /segmentation (?:fault|violation)|\bSIG(?:SEGV|ABRT|BUS|ILL|FPE|KILL)\b|core dumped|Fatal Python error/,
   /out of memory|OutOfMemoryError|\bMemoryError|stack ?overflow|overflowed its stack|Maximum call stack|RecursionError/,
@@ -67,20 +67,24 @@ const NOT_SAID =
 const PYTHON_FRAME = /^File "[^"]*", line \d/;
 const PYTEST_SAYS = /^E {2,}/;
 
+const COLOUR_CODE = /\x1b\[[\d;]{0,40}m/g;
+const NATIVE_STACK = /\n(?:stack backtrace:|goroutine \d+ \[)/;
+
 /** What a message says, without the stack and the source code that runners print with it. */
 export function statementOf(message: string): string {
-  const lines = message
-    .replace(/\x1b\[[\d;]{0,40}m/g, "")
-    .replace(/\n(?:stack backtrace:|goroutine \d+ \[)[\s\S]*/, "")
-    .split("\n")
-    .map((line) => line.trim());
-  const marked = lines.filter((line) => PYTEST_SAYS.test(line));
-  if (marked.length > 0) return marked.map((line) => line.replace(PYTEST_SAYS, "")).join("\n");
-  const isPythonSource = (line: string, at: number): boolean =>
-    PYTHON_FRAME.test(lines[at - 1] ?? "") && !/^[\w.]+(?:: |$)/.test(line);
-  return lines
-    .filter((line, at) => !NOT_SAID.test(line) && !PYTHON_FRAME.test(line) && !isPythonSource(line, at))
-    .join("\n");
+  const plain = message.includes("\x1b") ? message.replace(COLOUR_CODE, "") : message;
+  const stack = plain.search(NATIVE_STACK);
+  const said: string[] = [];
+  const marked: string[] = [];
+  let afterFrame = false;
+  for (const untrimmed of (stack < 0 ? plain : plain.slice(0, stack)).split("\n")) {
+    const line = untrimmed.trim();
+    const isPythonSource = afterFrame && !/^[\w.]+(?:: |$)/.test(line);
+    afterFrame = PYTHON_FRAME.test(line);
+    if (PYTEST_SAYS.test(line)) marked.push(line.replace(PYTEST_SAYS, ""));
+    else if (!afterFrame && !isPythonSource && !NOT_SAID.test(line)) said.push(line);
+  }
+  return (marked.length > 0 ? marked : said).join("\n");
 }
 
 /**
@@ -88,16 +92,15 @@ export function statementOf(message: string): string {
  * Infrastructure is the one kind that can excuse a failure, so every sign of a fault in the code is looked for first.
  */
 export function causeOf(statement: string, ownPattern?: string): Cause {
-  const passedOn = statement.search(PASSED_ON);
-  const checked = passedOn < 0 ? statement : statement.replace(/\bError Trace:/, "");
+  const passedOn = statement.includes(PASSED_ON);
+  const checked = passedOn ? statement.replace(/\bError Trace:/, "") : statement;
   if (ASSERTION.test(checked)) return { category: "assertion" };
   if (ownPattern !== undefined) return { category: "network", sign: `a match for your pattern "${ownPattern}"` };
   if (CRASH.test(statement)) return { category: "crash" };
-  const last = statement.split(LOG_ENTRY).at(-1) ?? "";
+  const last = statement.includes(".go:") ? (statement.split(LOG_ENTRY).at(-1) ?? "") : statement;
   const sign = ANY_INFRASTRUCTURE.test(last) ? INFRASTRUCTURE.find(([, one]) => one.test(last))?.[0] : undefined;
-  const faulty = PROGRAMMING_ERROR.test(statement);
-  if (sign && !faulty) return { category: "network", sign };
-  if (TIMEOUT.test(statement) && !faulty) return { category: "timeout" };
-  if (passedOn >= 0) return { category: "assertion" };
+  if ((sign || TIMEOUT.test(statement)) && !PROGRAMMING_ERROR.test(statement))
+    return sign ? { category: "network", sign } : { category: "timeout" };
+  if (passedOn) return { category: "assertion" };
   return { category: PANIC.test(statement) ? "crash" : "unknown" };
 }

@@ -34,15 +34,22 @@ export function domainFinder(moreCritical: readonly string[]): (failure: FailedT
   // Most names hold no domain's letters at all, and one search shows that sooner than splitting them into words.
   const starts = known.flatMap(({ forms }) => forms.map((form) => escapeRegex(form.trim().split(" ")[0] ?? "")));
   const mayName = new RegExp([...new Set(starts)].join("|"), "iu");
-  const domainsNamed = remember((text) => {
+  // The critical domains are listed first, so the first that a text names is its gravest.
+  const domainIn = (text: string): Domain | undefined => {
+    if (!mayName.test(text)) return undefined;
     const phrase = ` ${wordsOf(text).join(" ")} `;
-    return known.filter(({ forms }) => forms.some((form) => phrase.includes(form))).map(({ domain }) => domain);
-  });
-  return ({ suite, name, files }) => {
-    const named: Domain[] = [];
-    for (const text of [suite, name, ...files]) if (mayName.test(text)) named.push(...domainsNamed(text));
-    return named.find(({ severity }) => severity === "HIGH") ?? named[0] ?? CORE;
+    return known.find(({ forms }) => forms.some((form) => phrase.includes(form)))?.domain;
   };
+  const [ofSuite, ofFile] = [remember(domainIn), remember(domainIn)];
+  return ({ suite, name, files }) => {
+    let domain = graver(ofSuite(suite), domainIn(name));
+    for (const file of files) domain = graver(domain, ofFile(file));
+    return domain ?? CORE;
+  };
+}
+
+function graver(first: Domain | undefined, second: Domain | undefined): Domain | undefined {
+  return second?.severity === "HIGH" && first?.severity !== "HIGH" ? second : (first ?? second);
 }
 
 function entry(names: readonly string[], severity: Severity): { domain: Domain; forms: string[] } {

@@ -9,7 +9,20 @@ export interface FailedTest extends TestId {
   compared?: boolean;
 }
 
-/** Tells tests apart, namesakes in two suites included. */
-export function keyOf({ project = "", suite, name }: TestId): string {
-  return `${project}\0${suite}\0${name}`;
+/** A value for each test, namesakes in two suites apart. A map for each suite is quicker than one of joined names. */
+export class ByTest<T> {
+  readonly #suites = new Map<string, Map<string, T>>();
+
+  get(test: TestId): T | undefined {
+    return this.#suites.get(suiteOf(test))?.get(test.name);
+  }
+
+  set(test: TestId, value: T): void {
+    const suite = suiteOf(test);
+    this.#suites.set(suite, (this.#suites.get(suite) ?? new Map<string, T>()).set(test.name, value));
+  }
+}
+
+function suiteOf({ project, suite }: TestId): string {
+  return project ? `${project}\0${suite}` : suite;
 }

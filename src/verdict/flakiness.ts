@@ -1,5 +1,5 @@
 import type { TestId } from "../model/run.ts";
-import { keyOf } from "./failed-test.ts";
+import { ByTest } from "./failed-test.ts";
 
 export type FlakinessLabel = "KNOWN FLAKY" | "MILDLY FLAKY" | "LIKELY STABLE" | "ALWAYS FAILING" | "NO HISTORY";
 
@@ -26,12 +26,12 @@ export function hasPassed(history: TestHistory): boolean {
 
 /** Finds a test's history. Of several entries for one test, the one that excuses it least counts, in any order. */
 export function indexHistory(entries: readonly TestHistory[]): (test: TestId) => TestHistory | undefined {
-  const byTest = new Map<string, TestHistory>();
+  const byTest = new ByTest<TestHistory>();
   for (const entry of entries.filter(({ runs }) => runs > 0)) {
-    const other = byTest.get(keyOf(entry));
-    if (!other || leastExcusingFirst(entry, other) < 0) byTest.set(keyOf(entry), entry);
+    const other = byTest.get(entry);
+    if (!other || leastExcusingFirst(entry, other) < 0) byTest.set(entry, entry);
   }
-  return (test) => byTest.get(keyOf(test));
+  return (test) => byTest.get(test);
 }
 
 function leastExcusingFirst(a: TestHistory, b: TestHistory): number {

@@ -1,7 +1,7 @@
 import type { Category } from "./category.ts";
 import type { FailedTest } from "./failed-test.ts";
 import { remember } from "./remember.ts";
-import { shortened, signatureOf } from "./signature.ts";
+import { shortened, signerOf } from "./signature.ts";
 
 export interface Group {
   signature: string;
@@ -16,7 +16,7 @@ export type Read = (failure: FailedTest) => { statement: string; cause: { catego
 export function groupFailures(failures: readonly FailedTest[], read: Read): Group[] {
   const groups: Group[] = [];
   const inCategory = remember((category: Category) => ({
-    byMessage: new Map<string, Group>(),
+    signer: remember((statement) => signerOf(statement, category)),
     bySignature: remember((signature) => {
       const group: Group = { signature: shortened(signature), category, failures: [] };
       groups.push(group);
@@ -25,11 +25,8 @@ export function groupFailures(failures: readonly FailedTest[], read: Read): Grou
   }));
   for (const failure of failures) {
     const { statement, cause } = read(failure);
-    const { byMessage, bySignature } = inCategory(cause.category);
-    const group =
-      byMessage.get(failure.message) ?? bySignature(signatureOf(failure.message, statement, cause.category));
-    byMessage.set(failure.message, group);
-    group.failures.push(failure);
+    const { signer, bySignature } = inCategory(cause.category);
+    bySignature(signer(statement)(failure.message)).failures.push(failure);
   }
   return groups.sort((a, b) => b.failures.length - a.failures.length || (a.signature < b.signature ? -1 : 1));
 }

@@ -1,5 +1,5 @@
 import type { FailedTest } from "./failed-test.ts";
-import { indexFolders, indexPaths, lastWordOf, pathsIn, tidyPath } from "./paths.ts";
+import { indexFolders, indexPaths, lastWordOf, mayMention, pathsIn, tidyPath } from "./paths.ts";
 import { remember } from "./remember.ts";
 import { type IsTestOf, indexTestedFiles, stemOf, subjectOf } from "./tested-files.ts";
 
@@ -19,6 +19,7 @@ export function relater(change: Change, isTestOf: IsTestOf): Relate {
   const changed = [...new Set(change.files)].sort();
   const changedFile = indexPaths(changed.map((path) => [path, path]));
   const mentioned = indexPaths(changed.map((path) => [lastWordOf(path), path]));
+  const mayNameChanged = mayMention(changed.map(lastWordOf));
   const affectedFile = indexPaths(change.affectedTests.map((path) => [path, path]));
   const changedFolder = indexFolders(changed);
   const affectedFolder = indexFolders(change.affectedTests);
@@ -34,8 +35,8 @@ export function relater(change: Change, isTestOf: IsTestOf): Relate {
       clause("it lies in the changed", changedFolder(file)) ??
       clause("the change affects its folder", affectedFolder(file)),
   );
-  const pathsOf = remember(pathsIn);
   const byMention = remember((path) => clause("its message names the changed", mentioned(path)));
+  const pathsOf = remember(pathsIn);
   const namesTest = remember((path) => subjectOf(stemOf(tidyPath(path))) !== undefined);
   // Reports often give no file, but then the suite is named after it: `com.acme.CartTest`, `webkit > cart.spec.ts`.
   const bySuite = remember((suite) => {
@@ -43,20 +44,26 @@ export function relater(change: Change, isTestOf: IsTestOf): Relate {
     // A module of tests inside its source file: `lexer::tests`.
     const module = /(\w{1,100})::tests?(?:::|$)/.exec(suite)?.[1];
     const namesake = [...stems, ...(module ? [module] : [])].map((stem) => byStem.get(stem ?? "")).find(Boolean);
-    return pathsIn(suite).map(byFile).find(Boolean) ?? clause("its suite is named after the changed", namesake);
+    return firstOf(pathsIn(suite), byFile) ?? clause("its suite is named after the changed", namesake);
   });
 
   // The only file given may be the helper that threw. The test's own is then in its stack, or in its suite's name.
   const byGuessedFile = ({ suite, message, files }: FailedTest): string | undefined =>
-    files.some(namesTest)
-      ? undefined
-      : (bySuite(suite) ?? pathsOf(message).filter(namesTest).map(byFile).find(Boolean));
+    files.some(namesTest) ? undefined : (bySuite(suite) ?? firstOf(pathsOf(message).filter(namesTest), byFile));
 
   return (failure) =>
     (isNamed(failure) ? "it is among the tests that the change affects" : undefined) ??
-    failure.files.map(byFile).find(Boolean) ??
-    pathsOf(failure.message).map(byMention).find(Boolean) ??
+    firstOf(failure.files, byFile) ??
+    (mayNameChanged(failure.message) ? firstOf(pathsOf(failure.message), byMention) : undefined) ??
     byGuessedFile(failure);
+}
+
+function firstOf(paths: readonly string[], tie: (path: string) => string | undefined): string | undefined {
+  for (const path of paths) {
+    const found = tie(path);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 function clause(start: string, path: string | undefined): string | undefined {

@@ -1,11 +1,13 @@
-/** `work`, done once for each key. Many failures share a message or a file. */
+/** `work`, done once for each key. Many failures share a message or a file, most often with the one before. */
 export function remember<T, Key = string>(work: (key: Key) => T): (key: Key) => T {
-  const known = new Map<Key, T>();
+  const known = new Map<Key, { key: Key; value: T }>();
+  let last: { key: Key; value: T } | undefined;
   return (key) => {
-    const found = known.get(key);
-    if (found !== undefined || known.has(key)) return found as T;
-    const made = work(key);
-    known.set(key, made);
-    return made;
+    if (last === undefined || last.key !== key) last = known.get(key);
+    if (last === undefined) {
+      last = { key, value: work(key) };
+      known.set(key, last);
+    }
+    return last.value;
   };
 }

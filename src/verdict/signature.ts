@@ -21,11 +21,12 @@ const PLACE = /([\w-]{1,100}\.(?:[cm]?[jt]sx?|go|py|rs|java|kt)):(\d+)/;
 const NOT_THE_USERS =
   /node_modules|site-packages|\/rustc\/|\/src\/(?:runtime|testing)\/|\bat (?:java|jdk|org\.junit)\./;
 
-/** What failures of one cause share. `statement` is the message's `statementOf`. */
-export function signatureOf(message: string, statement: string, category: Category): string {
+/** What failures of one cause share, for any message whose `statementOf` is `statement`. */
+export function signerOf(statement: string, category: Category): (message: string) => string {
   const said = essenceOf(statement);
-  const place = SAYS_NOTHING.test(said) ? placeIn(message) : "";
-  return `${withoutIncidentals(said, category === "assertion")}${place}` || "(no message)";
+  const masked = withoutIncidentals(said, category === "assertion");
+  const needsPlace = SAYS_NOTHING.test(said);
+  return (message) => `${masked}${needsPlace ? placeIn(message) : ""}` || "(no message)";
 }
 
 /** A long signature by its two ends, and a hash that tells it from others with the same ends. */
@@ -36,16 +37,19 @@ export function shortened(signature: string): string {
 }
 
 function essenceOf(statement: string): string {
-  const [body = "", log = ""] = (statement.split(APPENDIX, 1)[0] || statement).split(CALL_LOG, 2);
-  const lines = body.split("\n").filter((line) => !ASIDE.test(line));
-  const said = [...lines.map((line) => line.replace(PLACE_IN_FRONT, "")), AWAITED.exec(log)?.[0] ?? ""];
+  const appendix = statement.search(APPENDIX);
+  const main = appendix > 0 ? statement.slice(0, appendix) : statement;
+  const [body = "", log = ""] = CALL_LOG.test(main) ? main.split(CALL_LOG, 2) : [main];
+  const said: string[] = [];
   // Spaces within a line stay, as they may be all that two values differ in.
-  return (
-    said
-      .map((line) => line.trim())
-      .filter((line, at, all) => line && line !== all[at - 1])
-      .join(" ") || statement.trim()
-  );
+  let previous = "";
+  const add = (line: string): void => {
+    if (line && line !== previous) said.push(line);
+    previous = line;
+  };
+  for (const line of body.split("\n")) if (!ASIDE.test(line)) add(line.replace(PLACE_IN_FRONT, "").trim());
+  add(AWAITED.exec(log)?.[0].trim() ?? "");
+  return said.join(" ") || statement.trim();
 }
 
 function placeIn(message: string): string {

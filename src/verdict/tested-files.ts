@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { tidyPath } from "./paths.ts";
+import { lastPartOf, tidyPath } from "./paths.ts";
+import { remember } from "./remember.ts";
 import { wordsOf } from "./words.ts";
 
 /** Whether `test` is the conventional test of `source`. Both are paths with forward slashes. */
@@ -24,13 +25,16 @@ export function stemOf(path: string): string {
 export const isNamedAfter: IsTestOf = (test, source) =>
   posix.extname(test) === posix.extname(source) && subjectOf(stemOf(test)) === stemOf(source);
 
-/** Whether a test that is named after something is named after this file or its folder, and not a neighbour. */
-export function sharesName(test: string, source: string): boolean {
-  const subject = subjectOf(stemOf(test));
-  if (!subject) return true;
-  const named = new Set(wordsOf(subject));
-  const folders = posix.dirname(source).split("/").slice(-NEAR_FOLDERS);
-  return named.size === 0 || [stemOf(source), ...folders].flatMap(wordsOf).some((word) => named.has(word));
+/** Tells whether a test that is named after something is named after this file or its folder, and not a neighbour. */
+export function nameSharing(): IsTestOf {
+  const subjectWords = remember((test) => wordsOf(subjectOf(stemOf(test)) ?? ""));
+  const sourceWords = remember(
+    (source) => new Set([stemOf(source), ...posix.dirname(source).split("/").slice(-NEAR_FOLDERS)].flatMap(wordsOf)),
+  );
+  return (test, source) => {
+    const named = subjectWords(test);
+    return named.length === 0 || named.some((word) => sourceWords(source).has(word));
+  };
 }
 
 /**
@@ -39,36 +43,47 @@ export function sharesName(test: string, source: string): boolean {
  */
 export function indexTestedFiles(changed: readonly string[], isTestOf: IsTestOf): (test: string) => string | undefined {
   const byKey = new Map<string, string[]>();
+  const nearFolders = remember((folder) => folder.split("/").slice(-NEAR_FOLDERS).reverse().map(joinedWords));
   for (const source of changed.map(tidyPath)) {
-    for (const key of keysOf(source, [wordsOf(stemOf(source)).join("")])) {
+    const folder = posix.dirname(source);
+    for (const key of new Set(keysOf(folder, nearFolders(folder), [joinedWords(stemOf(source))]))) {
       const namesakes = byKey.get(key) ?? [];
       const alike = namesakes.filter((other) => posix.extname(other) === posix.extname(source));
       if (alike.length < MOST_NAMESAKES) byKey.set(key, [...namesakes, source]);
     }
   }
+  const lastParts = new Set([...byKey.keys()].map(lastPartOf));
   return (path) => {
     const test = tidyPath(path);
-    const candidates = new Set(keysOf(test, namesWithin(stemOf(test))).flatMap((key) => byKey.get(key) ?? []));
+    const folder = posix.dirname(test);
+    const names = namesWithin(stemOf(test)).filter((name) => lastParts.has(name));
+    const candidates = new Set<string>();
+    for (const key of keysOf(folder, nearFolders(folder), names)) {
+      for (const source of byKey.get(key) ?? []) candidates.add(source);
+    }
     return [...candidates].find((source) => isTestOf(test, source));
   };
 }
 
+function joinedWords(name: string): string {
+  return wordsOf(name).join("");
+}
+
 /** From the most exact to the least. A folder's name counts as a name, for files such as `cart/index.js`. */
-function keysOf(path: string, names: readonly string[]): string[] {
-  const folder = posix.dirname(path);
-  const near = folder.split("/").slice(-NEAR_FOLDERS).reverse();
-  const folders = near.map((part) => wordsOf(part).join(""));
-  const placed = [folder, ...folders].flatMap((place) => names.map((name) => `${place}/${name}`));
-  return [...new Set([...placed, ...names, `${folder}/`, ...folders])];
+function keysOf(folder: string, near: readonly string[], names: readonly string[]): string[] {
+  const keys: string[] = [];
+  for (const place of [folder, ...near]) for (const name of names) keys.push(`${place}/${name}`);
+  return [...keys, ...names, `${folder}/`, ...near];
 }
 
 /** Every run of a name's words, joined: `cart`, `carttotal`, `total` and so on for `cartTotal.test`. */
 function namesWithin(stem: string): string[] {
   const words = wordsOf(stem);
-  const starts = words.slice(0, MOST_WORDS).map((_, at) => at);
-  const ends = words.map((_, at) => at + 1).slice(-MOST_WORDS);
-  return [
-    "",
-    ...starts.flatMap((start) => ends.filter((end) => end > start).map((end) => words.slice(start, end).join(""))),
-  ];
+  const names = [""];
+  for (let start = 0; start < Math.min(words.length, MOST_WORDS); start++) {
+    for (let end = Math.max(start, words.length - MOST_WORDS); end < words.length; end++) {
+      names.push(words.slice(start, end + 1).join(""));
+    }
+  }
+  return names;
 }

@@ -1,4 +1,4 @@
-import { CLOCK_CHANGES, dayOf, MONTH_DAYS, type Slot, WEEKDAYS } from "./calendar.ts";
+import { CLOCK_CHANGES, type Dated, dated, dayOf, MONTH_DAYS, type Slot, WEEKDAYS } from "./calendar.ts";
 import { chanceOfAtLeast } from "./significance.ts";
 import { DAY, HOUR, type Moment } from "./timestamp.ts";
 
@@ -27,11 +27,13 @@ export function timePatternsOf(moments: readonly Moment[]): TimePattern[] {
   const sorted = moments.toSorted((a, b) => a.time - b.time);
   const times = sorted.map(({ time }) => time);
   const starts = burstStarts(times);
+  // One Monday counts once, however often the test failed on it.
+  const days = starts.filter((time, at) => at === 0 || dayOf(time) !== dayOf(starts[at - 1] ?? 0)).map(dated);
   const found = [
     ...bestHour(burstStarts(sorted.filter(({ dayOnly }) => !dayOnly).map(({ time }) => time))),
-    ...bestSlot("daily", WEEKDAYS, starts),
-    ...bestSlot("monthly", MONTH_DAYS, starts),
-    ...bestSlot("timezone_shift", CLOCK_CHANGES, starts),
+    ...bestSlot("daily", WEEKDAYS, days),
+    ...bestSlot("monthly", MONTH_DAYS, days),
+    ...bestSlot("timezone_shift", CLOCK_CHANGES, days),
   ]
     .map((one) => ({ ...one, chance: one.chance * TYPES_TRIED }))
     .filter(({ chance }) => chance <= SIGNIFICANT)
@@ -45,7 +47,7 @@ export function timePatternsOf(moments: readonly Moment[]): TimePattern[] {
 
 /** Failures that follow each other within an hour are one event: retries, or one outage. */
 function burstStarts(times: readonly number[]): number[] {
-  return times.filter((time, at) => time - (times[at - 1] ?? Number.NEGATIVE_INFINITY) > HOUR);
+  return times.filter((time, at) => at === 0 || time - (times[at - 1] ?? 0) > HOUR);
 }
 
 /** Tests run in working hours, so with enough failures some hour is always significant. A pattern holds the most. */
@@ -77,17 +79,24 @@ function bestHour(starts: readonly number[]): Candidate[] {
   ];
 }
 
-/** The slot that chance explains least. One Monday counts once, however often the test failed on it. */
-function bestSlot(type: PatternType, slots: readonly Slot[], starts: readonly number[]): Candidate[] {
-  const days = starts.filter((time, at) => dayOf(time) !== dayOf(starts[at - 1] ?? -1));
-  const candidates = slots.flatMap(({ when, occasionOf, chance }): Candidate[] => {
-    const inside = days.map(occasionOf).filter((occasion) => occasion !== undefined);
-    if (inside.length < FEWEST_OCCASIONS) return [];
-    const hits = new Set(inside).size;
-    const trials = hits + days.length - inside.length;
-    if (!holdsMost(hits, trials)) return [];
-    const alone = chanceOfAtLeast(hits, trials, chance(days[0] ?? 0, days.at(-1) ?? 0));
-    return [{ type, when, chance: alone * slots.length, fits: (time) => occasionOf(time) !== undefined }];
-  });
+/** The slot that chance explains least. */
+function bestSlot(type: PatternType, slots: readonly Slot[], days: readonly Dated[]): Candidate[] {
+  const candidates = slots
+    .filter((slot) => holdsHalf(slot, days))
+    .flatMap(({ when, occasionOf, chance }): Candidate[] => {
+      const inside = days.map(occasionOf).filter((occasion) => occasion !== undefined);
+      const hits = new Set(inside).size;
+      const trials = hits + days.length - inside.length;
+      if (!holdsMost(hits, trials)) return [];
+      const alone = chanceOfAtLeast(hits, trials, chance(days[0]?.time ?? 0, days.at(-1)?.time ?? 0));
+      return [{ type, when, chance: alone * slots.length, fits: (time) => occasionOf(dated(time)) !== undefined }];
+    });
   return candidates.sort((a, b) => a.chance - b.chance).slice(0, 1);
+}
+
+/** Rules out nearly every slot, after half of the days. */
+function holdsHalf({ occasionOf }: Slot, days: readonly Dated[]): boolean {
+  let outside = 0;
+  for (const day of days) if (occasionOf(day) === undefined && ++outside * 2 > days.length) return false;
+  return true;
 }

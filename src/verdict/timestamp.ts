@@ -11,6 +11,8 @@ export interface Moment {
 /** ISO 8601, and its near kin that Git, Go, Python and SQL print. */
 const ISO =
   /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)([.,]\d{1,9})? ?(?:Z|UTC|GMT|([+-]\d\d)(?::?(\d\d))?(?: [A-Z]{3,5})?)?)?$/i;
+/** As `toISOString` writes it, which `Date.parse` reads as it stands. */
+const PLAIN_UTC = /^2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{3})?Z$/;
 const HTTP_DATE = /^(?:[A-Z][a-z]{2}, )?\d\d? [A-Z][a-z]{2} \d{4} \d\d:\d\d:\d\d (?:GMT|UTC|[+-]\d{4})$/;
 const LATEST = Date.UTC(2200, 0);
 
@@ -22,6 +24,9 @@ export function readTimestamp(text: string): Moment | undefined {
 }
 
 function parse(text: string): Moment | undefined {
+  const time = PLAIN_UTC.test(text) ? Date.parse(text) : undefined;
+  // `Date.parse` takes 31 April for 1 May.
+  if (time && new Date(time).getUTCDate() === Number(text.slice(8, 10))) return { time };
   if (/^\d{10}(?:\d{3})?$/.test(text)) return { time: Number(text.padEnd(13, "0")) };
   if (HTTP_DATE.test(text)) return { time: Date.parse(text) };
   const [, day, clock, fraction = "", hours = "+00", minutes = "00"] = ISO.exec(text) ?? [];
