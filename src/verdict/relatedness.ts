@@ -25,6 +25,7 @@ export function relater(change: Change, isTestOf: IsTestOf): Relate {
   const affectedFolder = indexFolders(change.affectedTests);
   const testedFile = indexTestedFiles(changed, isTestOf);
   const byStem = new Map(changed.map((path) => [stemOf(tidyPath(path)), path]));
+  const byModuleFolder = new Map(changed.map((path) => [/(\w{1,100})\/mod\.rs$/.exec(tidyPath(path))?.[1], path]));
   const isNamed = namedTests(change.affectedTests);
 
   const byFile = remember(
@@ -43,7 +44,9 @@ export function relater(change: Change, isTestOf: IsTestOf): Relate {
     const stems = suite.split(JOINT).flatMap((part) => (subjectOf(part) ? [part, subjectOf(part)] : []));
     // A module of tests inside its source file: `lexer::tests`.
     const module = /(\w{1,100})::tests?(?:::|$)/.exec(suite)?.[1];
-    const namesake = [...stems, ...(module ? [module] : [])].map((stem) => byStem.get(stem ?? "")).find(Boolean);
+    const namesake =
+      [...stems, ...(module ? [module] : [])].map((stem) => byStem.get(stem ?? "")).find(Boolean) ??
+      (module && byModuleFolder.get(module));
     return firstOf(pathsIn(suite), byFile) ?? clause("its suite is named after the changed", namesake);
   });
 
@@ -82,15 +85,22 @@ function namedTests(entries: readonly string[]): (failure: FailedTest) => boolea
     const [, file, rest] = /^(.+?\.\w+)(?:::| [>›] )(.+)$/.exec(entry) ?? [];
     if (file && rest) named.add(joined(plain(stemOf(tidyPath(file))), plain(rest)));
   }
-  const frontsOf = remember((file) => [plain(file), plain(stemOf(tidyPath(file)))]);
+  const frontsOf = remember((file) => (file ? [plain(file), plain(stemOf(tidyPath(file)))] : [""]));
+  const placesOf = remember((suite) => {
+    const owners = ["", plain(suite), plain(suite).split(" ").at(-1) ?? ""];
+    return remember((file) => {
+      const places = [...new Set(frontsOf(file).flatMap((front) => owners.map((owner) => joined(front, owner))))];
+      return { places, isWhollyNamed: places.some((place) => named.has(place)) };
+    });
+  });
   return ({ suite, name, files }) => {
     // A case of a parameterised test, or a subtest, goes by its parent's name too.
     const parent = /^[\w$]+(?=[[(/])/.exec(name)?.[0];
-    const names = ["", plain(name), ...(parent ? [parent] : [])];
-    const owners = new Set(["", plain(suite), plain(suite).split(" ").at(-1) ?? ""]);
-    const places = ["", ...files.flatMap(frontsOf)].flatMap((front) =>
-      [...owners].map((owner) => joined(front, owner)),
-    );
-    return named.has(name) || places.some((place) => names.some((one) => named.has(joined(place, one))));
+    const names = parent ? [plain(name), parent] : [plain(name)];
+    const isNamedIn = (file: string): boolean => {
+      const { places, isWhollyNamed } = placesOf(suite)(file);
+      return isWhollyNamed || places.some((place) => names.some((one) => named.has(joined(place, one))));
+    };
+    return named.has(name) || isNamedIn("") || files.some(isNamedIn);
   };
 }

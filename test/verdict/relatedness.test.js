@@ -33,6 +33,7 @@ test.each([
   { changed: ["src/cart.js"], file: "test/cart.test.js:12:5" },
   { changed: ["libs/pay/"], file: "/ci/libs/pay/test/a.test.js" },
   { changed: ["src/lexer.rs"], suite: "lexer::tests" },
+  { changed: ["src/lexer/mod.rs"], suite: "demo > lexer::tests" },
   { changed: ["pay/capture.go"], message: "capture_test.go:47: no" },
   { changed: ["src/main/java/a/Pool.java"], suite: "a.PoolTest", file: "src/test/java/a/Db.java" },
   { affected: ["./internal/pay/..."], file: "internal/pay/a_test.go" },

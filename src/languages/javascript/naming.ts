@@ -15,7 +15,7 @@ export function isTestFile(path: string): boolean {
 }
 
 export function isTestOf(test: string, source: string): boolean {
-  if (!EXTENSION.test(source) || !isTestFile(test) || test === source) return false;
+  if (!EXTENSION.test(source) || lacksNameOf(test, source) || !isTestFile(test) || test === source) return false;
   const names = (path: string): string[] => {
     const name = posix.basename(path).replace(EXTENSION, "").replace(TEST_MARK, "");
     const folder = posix
@@ -25,6 +25,12 @@ export function isTestOf(test: string, source: string): boolean {
     return name === "index" && folder ? [name, folder] : [name];
   };
   return names(test).some((name) => name !== "index" && names(source).includes(name)) || sameIndex(test, source);
+}
+
+/** Rules out most pairs quickly: a test's path holds its source's name, where that name tells anything. */
+function lacksNameOf(test: string, source: string): boolean {
+  const name = posix.basename(source).replace(EXTENSION, "");
+  return !test.includes(name) && !/^(?:index|src|lib)$/.test(name) && !TEST_FOLDER.test(name) && !TEST_MARK.test(name);
 }
 
 function sameIndex(test: string, source: string): boolean {
