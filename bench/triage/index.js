@@ -1,6 +1,7 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { startServer } from "../../test/support/server.js";
 import { outputOf } from "../generate/command.js";
 import { argumentsFor } from "./runs.js";
@@ -8,46 +9,61 @@ import { argumentsFor } from "./runs.js";
 const PEER = "release-readiness-triage-mcp";
 const PEER_VERSION = "0.2.0";
 const SIZE = 10_000;
-const ROUNDS = 7;
+const ROUNDS = 15;
 /** No tokenizer is at hand, so this errs on the side of too many tokens. */
 const BYTES_A_TOKEN = 2;
 
-/** The best time of each call, from request to parsed answer. They take turns, so a busy machine slows all alike. */
-async function race(tool, calls, rounds) {
-  const bests = calls.map(() => ({ ms: Number.POSITIVE_INFINITY }));
-  for (let round = 0; round < rounds; round++) {
-    for (const [at, [server, args]] of calls.entries()) {
-      const start = performance.now();
-      const answer = await server.raw(tool, args[tool]);
-      const ms = performance.now() - start;
-      if (answer.isError) throw new Error(`${tool} failed: ${answer.content[0].text}`);
-      if (ms < bests[at].ms) bests[at] = { ms, text: answer.content[0].text };
-    }
-  }
-  return bests;
+/** The processor time that a process's threads have used, in ms. Only Linux tells it. */
+function cpuMsOf(pid) {
+  if (process.platform !== "linux") return Number.NaN;
+  const nanoseconds = (thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10);
+  return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nanoseconds(thread), 0) / 1e6;
 }
 
-async function compare(ours, peer) {
-  const [usual, tenfold] = [argumentsFor(SIZE), argumentsFor(SIZE * 10)];
-  const rows = {};
-  for (const tool of Object.keys(usual)) {
-    const [we, they] = await race(
-      tool,
-      [
-        [ours, usual],
-        [peer, usual],
-      ],
-      ROUNDS,
-    );
-    const [large] = await race(tool, [[ours, tenfold]], 3);
+/** One call, from request to parsed answer. */
+async function time(server, tool, args) {
+  const [cpuBefore, start] = [cpuMsOf(server.pid), performance.now()];
+  const answer = await server.raw(tool, args);
+  const ms = performance.now() - start;
+  if (answer.isError) throw new Error(`${tool} failed: ${answer.content[0].text}`);
+  return { ms, cpuMs: cpuMsOf(server.pid) - cpuBefore, text: answer.content[0].text };
+}
+
+/** Each server's first and best times. They take turns, so a busy machine slows all alike. */
+async function race(servers, tool, args, rounds) {
+  const calls = servers.map(() => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [at, server] of servers.entries()) calls[at].push(await time(server, tool, args));
+  }
+  return calls.map((own) => ({
+    first: own[0],
+    ms: Math.min(...own.map(({ ms }) => ms)),
+    cpuMs: Math.min(...own.map(({ cpuMs }) => cpuMs)),
+  }));
+}
+
+async function compare(ours, peer, idle) {
+  const shown = ({ ms, cpuMs }) => `${Math.round(ms)} (${Math.round(cpuMs)})`;
+  const ratio = (a, b) => `${(a.ms / b.ms).toFixed(1)} (${(a.cpuMs / b.cpuMs).toFixed(1)})`;
+  const [rows, bests] = [{}, {}];
+  for (const [tool, args] of Object.entries(argumentsFor(SIZE))) {
+    const [we, they, floor] = await race([ours, peer, idle], tool, args, ROUNDS);
+    bests[tool] = we;
     rows[tool] = {
-      "ours, ms": Math.round(we.ms),
-      "peer, ms": Math.round(they.ms),
-      "times as fast": Number((they.ms / we.ms).toFixed(2)),
-      "our tokens": Math.ceil(Buffer.byteLength(we.text) / BYTES_A_TOKEN),
-      "peer's characters": they.text.length,
-      "10x failures, times as long": Number((large.ms / we.ms).toFixed(1)),
+      ours: shown(we),
+      peer: shown(they),
+      idle: shown(floor),
+      "times as fast": ratio(they, we),
+      "our first": shown(we.first),
+      "peer's first": shown(they.first),
+      "our tokens": Math.ceil(Buffer.byteLength(we.first.text) / BYTES_A_TOKEN),
+      "peer's characters": they.first.text.length,
     };
+  }
+  // Last, so that only like work has warmed the servers, or left them garbage, when they are compared.
+  for (const [tool, args] of Object.entries(argumentsFor(SIZE * 10))) {
+    const [large] = await race([ours], tool, args, 3);
+    rows[tool]["10x failures"] = ratio(large, bests[tool]);
   }
   return rows;
 }
@@ -59,7 +75,9 @@ try {
   outputOf("npm", ["install", "--ignore-scripts", `${PEER}@${PEER_VERSION}`], folder);
   servers.push(await startServer({ cwd: folder, env: { TMPDIR: folder } }));
   servers.push(await startServer({ cwd: folder, server: join(folder, "node_modules", PEER, "dist/index.js") }));
+  servers.push(await startServer({ server: fileURLToPath(new URL("idle-server.js", import.meta.url)) }));
   console.log(`${SIZE} failures through MCP, beside ${PEER} ${PEER_VERSION}; the best of ${ROUNDS} calls`);
+  console.log("Times are in ms: on the clock (and of the server's processor time).");
   console.table(await compare(...servers));
   console.log("Targets: at least 2 times as fast, under 5000 tokens, at most 12 times as long.");
 } finally {

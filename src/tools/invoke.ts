@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { z } from "zod";
+import { z } from "zod";
 import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { count } from "../model/text.ts";
@@ -46,7 +46,8 @@ function inLines(value: unknown): string {
 
 function checkArguments(tool: Tool, given: unknown, caller: Omit<Context, "deadline">): Fields {
   const schema = inputSchema(tool, caller.plugins);
-  const parsed = schema.safeParse(withoutBlanks(given ?? {}, schema), {
+  // Compiling pays for itself on a list of a few thousand failures. Faults are still worded by the usual parser.
+  const parsed = z.compile(schema).safeParse(withoutBlanks(given ?? {}, schema), {
     error: (issue) => (issue.code === "invalid_type" && issue.input === undefined ? "is required" : undefined),
   });
   if (!parsed.success) {
