@@ -46,7 +46,7 @@ const CHARACTERS = { test: 160, reason: 260, message: 200 };
 const STYLES: Record<ReportFormat, Style> = {
   text: {
     escape: oneLine,
-    head: (verdict, action) => `${verdict}: ${action}`,
+    head: (verdict, action) => `${verdict}\n${action}`,
     heading: (title) => title,
     entry: (test, reason, message) => `- ${test}\n  ${reason}${message && `\n  > ${message}`}`,
   },
@@ -59,7 +59,7 @@ const STYLES: Record<ReportFormat, Style> = {
   },
   slack: {
     escape: slackText,
-    head: (verdict, action) => `*${verdict}*: ${action}`,
+    head: (verdict, action) => `*${verdict}*\n${action}`,
     heading: (title) => `*${title}*`,
     entry: (test, reason, message) => `• \`${test}\` ${reason}${message && `\n> ${message}`}`,
   },
@@ -94,10 +94,11 @@ function sectionOf(title: string, failures: readonly ReportedFailure[], style: S
 
 function opening(report: ReleaseReport, style: Style): string[] {
   // Only regressions have a risk, and "risk 0" beside an unexplained failure would mislead.
-  const risk = report.regressions.length > 0 ? `, risk from regressions ${report.risk.toFixed(2)}` : "";
-  const figures = `Confidence ${report.confidence}%${risk}.`;
+  const risk = report.regressions.length > 0 ? ` Aggregate risk score: ${report.risk.toFixed(2)}.` : "";
+  // Clients of release-readiness-triage-mcp find the verdict by this form.
+  const verdict = `Release Recommendation: ${report.verdict} (${report.confidence}% confidence)`;
   return [
-    `${style.head(report.verdict, style.escape(report.action))}\n${report.summary} ${figures}`,
+    `${style.head(verdict, style.escape(report.action))}\n${report.summary}${risk}`,
     ...report.notes.slice(0, MOST_NOTES).map(style.escape),
   ];
 }

@@ -53,13 +53,16 @@ test("a reader that leaves early causes no noise, and the exit code stands", asy
 
 test("only GO exits with 0, and neither a piped build break nor unnamed failures are a GO", () => {
   const verdict = (run) => runCli(["verdict", "-", "--changed-files"], { input: JSON.stringify(run) });
-  expect(verdict({ failures: [], errors: [] })).toMatchObject({ code: 0, stdout: expect.stringMatching(/^GO/) });
+  expect(verdict({ failures: [], errors: [] })).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^Release Recommendation: GO /),
+  });
   expect(verdict({ failures: [], errors: [], failed: 2 })).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/^INVESTIGATE.*2 failed tests not listed/s),
+    stdout: expect.stringMatching(/^Release Recommendation: INVESTIGATE.*2 failed tests not listed/s),
   });
   expect(verdict({ failures: [], errors: [{ error: "SyntaxError" }] })).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/^INVESTIGATE/),
+    stdout: expect.stringMatching(/^Release Recommendation: INVESTIGATE/),
   });
 });

@@ -185,7 +185,9 @@ describe("through MCP", () => {
     expect(Buffer.byteLength(JSON.stringify(result))).toBeLessThan(16_000);
     expect(result.omitted.report).toBeUndefined();
     expect(result.blockers.length + result.omitted.blockers).toBe(1000);
-    expect(answer.content[0].text).toMatch(/^\W*INVESTIGATE\W+Hold the release/);
+    expect(answer.content[0].text).toMatch(
+      /^\W*Release Recommendation: INVESTIGATE \(\d+% confidence\)\W+Hold the release/,
+    );
     expect(JSON.parse(readFileSync(result.full_result, "utf8")).blockers).toHaveLength(1000);
   });
 });
