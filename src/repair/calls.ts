@@ -105,16 +105,27 @@ export function statementAt(site: Site): Node | undefined {
 
 /** The calls that feed a piece of code, outermost first, through its variables and the file's own helpers. */
 function callsFeeding(start: Node): Node[] {
-  const calls: Node[] = [];
+  return nodesFeeding(start).filter(({ role }) => role === "call");
+}
+
+function nodesFeeding(start: Node): Node[] {
   const seen = new Set<Node>();
   const stack = [start];
   for (let node = stack.pop(); node && seen.size < MAX_STEPS; node = stack.pop()) {
     if (seen.has(node)) continue;
     seen.add(node);
-    if (node.role === "call") calls.push(node);
     stack.push(...(node.role === "name" ? sourcesOf(node) : node.children.toReversed()));
   }
-  return calls;
+  return [...seen];
+}
+
+/** The names that a callee's receiver comes from: its own, its makers', and the types of the literals that built it. */
+function headsOf(callee: Node): Set<string> {
+  const makers = nodesFeeding(headOf(callee)).flatMap((node) => {
+    if (node.role === "call") return headOf(node).text;
+    return (node.role === "object" && /^[\p{L}_][\p{L}\p{N}_]*/u.exec(node.text)?.[0]) || [];
+  });
+  return new Set([...makers, headOf(callee).text]);
 }
 
 /** The expressions that may have given a name its value, the likeliest last. */
@@ -160,7 +171,7 @@ export async function resolveCall(call: Node, file: SourceFile, scene: Scene): P
   const { callee } = call.parts;
   const name = calledName(call);
   if (!callee || !name) return undefined;
-  const heads = new Set(callsFeeding(headOf(callee)).map((inner) => headOf(inner).text)).add(headOf(callee).text);
+  const heads = headsOf(callee);
   const imports = file.outline.imports.filter(({ local }) => local !== undefined && heads.has(local));
   const isImportedMember = imports.some((entry) => entry.local === name && entry.member);
   const fits = (candidate: FunctionOutline, wanted: string): boolean =>
@@ -178,7 +189,12 @@ export async function resolveCall(call: Node, file: SourceFile, scene: Scene): P
   }
   // A path alias or the package's own name leads nowhere on paper.
   const isForeign = callee.role === "member" && imports.length === 0 && !definitionOf(headOf(callee));
-  if (isForeign) return undefined;
+  if (isForeign) {
+    // A call may spell out its module's path, with no import.
+    const specifier = callee.parts.object?.text ?? "";
+    const isPath = /^[\w.:]+$/.test(specifier) && !bindingOf(headOf(callee));
+    return isPath ? findExport({ specifier, importer: file, exported: name }, name, pick, scene) : undefined;
+  }
   // Some languages need no import for the package that a test is in, or keep tests in the source's own file.
   const sibling = await file.source.resolveImport(".", file.path);
   const holdsTests = file.source.isTestCode?.(call) ? file : undefined;

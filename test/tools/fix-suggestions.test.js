@@ -139,3 +139,20 @@ test("the command reads a whole run, its errors included", () => {
   const { code, stdout } = runCli(["fix", "-"], { input: JSON.stringify(run) });
   expect([code, stdout]).toEqual([0, expect.stringMatching(/shop\.js:16 {2}null access[\s\S]*Fix: Handle `user`/)]);
 });
+
+test.each([
+  ["by its module's path", "assert_eq!(shop::cart::tax(), 1);", 2],
+  ["on a struct literal", "let cart = Cart { size: 2 }; assert_eq!(cart.total(), 1);", 6],
+])("follows a call %s", async (_, body, line) => {
+  const root = makeProject({
+    files: {
+      "Cargo.toml": '[package]\nname = "shop"\n',
+      "src/cart.rs":
+        "pub fn tax() -> u32 {\n    2\n}\nimpl Cart {\n    pub fn total(&self) -> u32 {\n        self.size\n    }\n}\n",
+      "tests/sums.rs": `use shop::cart::Cart;\n#[test]\nfn sums() { ${body} }\n`,
+    },
+  });
+  const error = "assertion `left == right` failed\n  left: 2\n right: 1";
+  const failure = { test_name: "sums", file: join(root, "tests/sums.rs"), line: 3, error };
+  expect(await explain(failure)).toMatchObject({ file: join(root, "src/cart.rs"), line });
+});
