@@ -6,6 +6,12 @@ import { exists, foldersUp, isInside, readTextOrNothing, statOrNothing } from ".
 
 export type Tool = "maven" | "gradle";
 
+const IS_WINDOWS = process.platform === "win32";
+/** A wrapper's script is of no use without the file that it needs. */
+export const WRAPPERS = {
+  maven: { script: IS_WINDOWS ? "mvnw.cmd" : "mvnw", needs: ".mvn/wrapper/maven-wrapper.properties" },
+  gradle: { script: IS_WINDOWS ? "gradlew.bat" : "gradlew", needs: "gradle/wrapper/gradle-wrapper.jar" },
+};
 const SETTINGS = ["settings.gradle", "settings.gradle.kts"];
 const GRADLE_FILES = ["build.gradle", "build.gradle.kts", ...SETTINGS];
 const BUILD_FILES = ["pom.xml", ...GRADLE_FILES];
@@ -69,11 +75,13 @@ export async function modulesOf(folder: string): Promise<string[]> {
   return listed.map(([, name = ""]) => resolve(folder, name.trim().replace(/[^/]*\.xml$/, "")));
 }
 
-/** Where both are present, the one with a wrapper, and else Maven. */
+/** Where both are present, the one with a whole wrapper, and else Maven. */
 export async function toolOf(root: string): Promise<Tool> {
   if (!(await hasAny(root, GRADLE_FILES))) return "maven";
   if (!(await hasAny(root, ["pom.xml"]))) return "gradle";
-  return (await hasAny(root, ["gradlew"])) && !(await hasAny(root, ["mvnw"])) ? "gradle" : "maven";
+  const hasWrapper = async (tool: Tool): Promise<boolean> =>
+    (await exists(join(root, WRAPPERS[tool].script))) && exists(join(root, WRAPPERS[tool].needs));
+  return (await hasWrapper("gradle")) && !(await hasWrapper("maven")) ? "gradle" : "maven";
 }
 
 /** The sources under a folder. Only outside `src` is a folder called `build` or `target` a build's output. */
