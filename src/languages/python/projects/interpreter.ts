@@ -3,8 +3,9 @@ import { UserError } from "../../../model/errors.ts";
 import type { Command, Project } from "../../../model/project.ts";
 import { shellLine } from "../../../model/text.ts";
 import { assetPath } from "../../../system/assets.ts";
-import { exists, foldersUp } from "../../../system/files.ts";
+import { exists, foldersUp, readTextOrNothing } from "../../../system/files.ts";
 import { captureCommand } from "../../../system/process.ts";
+import { findProgram } from "../../../system/programs.ts";
 import { sourceFolderOf } from "./files.ts";
 
 /** The Python that a project's tests run on, as it describes itself. */
@@ -19,6 +20,8 @@ export interface Interpreter {
   installed: string[];
   /** The project's coverage settings say which code to measure. Known only where coverage was asked about. */
   namesSources: boolean;
+  /** The line that would make the project's own environment, where it has none and is run on another. */
+  sync?: string;
   /** The line that would add a package to its environment. */
   install(name: string): string;
 }
@@ -64,9 +67,13 @@ export async function interpreterOf(project: Project, coverage = false): Promise
     if (!said?.startsWith("{")) continue;
     const facts: Omit<Interpreter, "install"> = JSON.parse(said);
     const pip = shellLine([facts.program, "-m", "pip", "install"]);
-    const install = (name: string): string =>
-      manager && !own ? `${manager.sync} && ${manager.add} ${name}` : `${manager?.add ?? pip} ${name}`;
-    return { ...facts, install };
+    const manifest = (await readTextOrNothing(join(project.workspaceRoot, "pyproject.toml"))) ?? "";
+    const install = (name: string): string => {
+      if (!manager) return `${pip} ${name}`;
+      const isDeclared = new RegExp(`^${name} ?=|["']${name}["'<>=~[ ]`, "m").test(manifest);
+      return isDeclared && !own ? manager.sync : `${manager.add} ${name}`;
+    };
+    return { ...facts, install, sync: chosen ? undefined : manager?.sync };
   }
   throw chosen
     ? new UserError(`The project's interpreter, ${chosen}, does not start.`, "Create its environment again.")
@@ -96,6 +103,10 @@ export async function typedPython(project: Project): Promise<string[]> {
 async function managerOf({ root, workspaceRoot }: Project): Promise<Manager | undefined> {
   for (const folder of [root, workspaceRoot]) {
     for (const manager of MANAGERS) if (await exists(join(folder, manager.lock))) return manager;
+    // A library often keeps no lock file.
+    const manifest = (await readTextOrNothing(join(folder, "pyproject.toml"))) ?? "";
+    const named = MANAGERS.find(({ program }) => manifest.includes(`[tool.${program}`));
+    if (named && (await findProgram(named.program))) return named;
   }
   return undefined;
 }

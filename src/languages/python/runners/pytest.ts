@@ -58,7 +58,7 @@ async function plan(project: Project, selection: Selection, options: PlanOptions
     commands: [command],
     results: [{ path: events, format: EVENT_LINES, live: true }],
     ...(measures ? { coverageCommand, coverageReport } : {}),
-    notes: notesOn(python, options.coverage && !measures),
+    notes: notesOn(project, python, options.coverage && !measures),
   };
 }
 
@@ -81,9 +81,11 @@ async function measuredStart({ root }: Project, python: Interpreter, settings: s
   return ["-m", "pytest", ...own, "--cov-branch", "--cov-report=", "--cov-fail-under=0"];
 }
 
-function notesOn(python: Interpreter, lacksCoverage: boolean): string[] {
-  const copies = python.installed.map(
+function notesOn({ root }: Project, python: Interpreter, lacksCoverage: boolean): string[] {
+  const notes = python.installed.map(
     (name) => `${name} has compiled parts, so its installed copy was tested. Install it again after a change to src.`,
   );
-  return lacksCoverage ? [`For coverage, run \`${python.install("coverage")}\`.`, ...copies] : copies;
+  if (python.sync)
+    notes.push(`${root} has no environment, so ${python.program} ran its tests. \`${python.sync}\` makes one.`);
+  return lacksCoverage ? [`For coverage, run \`${python.install("coverage")}\` in ${root}.`, ...notes] : notes;
 }
