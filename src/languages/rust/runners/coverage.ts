@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import type { Command, Project } from "../../../model/project.ts";
 import type { Plan } from "../../../model/run.ts";
 import { assetPath } from "../../../system/assets.ts";
-import { exists } from "../../../system/files.ts";
+import { exists, readTextOrNothing } from "../../../system/files.ts";
 import { captureCommand } from "../../../system/process.ts";
 import { findProgram } from "../../../system/programs.ts";
 import type { Instrumented } from "./instrumented.entry.ts";
@@ -13,6 +13,8 @@ import { argumentsFor, type Batch, joinBatches } from "./selection.ts";
 type Measuring = Pick<Plan, "coverageCommand" | "coverageReport" | "notes">;
 
 const ASKING_MS = 20_000;
+/** Its own limit, of a minute, gives way to the run's. */
+const TARPAULIN_FLAGS = ["--skip-clean", "--no-fail-fast", "--timeout=86400"];
 const TO_INSTALL =
   "No coverage was measured: it needs LLVM tools that match rustc. Run `rustup component add llvm-tools`, or `cargo install cargo-tarpaulin`.";
 
@@ -38,7 +40,8 @@ export async function planCoverage(
   if (await findProgram("cargo-tarpaulin", beside)) {
     const output = ["--out", "Lcov", "--output-dir", reportDir, "--target-dir", join(build, "tarpaulin")];
     const scope = selected.map((word) => word.replace(/^--package=/, "--packages=").replace("--test=*", "--tests"));
-    return measuredBy(cargo, ["tarpaulin", ...output, "--skip-clean", "--no-fail-fast", ...scope]);
+    const settings = (await tarpaulinUploads(project)) ? ["--ignore-config"] : [];
+    return measuredBy(cargo, ["tarpaulin", ...output, ...TARPAULIN_FLAGS, ...settings, ...scope]);
   }
   const tools = await llvmTools(project, beside);
   if (!tools) return { notes: [TO_INSTALL] };
@@ -52,6 +55,14 @@ export async function planCoverage(
   }
   const job: Instrumented = { ...tools, cargo, selected, report, build: join(build, "rustc") };
   return measuredBy(process.execPath, [assetPath("languages/rust/runners/instrumented.cjs"), JSON.stringify(job)]);
+}
+
+/** Whether the project's settings would send the report to a service. */
+async function tarpaulinUploads({ root }: Project): Promise<boolean> {
+  const texts = await Promise.all(
+    ["tarpaulin.toml", ".tarpaulin.toml"].map((name) => readTextOrNothing(join(root, name))),
+  );
+  return texts.some((text = "") => /^[ \t]*coveralls\b/m.test(text));
 }
 
 /** One for each workspace, so that dependencies are built once. */
