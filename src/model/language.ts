@@ -38,6 +38,8 @@ export interface Projects {
   testsOf(project: Project, file: string): Promise<string[]>;
   /** The absolute path of the project's file that a report names by its import path, package or source root. */
   sourceOf?(project: Project, named: string): Promise<string | undefined>;
+  /** The sources that a whole run's coverage lacks because no test loads them, and a sentence on how to count them. */
+  unmeasured?(project: Project, measured: readonly string[]): Promise<{ files: string[]; wayOut: string } | undefined>;
 }
 
 export interface Source {

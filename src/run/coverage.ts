@@ -4,6 +4,7 @@ import type { Context } from "../model/context.ts";
 import { type FileCoverage, mergeCoverage, ROOT_SUFFIX } from "../model/coverage.ts";
 import { UserError } from "../model/errors.ts";
 import type { Project } from "../model/project.ts";
+import { count } from "../model/text.ts";
 import { readCoverage, totalPercent } from "../read/coverage.ts";
 import { isInside } from "../system/files.ts";
 import { keepFile, keptFolder } from "../system/scratch.ts";
@@ -14,6 +15,8 @@ export interface Measured {
   coveragePercent?: number;
   coverageReport?: string;
   notes: string[];
+  /** The reports that could be read. */
+  measured: Read[];
 }
 
 interface ProjectReport {
@@ -36,15 +39,35 @@ export async function measure(reports: readonly ProjectReport[], context: Contex
     }
   }
   const [first] = read;
-  if (!first) return { notes };
+  if (!first) return { notes, measured: [] };
   const { projects } = await loadSettings(first.project.root);
   const isExcluded = await exclusionOf(projects);
   const isPlain = read.length === 1 && projects.every(({ exclude }) => exclude.length === 0);
   const files = isPlain ? first.files : (await merged(read, context)).filter((file) => !isExcluded(file.path));
-  if (files.length === 0) return { notes: [...notes, "The project file excludes every file that was measured."] };
+  if (files.length === 0)
+    return { notes: [...notes, "The project file excludes every file that was measured."], measured: [] };
   const path = isPlain ? await kept(first) : await keepFile("lcov.info", files.map(lcovRecord).join(""));
   await writeFile(path + ROOT_SUFFIX, first.project.root);
-  return { coveragePercent: totalPercent(files), coverageReport: path, notes };
+  return { coveragePercent: totalPercent(files), coverageReport: path, notes, measured: read };
+}
+
+/** Notes on the source files that the coverage of whole projects leaves out. */
+export async function omissions(measured: readonly Read[], context: Context): Promise<string[]> {
+  const notes: string[] = [];
+  for (const { project, files } of measured) {
+    const projects = await context.plugins.languages.find(({ id }) => id === project.language)?.projects();
+    const found = await projects?.unmeasured?.(
+      project,
+      files.map(({ path }) => resolve(project.root, path)),
+    );
+    if (!found) continue;
+    const isExcluded = await exclusionOf((await loadSettings(project.root)).projects);
+    const left = found.files.filter((file) => !isExcluded(file));
+    if (left.length === 0) continue;
+    const which = `${count(left.length, "source file")} that no test loads, such as ${left[0]}`;
+    notes.push(`Coverage leaves out ${which}. ${found.wayOut}`);
+  }
+  return notes;
 }
 
 /** A report in the user's build folder is copied out, since the next build replaces it. */

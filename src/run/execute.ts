@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Context, timeLeftMs } from "../model/context.ts";
+import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import type { Command, Project } from "../model/project.ts";
 import { hasFailed, type Plan, type Run, type Runner, type Selection } from "../model/run.ts";
@@ -49,6 +49,8 @@ interface Ending extends Exit {
   /** The build that failed, if one did. */
   build?: Command;
   lingered?: boolean;
+  /** The coverage command was stopped at the time limit, so what it wrote may be a part. */
+  coverageCut?: boolean;
 }
 
 const POLL_MS = 300;
@@ -90,9 +92,12 @@ export async function runProject(
   const trouble = troubleOf(ending, run, log, session);
   if (trouble) run.errors.unshift(placeProblem({ message: trouble }, placing));
   await findSources(run, project, context);
-  const coverageReports = coverageFiles ? await coverageFiles() : [];
-  const why = timeLeftMs(context) === 0 ? " within the time limit (time_limit_s)" : "; its log may say why";
-  const unmeasured = expected && coverageReports.length === 0 ? [`The run left no coverage report${why}.`] : [];
+  const coverageReports = coverageFiles && !ending.coverageCut ? await coverageFiles() : [];
+  const why =
+    ending.coverageCut || ending.timedOut
+      ? "Measuring coverage was stopped at the time limit (time_limit_s)."
+      : "The run left no coverage report; its log may say why.";
+  const unmeasured = expected && coverageReports.length === 0 ? [why] : [];
   return {
     ...run,
     framework: project.framework,
@@ -142,8 +147,10 @@ async function runCommands(session: Session): Promise<Ending> {
     if (exit.timedOut) return exit;
     if (ending.code === 0) ending = exit;
   }
-  if (plan.coverageCommand) await runCommand(prepare(plan.coverageCommand), context, log.add);
-  return ending;
+  if (!plan.coverageCommand) return ending;
+  context.progress("Measuring coverage");
+  const { timedOut } = await runCommand(prepare(plan.coverageCommand), context, log.add);
+  return { ...ending, coverageCut: timedOut };
 }
 
 /** Runs a test command while following its reports, for progress and to notice a runner that will not exit. */

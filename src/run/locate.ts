@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import type { Context } from "../model/context.ts";
 import { NoTestsError, UserError } from "../model/errors.ts";
-import { languageOf } from "../model/language.ts";
+import { type Language, languageOf } from "../model/language.ts";
 import type { Project } from "../model/project.ts";
 import { isInside, statNamed } from "../system/files.ts";
 import { loadSettings, type ProjectSettings } from "../system/settings.ts";
@@ -13,6 +13,8 @@ export interface Target {
   paths: string[];
   /** Set where the project file's own command runs it. */
   own?: ProjectSettings;
+  /** Why one language's projects in a folder could not be told. The other languages' still run. */
+  refusal?: UserError;
 }
 
 /** `locate`, with the commands and exclusions of the project file. A command runs whole projects alone. */
@@ -44,10 +46,9 @@ export async function locate(path: string, framework: string | undefined, contex
   const languages = context.plugins.languages.filter(({ frameworks }) => !framework || frameworks.includes(framework));
   const known = `testloop runs ${context.plugins.languages.flatMap(({ frameworks }) => frameworks).join(", ")}.`;
   if ((await statNamed(path)).isDirectory()) {
-    const found = await Promise.all(languages.map(async ({ projects }) => (await projects()).find(path, framework)));
-    if (found.flat().length === 0)
-      throw new NoTestsError(`No ${framework ?? "test"} project was found in ${path}.`, known);
-    return found.flat().map((project) => ({ project, paths: isInside(project.root, path) ? [] : [path] }));
+    const found = (await Promise.all(languages.map((language) => targetsIn(path, language, framework)))).flat();
+    if (found.length === 0) throw new NoTestsError(`No ${framework ?? "test"} project was found in ${path}.`, known);
+    return found;
   }
   const projects = await languageOf(path, languages)?.projects();
   const [project] = (await projects?.find(path, framework)) ?? [];
@@ -64,4 +65,15 @@ export async function locate(path: string, framework: string | undefined, contex
     `${path} holds no tests, and no test file is named after it or imports it.`,
     "Run its project's folder, or write some with generate_tests.",
   );
+}
+
+async function targetsIn(folder: string, language: Language, framework: string | undefined): Promise<Target[]> {
+  try {
+    const found = await (await language.projects()).find(folder, framework);
+    return found.map((project) => ({ project, paths: isInside(project.root, folder) ? [] : [folder] }));
+  } catch (refusal) {
+    if (!(refusal instanceof UserError)) throw refusal;
+    const project = { root: folder, workspaceRoot: folder, language: language.id, framework: language.id };
+    return [{ project, paths: [], refusal }];
+  }
 }

@@ -2,11 +2,11 @@ import { appendFile, readFile } from "node:fs/promises";
 import { type Context, timeLeftMs } from "../model/context.ts";
 import { NoTestsError, UserError } from "../model/errors.ts";
 import type { Project } from "../model/project.ts";
-import { fullName, hasFailed, type Run, ranNothing } from "../model/run.ts";
+import { fullName, hasFailed, type Problem, type Run, ranNothing } from "../model/run.ts";
 import { lastLines } from "../read/excerpt.ts";
 import { noCounts, sumRuns, tally } from "../read/fold.ts";
 import { keepFile } from "../system/scratch.ts";
-import { measure } from "./coverage.ts";
+import { type Measured, measure, omissions } from "./coverage.ts";
 import { type ProjectRun, runProject } from "./execute.ts";
 import { locateConfigured, type Target } from "./locate.ts";
 import { runOwnCommand } from "./own-command.ts";
@@ -37,11 +37,13 @@ export async function runPath(request: Request, context: Context): Promise<PathR
   const reports = outcomes.flatMap(({ project, coverageReports = [] }) =>
     coverageReports.map((path) => ({ project, path })),
   );
-  const coverage = await measure(reports, context);
+  const { measured, ...coverage } = await measure(reports, context);
+  const isWhole = !request.testNames?.length && targets.every(({ paths }) => paths.length === 0);
+  const omitted = isWhole ? await omissions(measured, context) : [];
   return {
     ...run,
     ...coverage,
-    notes: [...unmatched(run, request), ...run.notes, ...coverage.notes],
+    notes: [...unmatched(run, request), ...run.notes, ...coverage.notes, ...unmeasured(outcomes, measured), ...omitted],
     log,
     logFile: await joinLogs(outcomes),
     timedOut: outcomes.some(({ timedOut }) => timedOut),
@@ -50,7 +52,7 @@ export async function runPath(request: Request, context: Context): Promise<PathR
 
 /** Among several projects, one that cannot be run is an error of the run, and the others still go. */
 async function runTarget(
-  { project, paths, own }: Target,
+  { project, paths, own, refusal }: Target,
   request: Request,
   isAlone: boolean,
   context: Context,
@@ -71,6 +73,7 @@ async function runTarget(
     return { ...empty, errors: [{ message }], timedOut: true };
   }
   try {
+    if (refusal) throw refusal;
     const run = own
       ? await runOwnCommand(project, own, context)
       : await runProject(project, { paths, testNames }, { coverage, verbose }, context);
@@ -81,12 +84,26 @@ async function runTarget(
     if (!isAlone && !testNames && run.tests.length === 0 && ranNothing(run)) {
       run.notes.push(`No tests were found in ${project.root}.`);
     }
-    return { ...run, project };
+    return { ...run, project, errors: isAlone ? run.errors : run.errors.map((error) => placedIn(project, error)) };
   } catch (error) {
     if (isAlone || !(error instanceof UserError)) throw error;
     const { message } = error;
     return error instanceof NoTestsError ? { ...empty, notes: [message] } : { ...empty, errors: [{ message }] };
   }
+}
+
+/** Among several projects, an error must say whose it is. */
+function placedIn({ root }: Project, error: Problem): Problem {
+  return error.file || error.message.includes(root) ? error : { ...error, message: `In ${root}: ${error.message}` };
+}
+
+/** A merged percentage would otherwise seem to speak for every project. */
+function unmeasured(outcomes: Outcome[], measured: Measured["measured"]): string[] {
+  const left = outcomes.filter(
+    (one) => one.counts.passed + one.counts.failed > 0 && !measured.some(({ project }) => project === one.project),
+  );
+  if (measured.length === 0 || left.length === 0) return [];
+  return [`coverage_percent leaves out ${[...new Set(left.map(({ project }) => project.root))].join(", ")}.`];
 }
 
 /** A runner at the top of a workspace may also find a member's files. The member's own run of a file is what counts. */

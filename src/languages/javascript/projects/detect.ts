@@ -1,5 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { shellLine } from "../../../model/text.ts";
 import { readTextOrNothing } from "../../../system/files.ts";
 import { dependsOn, readManifest } from "./manifest.ts";
 import { testSteps } from "./script.ts";
@@ -33,6 +34,11 @@ const OTHER_RUNNERS = [
   "web-test-runner",
 ];
 const OTHER_FRONTS = ["bun", "deno", "ng", "ember", "hardhat"];
+/** Linters, chores, and programs that only start other scripts or other packages' tests. */
+const RUNS_NO_TESTS =
+  /^(?:echo|exit|true|:|rm|rimraf|mkdir|cp|tsc|vue-tsc|tsd|eslint|oxlint|stylelint|biome|prettier|standard|xo|publint|attw|knip|npm|pnpm|yarn|nx|turbo|lerna)$/;
+/** Other languages' projects are found by their own manifests. */
+const OF_OTHER_LANGUAGES = /^(?:go|cargo|pytest|python3?|uv|poetry|mvnw?|gradlew?)$/;
 /** Enough test files to tell a project's runner by. */
 export const SAMPLE = 20;
 
@@ -43,10 +49,13 @@ export async function declaredFrameworks(root: string): Promise<string[]> {
   const units = started.filter((framework) => framework !== "playwright");
   if (started.length > 0) return [...new Set(units.length > 0 ? units : started)];
   const manifest = await readManifest(root);
-  const names = await readdir(root).catch(() => []);
+  const names: string[] = await readdir(root).catch(() => []);
   const [configured] = CONFIG_FILES.find(([, pattern]) => names.some((name) => pattern.test(name))) ?? [];
   const framework = configured ?? (manifest?.jest ? "jest" : manifest?.mocha ? "mocha" : undefined);
-  return framework ? [framework] : [];
+  if (framework) return [framework];
+  // An Nx project has no script, and may keep Vitest's settings among Vite's.
+  const vite = names.includes("project.json") && names.find((name) => name.startsWith("vite.config."));
+  return vite && /\btest\s?:/.test((await readTextOrNothing(join(root, vite))) ?? "") ? ["vitest"] : [];
 }
 
 export async function importedFramework(file: string): Promise<string | undefined> {
@@ -77,6 +86,16 @@ export async function otherRunner(root: string): Promise<string | undefined> {
   const manifest = await readManifest(root);
   if (Object.keys(DEPENDED_ON).some((name) => dependsOn(manifest, name))) return undefined;
   return OTHER_RUNNERS.find((name) => dependsOn(manifest, name));
+}
+
+/** The test script's command where it may run tests, by a program that we know nothing of. */
+export async function unknownCommand(root: string): Promise<string | undefined> {
+  const steps = await testSteps(root);
+  if (steps.some((step) => step.framework)) return undefined;
+  const [step] = steps.filter(
+    ({ program, builds }) => !builds && !RUNS_NO_TESTS.test(program) && !OF_OTHER_LANGUAGES.test(program),
+  );
+  return step && shellLine([step.program, ...step.args.map(({ text }) => text)]);
 }
 
 /** Whether the runner's own settings list the workspace's members, so that one run at the top covers them. */

@@ -1,9 +1,17 @@
 import { dirname, join } from "node:path";
 import { glob } from "tinyglobby";
 import type { Project } from "../../../model/project.ts";
-import { isInside, statOrNothing } from "../../../system/files.ts";
+import { exists, isInside, statOrNothing } from "../../../system/files.ts";
 import { EXTENSIONS, isTestFile } from "../naming.ts";
-import { declaredFrameworks, guessFramework, importedFramework, runsItsMembers, SAMPLE } from "./detect.ts";
+import {
+  declaredFrameworks,
+  guessFramework,
+  importedFramework,
+  otherRunner,
+  runsItsMembers,
+  SAMPLE,
+  unknownCommand,
+} from "./detect.ts";
 import { foldersUp, memberGlobs, readManifest, workspaceRootOf } from "./manifest.ts";
 import { NOT_SOURCE, NOT_TESTS, pathIn, scriptFiles, testFiles } from "./test-files.ts";
 
@@ -31,12 +39,12 @@ async function projectsOfFolder(folder: string, framework?: string): Promise<Pro
   const tests = await testFiles(owner ?? folder, folder);
   const roots: string[] = [];
   for (const root of nested) {
-    const declares = (await declaredFrameworks(root)).length > 0;
-    if (declares || (!ownerRuns && tests.some((test) => isInside(test, root)))) roots.push(root);
+    if ((await standsAlone(root, ownerRuns)) || (!ownerRuns && tests.some((test) => isInside(test, root))))
+      roots.push(root);
   }
   const unclaimed = tests.some((test) => !roots.some((root) => isInside(test, root)));
   if (unclaimed || (owner && roots.length === 0)) roots.unshift(owner ?? folder);
-  const found = (await Promise.all(roots.map((root) => projectsAt(root)))).flat();
+  const found = (await Promise.all(roots.map(membersAt))).flat();
   if (framework === "playwright")
     return (await playwrightRoots(folder)).map((root) => ({
       root,
@@ -46,6 +54,25 @@ async function projectsOfFolder(folder: string, framework?: string): Promise<Pro
     }));
   const units = found.filter((project) => project.framework !== "playwright");
   return framework ? found.filter((project) => project.framework === framework) : units.length > 0 ? units : found;
+}
+
+/** A member that we cannot run is a project all the same, so that the run says so. */
+async function standsAlone(root: string, ownerRuns: boolean): Promise<boolean> {
+  if ((await isBroken(root)) || (await declaredFrameworks(root)).length > 0) return true;
+  if (!(await unknownCommand(root))) return false;
+  return !ownerRuns || (await otherRunner(root)) !== undefined;
+}
+
+/** The plan for a package whose manifest is broken gives the reason, and its neighbours still run. */
+async function membersAt(root: string): Promise<Project[]> {
+  return projectsAt(root, (await isBroken(root)) ? "node-test" : undefined);
+}
+
+function isBroken(root: string): Promise<boolean> {
+  return readManifest(root).then(
+    () => false,
+    () => true,
+  );
 }
 
 async function playwrightRoots(folder: string): Promise<string[]> {
@@ -66,18 +93,19 @@ async function nestedPackages(folder: string, owner: string | undefined): Promis
   const isWorkspace = owner !== undefined && (await memberGlobs(owner)).length > 0;
   if (owner && !isWorkspace && (await declaredFrameworks(owner)).length > 0) return [];
   const ignore = [...NOT_SOURCE, NOT_TESTS];
-  const manifests = await glob("**/package.json", { cwd: folder, ignore, followSymbolicLinks: false });
+  const manifests = await glob("**/{package,project}.json", { cwd: folder, ignore, followSymbolicLinks: false });
   const roots: string[] = [];
-  for (const root of manifests.sort().map((path) => dirname(join(folder, path)))) {
+  for (const root of new Set(manifests.sort().map((path) => dirname(join(folder, path))))) {
     const belongs = !isWorkspace || (await workspaceRootOf(root)) === owner;
-    if (root !== owner && belongs && (await isPackage(root))) roots.push(root);
+    if (root !== owner && belongs && ((await isBroken(root)) || (await isPackage(root)))) roots.push(root);
   }
   return roots;
 }
 
-/** A package.json that only sets the module type marks no package. */
+/** A package.json that only sets the module type marks no package. Nx's project.json beside a runner's settings does. */
 async function isPackage(folder: string): Promise<boolean> {
-  return Object.keys((await readManifest(folder)) ?? {}).some((key) => key !== "type");
+  if (Object.keys((await readManifest(folder)) ?? {}).some((key) => key !== "type")) return true;
+  return (await exists(join(folder, "project.json"))) && (await declaredFrameworks(folder)).length > 0;
 }
 
 /** The nearest package, or the top of its workspace where only that has a runner. */

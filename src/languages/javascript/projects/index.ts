@@ -1,5 +1,6 @@
 import type { Projects } from "../../../model/language.ts";
 import { find } from "./find.ts";
 import { testFileFor, testsOf } from "./layout.ts";
+import { unmeasured } from "./unmeasured.ts";
 
-export const projects: Projects = { find, testFileFor, testsOf };
+export const projects: Projects = { find, testFileFor, testsOf, unmeasured };

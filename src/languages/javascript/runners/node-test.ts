@@ -4,9 +4,9 @@ import { glob } from "tinyglobby";
 import { NoTestsError, UserError } from "../../../model/errors.ts";
 import { escapeRegex } from "../../../model/text.ts";
 import { isInside, statOrNothing } from "../../../system/files.ts";
-import { importedFramework, otherRunner } from "../projects/detect.ts";
+import { importedFramework, otherRunner, unknownCommand } from "../projects/detect.ts";
 import { requireInstalled } from "../projects/manifest.ts";
-import { declaresTests, pathIn, testFiles } from "../projects/test-files.ts";
+import { declaresTests, pathIn, scriptFiles as scriptsIn, testFiles } from "../projects/test-files.ts";
 import { withCoverage } from "./coverage.ts";
 import { defineRunner, type Job, reporterPath, typedTargets } from "./runner.ts";
 import { typeScriptFlags } from "./typescript.ts";
@@ -44,7 +44,7 @@ async function filesToRun(job: Job): Promise<string[] | undefined> {
 }
 
 /** Another runner's tests would load under `node --test`, and some would seem to pass. */
-async function refuseOtherRunners({ project, step, files: named }: Job, files: string[]): Promise<void> {
+async function refuseOtherRunners({ project, step, files: named, folders }: Job, files: string[]): Promise<void> {
   if (step.framework) return;
   const imported = await Promise.all(files.map(importedFramework));
   if (named.length > 0 && imported.every((framework) => framework === "node-test")) return;
@@ -53,6 +53,14 @@ async function refuseOtherRunners({ project, step, files: named }: Job, files: s
     throw new UserError(
       `The tests in ${project.root} use ${other}, which testloop does not start.`,
       "Run them yourself with a TAP reporter and give the output to parse_results, or name a file that uses node:test.",
+    );
+  }
+  const unknown = files.length + folders.length === 0 && (await unknownCommand(project.root));
+  // A package.json with no code beside it only holds another project's chores.
+  if (unknown && (await scriptsIn(project.root)).some((file) => !/\.config\.\w+$/.test(file))) {
+    throw new UserError(
+      `The test script of ${project.root} runs \`${unknown}\`, which testloop does not know.`,
+      "In testloop.config.json, give it as that project's `command`, or `exclude` the project.",
     );
   }
   if (imported.includes("node-test") || !(await Promise.all(files.map(declaresTests))).includes(true)) return;

@@ -8,6 +8,7 @@ import { assetPath } from "../../../system/assets.ts";
 import { ancestors, statOrNothing } from "../../../system/files.ts";
 import { packageManager } from "../projects/manifest.ts";
 import { bareStep, type Step, testSteps } from "../projects/script.ts";
+import { buildsBefore } from "../projects/task-runner.ts";
 import { pathIn } from "../projects/test-files.ts";
 import { type Arguments, type FlagRules, namePattern, splitArguments } from "./arguments.ts";
 import { type ReporterSettings, SETTINGS_VARIABLE } from "./reporters/settings.ts";
@@ -100,7 +101,7 @@ async function plan(kind: RunnerKind, project: Project, selection: Selection, op
   const builds = steps.slice(0, Math.max(0, steps.indexOf(own[0] as Step))).filter((step) => step.builds);
   const paths = await Promise.all(selection.paths.map((path) => realpath(path).catch(() => path)));
   const result: Plan = {
-    setUp: builds.map((step) => commandOf(step, wordsOf(step))),
+    setUp: [...(await buildsBefore(project)), ...builds].map((step) => commandOf(step, wordsOf(step))),
     commands: [],
     results: [],
     noTests: kind.noTests,
