@@ -28,28 +28,46 @@ const SHARED_DOMAIN = /^\w+\.(?:github|gitlab|apache|google|eclipse)\./;
 const MAX_PLACE_LENGTH = 1000;
 const MAX_BRIEF_FRAMES = 5;
 
+interface Line {
+  text: string;
+  /** Its match of `FRAME`. */
+  call: RegExpExecArray | null;
+}
+
 /** Reads a stack trace of the JVM or a compiler's error. A frame's file is named from its package's folder. */
 export function readFailure(text: string): FailureReading {
   if (!/\.(?:java|kt|groovy|scala)\b|^(?:java|org|junit)\.|> but was: ?</m.test(text)) return { frames: [] };
-  const lines = text.split("\n").map((line) => line.trimEnd());
-  const calls = lines.map((line) => (line.length > MAX_PLACE_LENGTH ? null : FRAME.exec(line)));
-  const isOwn = ownPackages(calls.map((call) => call?.[1] ?? ""));
+  const lines = Array.from(text.split("\n"), lineOf);
+  const isOwn = ownPackages(Array.from(lines, ({ call }) => call?.[1] ?? ""));
+  const { traces, said, brief } = sortLines(lines, isOwn);
+  // The last cause is where the trouble began.
+  return { frames: traces.reverse().flat(), brief: brief.join("\n").trim(), ...comparedValues(said) };
+}
+
+function lineOf(raw: string): Line {
+  const text = raw.trimEnd();
+  return { text, call: text.length > MAX_PLACE_LENGTH ? null : FRAME.exec(text) };
+}
+
+/** Each cause's frames, the lines that are no frames, and those with the first of the user's frames among them. */
+function sortLines(
+  lines: readonly Line[],
+  isOwn: (owner: string) => boolean,
+): { traces: Frame[][]; said: string[]; brief: string[] } {
   const traces: Frame[][] = [[]];
   const said: string[] = [];
   const brief: string[] = [];
   let shown = 0;
-  for (const [at, line] of lines.entries()) {
-    const call = calls[at];
-    if (/^\s*Caused by: /.test(line)) [shown] = [0, traces.push([])];
-    const frame = call ? frameOfCall(call, isOwn) : frameOf(line);
+  for (const { text, call } of lines) {
+    if (/^\s*Caused by: /.test(text)) [shown] = [0, traces.push([])];
+    const frame = call ? frameOfCall(call, isOwn) : frameOf(text);
     if (frame) traces.at(-1)?.push(frame);
-    if (line.length > MAX_PLACE_LENGTH || !STACK_LINE.test(line)) {
-      said.push(line);
-      brief.push(line);
-    } else if (frame && !frame.library && shown++ < MAX_BRIEF_FRAMES) brief.push(`    ${line.trim()}`);
+    if (text.length > MAX_PLACE_LENGTH || !STACK_LINE.test(text)) {
+      said.push(text);
+      brief.push(text);
+    } else if (frame && !frame.library && shown++ < MAX_BRIEF_FRAMES) brief.push(`    ${text.trim()}`);
   }
-  // The last cause is where the trouble began.
-  return { frames: traces.reverse().flat(), brief: brief.join("\n").trim(), ...comparedValues(said) };
+  return { traces, said, brief };
 }
 
 /** A test's frame shows whose code is the user's: all under the same domain, even where that is a known library's. */
