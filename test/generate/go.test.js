@@ -37,7 +37,7 @@ test("writes steady tests for each kind of function, beside a person's, and only
     /errors\.Is\(err, ErrSoldOut\)/,
     /errors\.Is\(err, context\.Canceled\)/,
     /Print\(failingWriter\{\}\)/,
-    /CountLines\(strings\.NewReader\(/,
+    /CountLines\(.*strings\.NewReader\(/,
     /func \(f \*fakeStock2\) Left\(/,
     /close\(ch\)/,
     /for item := range /,
