@@ -21,7 +21,10 @@ export async function sourceFinder(
   const spare = sharedFolders(files);
   const inProjects = [...new Set([...homes, context.cwd])].map((folder) => projectFinder(folder, context));
   return async (named) => {
-    let path = await locate(named, bases, 0);
+    // The report's own project comes before the folders above it, where a neighbour may bear its module's name.
+    let path = await locate(named, homes, 0);
+    if (homes.length > 0) path ??= await inProjects[0]?.(named);
+    path ??= await locate(named, bases, 0);
     for (const find of inProjects) path ??= await find(named);
     return path ?? locate(named, bases, spare);
   };
