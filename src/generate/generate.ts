@@ -153,6 +153,12 @@ async function findCases(
   let baseline: Promise<Baseline> = Promise.resolve({ reached: new Set(), notes: [] });
   try {
     const greeting = await probe.start();
+    if ("failed" in greeting && timeLeftMs(searching) === 0) {
+      throw new UserError(
+        `No test was written, because time ran out before ${source} had loaded.`,
+        "Raise time_limit_s, or see that importing it does not hang.",
+      );
+    }
     if ("failed" in greeting) throw loadFailure(source, greeting.failed, bench);
     baseline = habits.baseline(session, within(context, budget * Math.min(share, BASELINE_SHARE)));
     const goals: Promise<Goals> = baseline.then(({ reached }) =>
@@ -176,6 +182,6 @@ function loadFailure(source: string, { kind, detail }: Obstacle, bench: Workbenc
     `No test was written, because loading ${source} ${what}.`,
     kind === "effect"
       ? 'Every test of it would do the same. Move that into a function, or consent with "allow_side_effects": true in testloop.config.json.'
-      : `Make the file safe to import${kind === "hang" ? ", or raise time_limit_s if it is only slow" : ""}, and call again.`,
+      : "Make the file safe to import, and call again.",
   );
 }

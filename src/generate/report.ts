@@ -4,7 +4,7 @@ import { clip } from "../model/text.ts";
 import { paramsOf, valuesIn } from "../search/cases.ts";
 import type { Trial } from "../search/lab.ts";
 import type { Findings } from "../search/search.ts";
-import { paramAt } from "../search/shapes.ts";
+import { isOdd, paramAt } from "../search/shapes.ts";
 
 export const ALREADY_COVERED = "existing tests already cover it";
 const MOST_BUGS = 10;
@@ -145,7 +145,10 @@ function isWellTyped(api: Api, steps: Case): boolean {
   const isDeclared = steps.every(
     ({ op, args }) =>
       !api.targets[op.target]?.trustsCallers &&
-      args.every((_, index) => paramAt(paramsOf(api, op), index)?.type !== undefined),
+      args.every((arg, index) => {
+        const param = paramAt(paramsOf(api, op), index);
+        return param?.type !== undefined && !isOdd(param.shape, arg);
+      }),
   );
   // What a made-up callback returns is a guess, whatever its type.
   return isDeclared && !valuesIn(steps).some((value) => value.t === "callback" && value.does !== "records");

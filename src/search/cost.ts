@@ -2,7 +2,7 @@ import type { Case } from "../model/case.ts";
 import type { Api } from "../model/generator.ts";
 import { childrenOf, type Value } from "../model/value.ts";
 import { paramsOf } from "./cases.ts";
-import { narrow, paramAt } from "./shapes.ts";
+import { isOdd, paramAt } from "./shapes.ts";
 
 const STEP_COST = 4;
 const ODD_COST = 5;
@@ -15,9 +15,7 @@ export function caseCost(api: Api, steps: Case, familiar: ReadonlyMap<string, nu
   for (const { op, args } of steps) {
     total += STEP_COST;
     for (const [index, arg] of args.entries()) {
-      const declared = paramAt(paramsOf(api, op), index)?.shape;
-      const shape = declared?.k === "union" && childrenOf(arg).length === 0 ? narrow(declared, arg) : undefined;
-      total += costOf(arg) + (shape?.k === "const" && shape.odd ? ODD_COST : 0);
+      total += costOf(arg) + (isOdd(paramAt(paramsOf(api, op), index)?.shape, arg) ? ODD_COST : 0);
     }
   }
   return total;

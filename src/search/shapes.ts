@@ -98,6 +98,12 @@ export function childShape(shape: Shape, value: Value, index: number): Shape {
   }
 }
 
+/** Whether the value is there only to reach a check of its kind. */
+export function isOdd(declared: Shape | undefined, value: Value): boolean {
+  const shape = declared?.k === "union" && childrenOf(value).length === 0 ? narrow(declared, value) : undefined;
+  return shape?.k === "const" && shape.odd === true;
+}
+
 export function paramAt(params: readonly Param[], index: number): Param | undefined {
   return params[index] ?? (params.at(-1)?.rest ? params.at(-1) : undefined);
 }

@@ -132,6 +132,15 @@ test("nothing that differs between runs or machines is asserted", async () => {
   expect(result.text).not.toMatch(/createdAt|\.id\b/);
 });
 
+test("a doc comment's type does not hide the code's own check of it", async () => {
+  const source =
+    '/** @param {string} name */\nexports.greet = (name) => {\n  if (typeof name !== "string") throw new TypeError("no text");\n  return name.trim();\n};\n';
+  const root = makeProject({ files: { "package.json": { name: "p" }, "greet.js": source } });
+  const result = await tools.generate(root, "greet.js");
+  expect(result).toMatchObject({ suspected_bugs: [], coverage: { after: { branch_percent: 100 } } });
+  expect(result.text).toContain("greet(42)");
+});
+
 test("the same source gives the same file", async () => {
   const texts = [];
   for (const name of ["one", "two"]) {

@@ -126,6 +126,7 @@ test("each bad input gets its cause, nothing is written, and the server goes on"
     expect(message).toMatch(cause);
     expect(message).not.toContain("scratch");
   }
+  expect(await tools.refusal(root, "sign.js", { time_limit_s: 0.01 })).toContain("time ran out");
   expect(await tools.refusal(root, "sign.js", { test_file: join(root, "sign.js") })).toContain("source file itself");
   expect(await tools.refusal(root, "sign.js", { test_file: join(root, "../out.test.js") })).toContain(
     "outside the project",

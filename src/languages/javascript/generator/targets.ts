@@ -1,13 +1,13 @@
 import ts from "typescript";
 import type { Param, Target } from "../../../model/generator.ts";
-import { clip } from "../../../model/text.ts";
-import type { Shape } from "../../../model/value.ts";
+import { clip, escapeRegex } from "../../../model/text.ts";
+import { float, type Shape, str } from "../../../model/value.ts";
 import { DeclaredShapes, withoutUnit } from "./declared.ts";
 import { type Callable, codeOf, isCallable, isPrivate, nameOf, returnedExpressions, walkOwn } from "./functions.ts";
 import { Guess } from "./guess.ts";
 import { type Analysis, isTypeScript, lineOf } from "./program.ts";
 import { Usage } from "./usage.ts";
-import type { Vocabulary } from "./vocabulary.ts";
+import { union, type Vocabulary } from "./vocabulary.ts";
 
 /** Describes callables: their names, and what their parameters take. */
 export class Describer {
@@ -105,7 +105,7 @@ export class Describer {
     if (!isVague)
       return {
         name,
-        shape: this.#withSpecials(single(declared), param),
+        shape: this.#withSpecials(single(declared), param, isLenient),
         optional,
         rest,
         type: clip(checker.typeToString(type), 80),
@@ -121,8 +121,18 @@ export class Describer {
     };
   }
 
-  #withSpecials(shape: Shape, param: ts.ParameterDeclaration): Shape {
-    return shape.k === "float" && /isNaN|isFinite/.test(param.parent.getText()) ? { k: "float", special: true } : shape;
+  /** A declared type, with the values outside it that the code checks for and that a test could pass. */
+  #withSpecials(declared: Shape, param: ts.ParameterDeclaration, isLenient: boolean): Shape {
+    const code = param.parent.getText();
+    const shape: Shape =
+      declared.k === "float" && /isNaN|isFinite/.test(code) ? { k: "float", special: true } : declared;
+    const isGuarded = new RegExp(`(typeof |isArray\\()${escapeRegex(param.name.getText())}\\b(?!\\.)`).test(code);
+    if (!isLenient || !isGuarded) return shape;
+    const odd: Shape = { k: "const", value: shape.k === "float" ? str("abc") : float(42), odd: true };
+    return union([
+      { shape, weight: 10 },
+      { shape: odd, weight: 1 },
+    ]);
   }
 
   /** What a stream that the callable makes takes in. */
