@@ -2,6 +2,7 @@ import type { Obstacle } from "../model/case.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { count } from "../model/text.ts";
+import { Lanes } from "../search/lanes.ts";
 import { Probe } from "../search/probe.ts";
 import { type Findings, search } from "../search/search.ts";
 import type { Goals } from "../search/select.ts";
@@ -145,13 +146,15 @@ async function findCases(
   const budget = timeLeftMs(context);
   const searching = within(context, budget * share);
   const command = bench.confine(await subject.probe());
-  const [probe, ...others] = [
+  const [probe, twin, ...others] = [
+    new Probe(command, searching),
     new Probe(command, searching),
     new Probe(command, searching, 1),
     new Probe(command, searching, 2),
   ];
   let baseline: Promise<Baseline> = Promise.resolve({ reached: new Set(), notes: [] });
   try {
+    twin.warm();
     const greeting = await probe.start();
     if ("failed" in greeting && timeLeftMs(searching) === 0) {
       throw new UserError(
@@ -160,6 +163,7 @@ async function findCases(
       );
     }
     if ("failed" in greeting) throw loadFailure(source, greeting.failed, bench);
+    for (const other of others) other.warm();
     baseline = habits.baseline(session, within(context, budget * Math.min(share, BASELINE_SHARE)));
     const goals: Promise<Goals> = baseline.then(({ reached }) =>
       goalsOf(subject.api, aim, new Set([...reached, ...greeting.hits])),
@@ -167,12 +171,12 @@ async function findCases(
     goals.catch(() => {});
     const localTexts = [bench.stage.scratch, project.workspaceRoot];
     const findings = await search(
-      { api: subject.api, entries: greeting.entries, probe, others, goals, localTexts },
+      { api: subject.api, entries: greeting.entries, probe: new Lanes(probe, twin), others, goals, localTexts },
       searching,
     );
     return { findings, baseline: await baseline };
   } finally {
-    await Promise.allSettled([baseline, probe.stop(), ...others.map((other) => other.stop())]);
+    await Promise.allSettled([baseline, ...[probe, twin, ...others].map((one) => one.stop())]);
   }
 }
 

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Case, Observation } from "../model/case.ts";
 import { caseKey, opKey, paramsOf } from "./cases.ts";
 import type { Lab, Trial } from "./lab.ts";
@@ -85,24 +86,35 @@ export async function explore(lab: Lab, proposer: Proposer, onProgress: (corpus:
   const corpus = new Corpus();
   const stalls = new Map<string, number>();
   const seen = new Set<string>();
-  const isWanted = (steps: Case | undefined): steps is Case => {
-    if (!steps || steps.some((step) => (stalls.get(opKey(step.op)) ?? 0) >= MOST_STALLS)) return false;
+  const isQuick = (steps: Case): boolean =>
+    stalls.size === 0 || steps.every((step) => (stalls.get(opKey(step.op)) ?? 0) < MOST_STALLS);
+  const isNew = (steps: Case | undefined): steps is Case => {
+    if (!steps) return false;
     const key = caseKey(steps);
     return !seen.has(key) && Boolean(seen.add(key));
   };
   if (lab.entries.length === 0) return corpus;
   const patience = Math.min(MOST_PATIENCE, Math.max(LEAST_PATIENCE, lab.api.points.length * PATIENCE_PER_POINT));
 
-  let batch = documentedCalls(lab).filter(isWanted);
-  for (let made = 0, idle = 0; made < MOST_PROPOSALS && idle < patience && lab.hasTime(); ) {
+  let made = 0;
+  const nextBatch = (): { cases: Case[]; size: number } => {
     // Small batches at first, so that an operation which hangs is found out before it has cost much.
     const size = Math.min(BATCH, 4 + made);
     const parents = corpus.parents();
-    batch.push(...Array.from({ length: size }, () => propose(lab, proposer, parents)).filter(isWanted));
-    const observations = await lab.probe.run(
+    made += size;
+    return { cases: Array.from({ length: size }, () => propose(lab, proposer, parents)).filter(isNew), size };
+  };
+  let next = { cases: documentedCalls(lab).filter(isNew), size: 0 };
+  for (let idle = 0; made < MOST_PROPOSALS && idle < patience && lab.hasTime(); ) {
+    const batch = next.cases.filter(isQuick);
+    idle += next.size;
+    const running = lab.probe.run(
       batch.map((steps, index) => ({ steps, brief: true, fresh: index === 0 })),
       lab.until,
     );
+    // The next batch is made up while the probes work on this one.
+    const [observations, proposed] = await Promise.all([running, setImmediate().then(nextBatch)]);
+    next = proposed;
     const promising: Case[] = [];
     for (const [index, observation] of observations.entries()) {
       const steps = batch[index] as Case;
@@ -114,8 +126,6 @@ export async function explore(lab: Lab, proposer: Proposer, onProgress: (corpus:
         promising.push(steps);
       }
     }
-    made += size;
-    idle += size;
     for (const trial of await lab.try(promising, true)) {
       if (!corpus.add(trial)) continue;
       idle = 0;
@@ -123,7 +133,6 @@ export async function explore(lab: Lab, proposer: Proposer, onProgress: (corpus:
       proposer.learn(trial);
     }
     onProgress(corpus);
-    batch = [];
   }
   return corpus;
 }

@@ -4,8 +4,8 @@ import { partsOf } from "../model/value.ts";
 import { caseKey } from "./cases.ts";
 import { caseCost } from "./cost.ts";
 import { carriesTest, echoes, isGarbled, keepParts, wouldFail } from "./facts.ts";
+import type { Lanes } from "./lanes.ts";
 import { Pool } from "./pool.ts";
-import type { Probe } from "./probe.ts";
 import { Random } from "./random.ts";
 
 /** Why a case that ran is no test. */
@@ -26,7 +26,7 @@ export interface Trial {
 export interface Setting {
   api: Api;
   entries: readonly Operation[];
-  probe: Probe;
+  probe: Lanes;
   /** Texts that only this machine would produce: the paths of the project and of its copy. */
   localTexts: readonly string[];
 }
@@ -37,7 +37,7 @@ const RAISING_COST = 1;
 export class Lab {
   readonly api: Api;
   readonly entries: readonly Operation[];
-  readonly probe: Probe;
+  readonly probe: Lanes;
   readonly pool: Pool;
   readonly random = new Random(1);
   /** When the current stage must stop. */
@@ -76,7 +76,7 @@ export class Lab {
     );
     for (const [index, observation] of observations.entries()) {
       const [key, steps] = untried[index] as [string, Case];
-      this.#trials.set(key, this.judge(steps, observation));
+      if (!this.#trials.has(key)) this.#trials.set(key, this.judge(steps, observation));
     }
     return keys.flatMap((key) => this.#trials.get(key) ?? []);
   }

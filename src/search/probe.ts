@@ -33,6 +33,7 @@ export class Probe {
   #lines: string[] = [];
   #noise = "";
   #wake: () => void = () => {};
+  #warming: Promise<unknown> = Promise.resolve();
 
   constructor(command: Command, context: Context, world: World = 0) {
     const own = Object.entries(command.env ?? {}).map(([name, value]) => [
@@ -46,8 +47,16 @@ export class Probe {
     this.#context = context;
   }
 
+  /** Starts it in the background, so that it is ready when it is needed. */
+  warm(): void {
+    this.#warming = this.start().then(
+      (greeting) => ("failed" in greeting ? this.#end() : undefined),
+      () => {},
+    );
+  }
+
   async start(): Promise<ProbeGreeting> {
-    await this.stop();
+    await this.#end();
     this.#lines = [];
     this.#noise = "";
     let partial = "";
@@ -73,7 +82,7 @@ export class Probe {
     const limit = Math.min(LOAD_LIMIT_MS, timeLeftMs(this.#context));
     const greeting = await this.#next<ProbeGreeting>(limit);
     if (!("silence" in greeting)) return greeting;
-    await this.stop();
+    await this.#end();
     return greeting.silence === "timeout" || timeLeftMs(this.#context) === 0
       ? { failed: { kind: "hang", detail: `did not finish within ${Math.ceil(limit / 1000)} s` } }
       : { failed: { kind: "crash", detail: this.#lastWords() } };
@@ -81,6 +90,7 @@ export class Probe {
 
   /** An observation for each request, in order. The list stops short when `until` passes or the probe will not start. */
   async run(requests: readonly ProbeRequest[], until = this.#context.deadline): Promise<Observation[]> {
+    await this.#warming;
     const seen: Observation[] = [];
     while (seen.length < requests.length && Date.now() < until) {
       if (!this.#child && "failed" in (await this.start())) break;
@@ -91,7 +101,7 @@ export class Probe {
         if (!silent) seen.push(answer);
         else if (timeLeftMs(this.#context) > 0) seen.push(this.#blame(answer));
         if (silent || (seen.length < requests.length && Date.now() >= until)) {
-          await this.stop();
+          await this.#end();
           break;
         }
       }
@@ -100,6 +110,12 @@ export class Probe {
   }
 
   async stop(): Promise<void> {
+    await this.#end();
+    await this.#warming;
+    await this.#end();
+  }
+
+  async #end(): Promise<void> {
     const child = this.#child;
     this.#child = undefined;
     child?.kill();

@@ -64,8 +64,7 @@ export async function search(setting: Search, context: Context): Promise<Finding
   context.progress("Simplifying the cases");
   allow(0.7);
   const second = select(lab.api, trialsOf(first), goals);
-  const shrunk: Choice[] = [];
-  for (const choice of second) shrunk.push({ ...choice, trial: await shrink(lab, choice.trial, choice) });
+  const shrunk = await shrinkAll(lab, second);
   await challengeAll(lab, shrunk, goals);
 
   const exposed = await expose(lab, proposer, [...corpus.flawed.values()], shrunk, goals);
@@ -114,6 +113,17 @@ export function goalsFor(api: Api, covered: ReadonlySet<number>, isWanted: (line
       code.flatMap(([, { target }]) => (target === undefined || testedTargets.has(target) ? [] : [target])),
     ),
   };
+}
+
+/** Two at a time, which keeps both probes at work. */
+async function shrinkAll(lab: Lab, choices: readonly Choice[]): Promise<Choice[]> {
+  const shrunk = [...choices];
+  const open = choices.entries();
+  const work = async (): Promise<void> => {
+    for (const [at, choice] of open) shrunk[at] = { ...choice, trial: await shrink(lab, choice.trial, choice) };
+  };
+  await Promise.all([work(), work()]);
+  return shrunk;
 }
 
 function trialsOf(choices: readonly Choice[]): Trial[] {
