@@ -4,7 +4,10 @@ import type { Proposer } from "./vary.ts";
 
 const KNOWN_TRIES = [1, 2, 6];
 const VARIED_ROUNDS = 5;
-const VARIED_PER_ROUND = 6;
+/** A round's variations are shared among the survivors, so the last few get the most. */
+const VARIED_PER_ROUND = 240;
+const LEAST_VARIED = 6;
+const MOST_VARIED = 30;
 
 /**
  * Finds, for each mutant, a trial that would fail on it: first among those known, then among their variations.
@@ -39,12 +42,23 @@ export async function hunt(
     );
   }
 
+  const onLine = new Map<number, Trial[]>();
+  /** Where no input has yet made the mutant compute another value, those that run its line come nearest. */
+  const nearTo = (mutant: number): Trial[] => {
+    const line = lab.api.points[mutant]?.line ?? 0;
+    const runsLine = (trial: Trial): boolean => [...trial.points].some((point) => lab.api.points[point]?.line === line);
+    if (!onLine.has(line)) onLine.set(line, byCost.filter(runsLine));
+    const reached = reaching.get(mutant) ?? [];
+    return (reached.length > 0 ? reached : (onLine.get(line) ?? [])).filter((trial) => !trial.observation.obstacle);
+  };
+
   for (let round = 0; round < VARIED_ROUNDS && lab.hasTime(); round++) {
+    const open = mutants.filter((mutant) => !killers.has(mutant) && nearTo(mutant).length > 0);
+    const each = Math.min(MOST_VARIED, Math.max(LEAST_VARIED, Math.floor(VARIED_PER_ROUND / open.length)));
     const pairs: [Trial, number][] = [];
-    for (const mutant of survivors()) {
-      const parents = (reaching.get(mutant) ?? []).filter((trial) => !trial.observation.obstacle);
-      if (parents.length === 0) continue;
-      const variations = Array.from({ length: VARIED_PER_ROUND }, (): Case[] => {
+    for (const mutant of open) {
+      const parents = nearTo(mutant);
+      const variations = Array.from({ length: each }, (): Case[] => {
         const parent = lab.random.pick(parents);
         const hasState = parent.observation.steps.some((step) => step.offers?.length);
         const varied = hasState && lab.random.chance(0.5) ? proposer.extend(parent) : proposer.vary(parent);

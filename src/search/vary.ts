@@ -1,4 +1,5 @@
 import type { Case, Hint, Operation, Step } from "../model/case.ts";
+import type { Param } from "../model/generator.ts";
 import { float, mapChildren, partsOf, sameValue, str, type Value } from "../model/value.ts";
 import { nextId, opKey, paramsOf, renumber, stepWithNeeds, valuesIn, withArgs, withoutStep } from "./cases.ts";
 import type { Lab, Trial } from "./lab.ts";
@@ -108,10 +109,23 @@ export class Proposer {
       while (length < most && random.chance(0.55)) length++;
       for (let index = 0; index < length; index++) {
         const nearby = [...supply.nearby, ...args.flatMap(partsOf)];
-        args.push(proposeValue(paramAt(params, index)?.shape ?? { k: "any" }, { ...supply, nearby }));
+        const param = paramAt(params, index);
+        args.push(
+          (param && this.#sameAsEarlier(steps, param)) ??
+            proposeValue(param?.shape ?? { k: "any" }, { ...supply, nearby }),
+        );
       }
     }
     return [...before, { id: nextId([...all, ...before]), op, on, args }];
+  }
+
+  /** Calls on one object meet where they are about the same thing, which parameters of one name usually are. */
+  #sameAsEarlier(steps: Case, param: Param): Value | undefined {
+    const { random, api } = this.#lab;
+    const given = steps.flatMap(({ op, args }) =>
+      args.filter((arg, index) => paramAt(paramsOf(api, op), index)?.name === param.name && argsFit([param], [arg])),
+    );
+    return given.length > 0 && random.chance(0.6) ? random.pick(given) : undefined;
   }
 
   #pickCall({ steps, observation }: Pick<Trial, "steps" | "observation">): { op: Operation; on?: number } | undefined {
