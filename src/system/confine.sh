@@ -29,7 +29,8 @@ ln -s /proc/self/fd/2 "$devices/stderr"
 
 while read -r escaped options; do
   case $options in ro | ro,*) continue ;; esac
-  point=$(printf '%b' "$(printf '%s' "$escaped" | sed 's/\\/\\0/g')")
+  point=$escaped
+  case $escaped in *\\*) point=$(printf '%b' "$(printf '%s' "$escaped" | sed 's/\\/\\0/g')") ;; esac
   case $point in /dev | /dev/*) continue ;; esac
   # What we cannot reach, the program cannot reach either.
   mount -o "remount,bind,ro${options#rw}" "$point" 2>/dev/null || [ ! -w "$point" ]

@@ -12,6 +12,7 @@ import { faultsIn, PROBE_SOURCES, requireSuccess } from "./toolchain.ts";
 
 const MOST_BUILDS = 6;
 const HARNESS = "testloopharness";
+const HARNESS_REFUSED = new RegExp(`[ /\\\\]${HARNESS}\\b`);
 const REGISTRY = "testloop_registry_test.go";
 
 /**
@@ -25,33 +26,35 @@ export async function buildProbe(catalogue: Catalogue, files: readonly SplicedFi
   const [program, overlay, manifest] = ["probe.exe", "overlay.json", "manifest.json"].map((name) =>
     join(work, name),
   ) as [string, string, string];
-  const harness = `${description.importPath}/${HARNESS}`;
   const sourceFor = (name: string): string => join(work, name);
   const replace = [
     ...(await readdir(folder)).filter((name) => name.endsWith("_test.go")).map((name) => [join(folder, name), ""]),
     ...[REGISTRY, ...files.map(({ path }) => basename(path))].map((name) => [join(folder, name), sourceFor(name)]),
-    ...(await readdir(join(PROBE_SOURCES, "harness"))).map((name) => [
-      join(folder, HARNESS, name),
-      join(PROBE_SOURCES, "harness", name),
-    ]),
   ];
+  // Among the standard packages, the harness compiles once for all projects. Not every Go lets an overlay put it there.
+  const inModule = { importPath: `${description.importPath}/${HARNESS}`, folder: join(folder, HARNESS) };
+  let home = { importPath: HARNESS, folder: join(description.standardFolder, HARNESS) };
   await mkdir(work);
-  await writeFile(overlay, JSON.stringify({ Replace: Object.fromEntries(replace) }));
   await writeFile(manifest, JSON.stringify(manifestOf(catalogue, stage)));
 
   let entries = registryEntries(catalogue);
   for (let round = 1; ; round++) {
-    const registry = registrySource(catalogue, entries, harness);
+    const registry = registrySource(catalogue, entries, home.importPath);
+    await writeFile(overlay, JSON.stringify({ Replace: { ...Object.fromEntries(replace), ...(await harnessAt(home.folder)) } }));
     await writeFile(sourceFor(REGISTRY), registry.text);
-    for (const file of files) await writeFile(sourceFor(basename(file.path)), file.forProbe(harness));
+    for (const file of files) await writeFile(sourceFor(basename(file.path)), file.forProbe(home.importPath));
     const args = ["test", "-c", "-vet=off", "-gcflags=-e", "-ldflags=-s -w", "-overlay", overlay, "-o", program, "."];
     const built = await stage.capture({ program: "go", args, cwd: folder });
     if (built.code === 0) break;
+    if (home !== inModule && HARNESS_REFUSED.test(built.stderr)) {
+      home = inModule;
+      continue;
+    }
     const linesIn = (name: string): number[] => [...new Set(faultsIn(built.stderr, name).map(({ line }) => line))];
     const dropped = files.flatMap((file) => linesIn(basename(file.path)).filter((line) => file.dropAt(line)));
     const faulty = linesIn(REGISTRY).map((line) => line - registry.firstLine);
     const kept = entries.filter((_, index) => !faulty.includes(index));
-    if (round === MOST_BUILDS || (dropped.length === 0 && kept.length === entries.length)) {
+    if (round >= MOST_BUILDS || (dropped.length === 0 && kept.length === entries.length)) {
       requireSuccess(
         built,
         stage,
@@ -67,6 +70,11 @@ export async function buildProbe(catalogue: Catalogue, files: readonly SplicedFi
     cwd: folder,
     env: { TESTLOOP_PROBE_MANIFEST: manifest, GOMAXPROCS: "1" },
   };
+}
+
+async function harnessAt(folder: string): Promise<Record<string, string>> {
+  const sources = join(PROBE_SOURCES, "harness");
+  return Object.fromEntries((await readdir(sources)).map((name) => [join(folder, name), join(sources, name)]));
 }
 
 /** What harness/serve.go reads. */

@@ -93,6 +93,8 @@ export interface Description {
   package: string;
   importPath: string;
   goVersion: string;
+  /** Where the sources of the standard packages are. */
+  standardFolder: string;
   /** The name of each package, by its path. */
   packages: Record<string, string>;
   imports?: string[];

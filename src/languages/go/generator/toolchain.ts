@@ -46,6 +46,8 @@ export async function needs(project: Project, source: string, host: Host): Promi
       GOWORK: work,
       GOTOOLCHAIN: "local",
       GOPROXY: "off",
+      // The compiler and the linker live too briefly to gain from collecting garbage often.
+      GOGC: "300",
     },
     caches: [GOCACHE],
   };

@@ -110,6 +110,7 @@ async function openingOf({ source, stage }: Printable, packageName: string): Pro
 
 /** gofmt sees only what is new, so a person's lines stay as they are. */
 async function formatted(code: string, stage: Stage): Promise<string> {
+  if (code.trim() === "") return "";
   const path = join(stage.scratch, "fragment.go");
   await writeFile(path, `package p\n\n${code}\n`);
   const { stdout, code: status } = await stage.capture({ program: "gofmt", args: ["-s", path], cwd: stage.scratch });

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"go/ast"
+	"go/build"
 	"go/importer"
 	"go/parser"
 	"go/token"
@@ -37,21 +38,22 @@ type listed struct {
 }
 
 type description struct {
-	Package    string               `json:"package"`
-	ImportPath string               `json:"importPath"`
-	GoVersion  string               `json:"goVersion"`
-	Packages   map[string]string    `json:"packages"`
-	Imports    []string             `json:"imports,omitempty"`
-	Declared   []string             `json:"declared,omitempty"`
-	Names      []string             `json:"names,omitempty"`
-	Types      map[string]*typeInfo `json:"types"`
-	Functions  []*function          `json:"functions,omitempty"`
-	Variables  []variable           `json:"variables,omitempty"`
-	Asserted   []string             `json:"asserted,omitempty"`
-	Points     []point              `json:"points,omitempty"`
-	Files      []*splices           `json:"files"`
-	Seeds      seeds                `json:"seeds"`
-	LoadEffect string               `json:"loadEffect,omitempty"`
+	Package        string               `json:"package"`
+	ImportPath     string               `json:"importPath"`
+	GoVersion      string               `json:"goVersion"`
+	StandardFolder string               `json:"standardFolder"`
+	Packages       map[string]string    `json:"packages"`
+	Imports        []string             `json:"imports,omitempty"`
+	Declared       []string             `json:"declared,omitempty"`
+	Names          []string             `json:"names,omitempty"`
+	Types          map[string]*typeInfo `json:"types"`
+	Functions      []*function          `json:"functions,omitempty"`
+	Variables      []variable           `json:"variables,omitempty"`
+	Asserted       []string             `json:"asserted,omitempty"`
+	Points         []point              `json:"points,omitempty"`
+	Files          []*splices           `json:"files"`
+	Seeds          seeds                `json:"seeds"`
+	LoadEffect     string               `json:"loadEffect,omitempty"`
 }
 
 // subject is the type-checked package. Its first file is the one that tests are wanted for.
@@ -94,6 +96,7 @@ func describe(s *subject, req request) *description {
 		LoadEffect: hazards.onLoad(),
 		Packages:   map[string]string{},
 	}
+	d.StandardFolder = filepath.Join(build.Default.GOROOT, "src")
 	d.Asserted = table.asserted()
 	d.Types = table.finish()
 	d.Files, d.Points = instrument(s, hazards)

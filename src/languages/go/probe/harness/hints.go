@@ -2,34 +2,64 @@ package harness
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"sort"
+	"sync"
 )
 
 const (
 	mostHints   = 60
 	longestHint = 120
+	largeTable  = 200
 )
 
-func hint(made seen) {
+// hint is called in the code's innermost loops, mostly with what it has seen, so only a new key is given its message.
+func hint(key hintKey, message func() seen) {
+	if !state.wantsHints || state.looking {
+		return
+	}
 	state.Lock()
 	defer state.Unlock()
-	if key := fmt.Sprint(made); state.wantsHints && !state.looking && !state.hinted[key] {
+	if !state.hinted[key] {
 		state.hinted[key] = true
-		state.hints = append(state.hints, made)
+		state.hints = append(state.hints, message())
 		state.wantsHints = len(state.hints) < mostHints
 	}
 }
 
-func compared(a, b seen) {
-	if a["v"] != b["v"] {
-		hint(seen{"compared": []seen{a, b}})
+type hintKey struct {
+	kind  string
+	texts [2]string
+	bits  [2]uint64
+}
+
+func compared(a, b seen) seen {
+	return seen{"compared": []seen{a, b}}
+}
+
+func comparedInts(a, b int64) {
+	if a != b {
+		hint(hintKey{kind: "int", bits: [2]uint64{uint64(a), uint64(b)}}, func() seen { return compared(seenInt(a), seenInt(b)) })
+	}
+}
+
+func comparedUints(a, b uint64) {
+	if a != b {
+		hint(hintKey{kind: "uint", bits: [2]uint64{a, b}}, func() seen { return compared(seenUint(a), seenUint(b)) })
+	}
+}
+
+func comparedFloats(a, b float64) {
+	if isFinite := a-a == 0 && b-b == 0; isFinite && a != b {
+		key := hintKey{kind: "float", bits: [2]uint64{math.Float64bits(a), math.Float64bits(b)}}
+		hint(key, func() seen { return compared(seenFloat(a, 64), seenFloat(b, 64)) })
 	}
 }
 
 func comparedTexts(a, b string) {
-	if state.wantsHints && len(a) <= longestHint && len(b) <= longestHint {
-		compared(seenText(a), seenText(b))
+	if state.wantsHints && len(a) <= longestHint && len(b) <= longestHint && a != b {
+		hint(hintKey{kind: "text", texts: [2]string{a, b}}, func() seen { return compared(seenText(a), seenText(b)) })
 	}
 }
 
@@ -46,7 +76,7 @@ func comparedChars(a, b int64) {
 
 func SwitchInt(tag int64, labels ...int64) int64 {
 	for i := 0; i < len(labels) && state.wantsHints; i++ {
-		compared(seenInt(tag), seenInt(labels[i]))
+		comparedInts(tag, labels[i])
 	}
 	return tag
 }
@@ -67,7 +97,9 @@ func SwitchString(tag string, labels ...string) string {
 
 func Seek(within, sought string) string {
 	if state.wantsHints && len(within) <= longestHint {
-		hint(seen{"sought": encodeText(sought), "within": encodeText(within)})
+		hint(hintKey{kind: "sought", texts: [2]string{within, sought}}, func() seen {
+			return seen{"sought": encodeText(sought), "within": encodeText(within)}
+		})
 	}
 	return within
 }
@@ -82,12 +114,28 @@ func SeekBytes(within []byte, sought string) []byte {
 // Key is the index of a map, which is compared with some keys from all along it.
 func Key(key string, table interface{}) string {
 	if state.wantsHints {
-		keys := sortedKeys(reflect.ValueOf(table))
-		for i := 0; i < len(keys); i += 1 + len(keys)/6 {
-			comparedTexts(key, keys[i].String())
+		for _, other := range sampleKeys(reflect.ValueOf(table)) {
+			comparedTexts(key, other)
 		}
 	}
 	return key
+}
+
+// sampled spares sorting a large table at each lookup. Its keys keep the tables alive, so none is mistaken for another.
+var sampled sync.Map
+
+func sampleKeys(table reflect.Value) (sample []string) {
+	if known, ok := sampled.Load(table); ok {
+		return known.([]string)
+	}
+	keys := sortedKeys(table)
+	for i := 0; i < len(keys); i += 1 + len(keys)/6 {
+		sample = append(sample, keys[i].String())
+	}
+	if len(keys) >= largeTable {
+		sampled.Store(table, sample)
+	}
+	return sample
 }
 
 func sortedKeys(table reflect.Value) []reflect.Value {

@@ -79,7 +79,7 @@ func literalIn(v reflect.Value, room *int) seen {
 }
 
 func portableText(text string) seen {
-	if len(text) > longestText || address.MatchString(text) {
+	if len(text) > longestText || strings.Contains(text, "0x") && address.MatchString(text) {
 		return nil
 	}
 	return seenText(text)

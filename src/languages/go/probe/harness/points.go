@@ -10,6 +10,8 @@ import (
 const (
 	fuelPerCase = 60000
 	longestNap  = 5 * time.Millisecond
+	// shortestNap is about what the system makes of a shorter one, so a loop that polls is ended after a few turns.
+	shortestNap = 500 * time.Microsecond
 )
 
 // state belongs to the case that is running. The probe has one processor, so its goroutines count without a lock.
@@ -27,7 +29,7 @@ var state = struct {
 	looking    bool
 	wantsHints bool
 	hints      []seen
-	hinted     map[string]bool
+	hinted     map[hintKey]bool
 	obstacle   *obstacle
 	volatile   string
 }{hits: make([]int, manifest.Points), mutant: -1, loading: true}
@@ -95,8 +97,10 @@ func Test(point int, value bool) bool {
 
 // Nap passes the duration of a sleep through, if it is short.
 func Nap(nanoseconds int64) int64 {
-	if nanoseconds > 0 {
-		state.napped += time.Duration(nanoseconds)
+	if nap := time.Duration(nanoseconds); nap > shortestNap {
+		state.napped += nap
+	} else if nap > 0 {
+		state.napped += shortestNap
 	}
 	if state.napped > longestNap && !state.loading {
 		abandon("waits", "sleeps for longer than a test should")
@@ -134,7 +138,7 @@ func decide(point int, op string, less, equal, greater bool) bool {
 
 func CompareInt(point int, op string, a, b int64) bool {
 	if state.wantsHints {
-		compared(seenInt(a), seenInt(b))
+		comparedInts(a, b)
 	}
 	return decide(point, op, a < b, a == b, a > b)
 }
@@ -148,14 +152,14 @@ func CompareChar(point int, op string, a, b int64) bool {
 
 func CompareUint(point int, op string, a, b uint64) bool {
 	if state.wantsHints {
-		compared(seenUint(a), seenUint(b))
+		comparedUints(a, b)
 	}
 	return decide(point, op, a < b, a == b, a > b)
 }
 
 func CompareFloat(point int, op string, a, b float64) bool {
-	if isFinite := a-a == 0 && b-b == 0; state.wantsHints && isFinite {
-		compared(seenFloat(a, 64), seenFloat(b, 64))
+	if state.wantsHints {
+		comparedFloats(a, b)
 	}
 	return decide(point, op, a < b, a == b, a > b)
 }

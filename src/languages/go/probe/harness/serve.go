@@ -17,8 +17,8 @@ import (
 
 const (
 	mark        = "\x1etestloop:"
-	glance      = 20 * time.Millisecond
-	longestWait = 100 * time.Millisecond
+	glance      = 10 * time.Millisecond
+	longestWait = 30 * time.Millisecond
 	mostMemory  = 1 << 30
 )
 
@@ -147,7 +147,7 @@ func answer(req request) observation {
 	replays++
 	state.mutant, state.fuel, state.lastPoint, state.napped, state.spawned = -1, fuelPerCase, -1, 0, 0
 	state.obstacle, state.volatile, state.looking = nil, "", false
-	state.wantsHints, state.hints, state.hinted = req.Hints, []seen{}, map[string]bool{}
+	state.wantsHints, state.hints, state.hinted = req.Hints, []seen{}, map[hintKey]bool{}
 	if req.Mutant != nil {
 		state.mutant = *req.Mutant
 	}
@@ -177,6 +177,8 @@ func perform(run *execution, done chan struct{}) {
 
 var busy = regexp.MustCompile(`(?m)^goroutine \d+ \[(runnable|running|syscall|GC)`)
 
+var stackRoom [1 << 20]byte
+
 // await gives up on a case that is blocked. One that computes for long is left to the caller's time limit.
 func await(done chan struct{}) {
 	timer := time.NewTicker(glance)
@@ -196,8 +198,7 @@ func await(done chan struct{}) {
 			os.Stderr.WriteString("fatal error: it needs more than 1 GB of memory\n")
 			os.Exit(1)
 		}
-		stacks := make([]byte, 1<<20)
-		stacks = stacks[:runtime.Stack(stacks, true)]
+		stacks := stackRoom[:runtime.Stack(stackRoom[:], true)]
 		// The first goroutine is this one.
 		if !busy.Match(stacks[bytes.IndexByte(stacks, '\n'):]) {
 			waited += glance
