@@ -63,6 +63,23 @@ test("writes steady tests for each kind of function, beside a person's, and only
   expect(readFileSync(result.test_file, "utf8")).toBe(result.text);
 }, 240_000);
 
+test("drives callbacks and the package's own errors, and blames the code for no fault of a stand-in", async () => {
+  const root = makeProject({ from: "test/fixtures/generate/go/jobs" });
+  const result = await tools.generate(root, "jobs.go");
+  expect(result).toMatchObject({ status: "ok", notes: [] });
+  expect(result.suspected_bugs ?? []).toEqual([]);
+  expect(result.missed.map(({ target }) => target)).toEqual(["Watch"]);
+  expectClean(root);
+  const shown = [
+    /attempts > 1 \{\s+return nil\s+\}\s+return &Temporary\{Cause: /,
+    /Twice\(func\(\) \{ calls\+\+ \}\)/,
+    /\.Fails\(/,
+    /Label.*\(fake\)/,
+    /"no workers"/,
+  ];
+  for (const pattern of shown) expect(result.text).toMatch(pattern);
+}, 240_000);
+
 test("only inserts into a named file, also where it is outside the package", async () => {
   const existing =
     'package p_test\n\nimport (\n\t"os"\n\t"testing"\n)\n\nfunc TestSplit(t *testing.T) { _ = os.Args }\n';

@@ -11,7 +11,7 @@ import {
   type TypeKey,
 } from "./description.ts";
 import { Fakes } from "./fakes.ts";
-import { isExported, plain, referencesIn } from "./names.ts";
+import { isExported, member, plain, referencesIn } from "./names.ts";
 import { type Makers, Shapes } from "./shapes.ts";
 
 const MOST_HELPERS_PER_TYPE = 12;
@@ -81,7 +81,8 @@ export class Catalogue implements Makers {
     if (kind !== "struct" || hidden) return false;
     if (!sealed) return true;
     const makers = this.#constructorsOf(key);
-    if (!own) return name === "" || (fields.length > 0 && makers.length === 0);
+    // A timer works only if the runtime has made it.
+    if (!own) return name === "" || (fields.length > 0 && makers.length === 0 && !key.startsWith(member("time", "")));
     const isPlainData = !isExported(name) && fields.every(({ type }) => isScalar(infoOf(this.description, type)));
     const isHandedOut = this.#functions.some(
       (fn) => isExported(name) && fn.receiver && fn.receiver !== key && this.#gives(fn, key),
@@ -162,6 +163,12 @@ export class Catalogue implements Makers {
     return [...helpers, ...makers];
   }
 
+  /** Whether the package's own code makes values of the type, and so may keep them to rules that we do not know. */
+  #isBuiltWithin(key: TypeKey): boolean {
+    const { name = "" } = infoOf(this.description, key);
+    return this.#functions.some((fn) => fn.receiver !== key && fn.builds?.includes(name));
+  }
+
   #addLiteral(base: TypeKey, name: string): void {
     const { fields = [] } = infoOf(this.description, base);
     // A lock must not be copied, as a table's rows are.
@@ -174,7 +181,7 @@ export class Catalogue implements Makers {
     if (!shape) return;
     const target = this.#add({ kind: "literal", name, reference: type, params: [slot], results: [slot] });
     // Hidden state that we made up proves nothing by crashing.
-    const isSound = fields.every(
+    const isSound = (isExported(name) || this.description.package === "main" || !this.#isBuiltWithin(base)) && fields.every(
       (field) =>
         isExported(field.name) || !["pointer", "func", "chan"].includes(infoOf(this.description, field.type).kind),
     );

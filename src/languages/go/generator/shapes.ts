@@ -1,5 +1,6 @@
 import { type FieldShape, type Shape, str } from "../../../model/value.ts";
 import {
+  baseOf,
   type Description,
   infoOf,
   isBytes,
@@ -68,7 +69,7 @@ export class Shapes {
     const { type, name } = slot;
     const info = this.#info(type);
     const inner = (key: TypeKey | undefined): Shape | undefined => this.of({ name, type: key ?? "" }, depth + 1);
-    if (info.hidden || (depth >= DEEPEST && !isScalar(info))) return undefined;
+    if (info.hidden || (depth >= DEEPEST && !isScalar(info) && type !== "error")) return undefined;
     switch (info.kind) {
       case "bool":
         return { k: "bool" };
@@ -153,11 +154,13 @@ export class Shapes {
 
   #record(type: TypeKey, depth: number): Shape | undefined {
     const { fields = [], zeroIsReady } = this.#info(type);
+    const isError = this.#info("error").implementers?.some((key) => baseOf(this.#description, key) === type);
     const isOpen = this.#makers.isOpen(type);
     if (!isOpen && !zeroIsReady) return undefined;
     const settable = fields.filter(({ name }) => isExported(name) || (isOpen && !zeroIsReady)).slice(0, MOST_FIELDS);
     const shapes = settable.flatMap((field): FieldShape[] => {
-      const shape = this.of(field, depth + 1);
+      const isCause = isError === true && field.type === "error" && !field.nilable;
+      const shape = this.of({ ...field, nilable: isCause ? false : undefined }, depth + 1);
       const { kind } = this.#info(field.type);
       // Code takes it for granted that it was given its collaborators.
       const isNeeded =
@@ -165,12 +168,12 @@ export class Shapes {
       // A few plain fields are all filled, so that an example looks like real data.
       const isTelling =
         settable.length <= FEW_FIELDS && isExported(field.name) && ["int", "float", "string"].includes(kind);
-      return shape ? [{ name: field.name, shape, optional: !isNeeded && !isTelling }] : [];
+      return shape ? [{ name: field.name, shape, optional: !isNeeded && !isCause && !isTelling }] : [];
     });
     return { k: "record", fields: shapes, type };
   }
 
-  #behaviour({ type, name }: Slot, { methods = [], implementers = [] }: TypeInfo, depth: number): Shape | undefined {
+  #behaviour({ type, name, nilable }: Slot, { methods = [], implementers = [] }: TypeInfo, depth: number): Shape | undefined {
     const some = (option: string, ...items: Shape[]): Shape => variant(type, option, ...items);
     const text: Shape = { k: "str", name };
     switch (methods.map((method) => `${method.name}/${method.params.length}`).join()) {
@@ -200,18 +203,29 @@ export class Shapes {
           [4, some("background")],
           [1, some("cancelled")],
         ]);
-      case "Error/0": {
-        const sentinels = sentinelsOf(this.#description).filter((key) => !key.startsWith(member("io", "")));
-        return union([
-          [2, some("error")],
-          [1, NIL],
-          [1, union(sentinels.map((key) => [1, variant(key, "sentinel")]))],
-        ]);
-      }
+      case "Error/0":
+        return this.#error(nilable, depth < 3 ? implementers.filter((key) => this.#isPlainError(key)).map((key) => this.#held({ name, type: key }, depth)) : []);
     }
     const real = implementers.map((key) => this.#held({ name, type: key }, depth));
     const fake = depth < 2 ? this.#fakes.of(type) : undefined;
     return union([...real, [2, fake ? variant(fake, "fake", this.#fakeResults(fake, depth)) : undefined]]);
+  }
+
+  /** An unexported list of errors has rules that only the code which makes it knows. */
+  #isPlainError(key: TypeKey): boolean {
+    const { kind, name = "" } = this.#info(baseOf(this.#description, key));
+    return kind !== "slice" || isExported(name);
+  }
+
+  /** Code tells errors apart by their names and by their types, so the package's own are among them. */
+  #error(nilable: boolean | undefined, own: readonly Option[]): Shape | undefined {
+    const sentinels = sentinelsOf(this.#description).filter((key) => !key.startsWith(member("io", "")));
+    return union([
+      [2, variant("error", "error")],
+      [nilable === false ? 0 : 1, NIL],
+      [1, union(sentinels.map((key) => [1, variant(key, "sentinel")]))],
+      [1.5, union(own)],
+    ]);
   }
 
   /** A value of a concrete type, inside an interface. */
@@ -233,7 +247,7 @@ export class Shapes {
   }
 
   #callback(type: TypeKey, { params, results, variadic }: Signature, depth: number): Shape | undefined {
-    const given = results.map((result) => this.of({ ...result, nilable: result.type === "error" }, depth + 2));
+    const given = results.map((result) => this.of({ ...result, nilable: result.type === "error" || undefined }, depth + 2));
     if ([...params, ...results].some((slot) => this.#info(slot.type).hidden) || given.includes(undefined))
       return undefined;
     const items = given as Shape[];
@@ -248,6 +262,8 @@ export class Shapes {
     return union([
       option(1, !isWatched || results.length > 0, "returns", ...items),
       option(2, isWatched, "records", ...items),
+      option(2, first === undefined && results.length === 0, "counts"),
+      option(2, results.at(-1)?.type === "error", "fails-once", ...items),
       option(2, results.length === 1 && first?.type === results[0]?.type && !variadic, "identity"),
       option(3, types === "int:int", "doubles"),
       option(3, types === "int,int:int", "adds"),

@@ -127,6 +127,7 @@ export function typed(value: Value, type: TypeKey, scope: Scope): string {
   const text = spell(value, type, scope);
   const info = infoOf(scope.description, type);
   const name = forVersion(scope.description, type);
+  if (info.signature && info.name && text.startsWith("func(")) return `${name}(${text})`;
   if (text === "nil") return /^(\*|<-|func|chan)/.test(name) ? `(${name})(nil)` : `${name}(nil)`;
   if (!/^(-?\d|["'`]|true$|false$)/.test(text) || (text.includes(" * ") && info.kind === "int")) return text;
   if (type === "float64") return /[.e]/.test(text) ? text : `${text}.0`;
@@ -268,7 +269,17 @@ function callback(value: Variant, signature: Signature, scope: Scope): string {
     scope.record({ read: calls, type: sliceOf(description, first), label: "calls" });
     body.unshift(`${calls} = append(${calls}, a)`);
   }
-  const used = value.name === "returns" ? 0 : formula?.includes(" b") && !formula.includes("* ") ? 2 : 1;
+  if (value.name === "counts") {
+    const calls = scope.declare("calls", (name) => `${name} := 0`);
+    scope.record({ read: calls, type: "int", label: "calls" });
+    body.unshift(`${calls}++`);
+  }
+  if (value.name === "fails-once") {
+    const attempts = scope.declare("attempts", (name) => `${name} := 0`);
+    scope.record({ read: attempts, type: "int", label: "attempts" });
+    body.unshift(`if ${attempts}++; ${attempts} > 1 {\nreturn ${[...given.slice(0, -1), "nil"].join(", ")}\n}`);
+  }
+  const used = !formula && value.name !== "records" ? 0 : formula?.includes(" b") && !formula.includes("* ") ? 2 : 1;
   const list = params.map((_, index) => {
     const rest = variadic && index === params.length - 1 ? "..." : "";
     return `${used === 0 ? "" : index < used ? `${"ab"[index]} ` : "_ "}${rest}${paramFor(description, signature, index).type}`;

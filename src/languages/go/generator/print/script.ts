@@ -13,7 +13,7 @@ const RESERVED = `t tt tests got want err append len make new close nil string i
   iotest math reflect strings testing time`
   .split(/\s+/)
   .concat(KEYWORDS);
-const STATEFUL = new Set(["buffer", "fake", "empty", "filled", "records", "cancelled"]);
+const STATEFUL = new Set(["buffer", "fake", "empty", "filled", "records", "counts", "fails-once", "cancelled"]);
 
 export function scriptOf(test: PlannedTest, catalogue: Catalogue): Script {
   return new Writer(test, catalogue).write();

@@ -89,6 +89,9 @@ func describeFunction(s *subject, table *typeTable, decl *ast.FuncDecl) *functio
 			}
 		case *ast.CallExpr:
 			f.Panics = f.Panics || s.callee(node) == types.Universe.Lookup("panic")
+			if conversion, ok := s.callee(node).(*types.TypeName); ok && conversion.Pkg() == s.pkg {
+				f.Builds = append(f.Builds, conversion.Name())
+			}
 		case *ast.AssignStmt:
 			for _, target := range node.Lhs {
 				if id, ok := target.(*ast.Ident); ok && s.info.Uses[id] != nil && s.info.Uses[id].Parent() == s.pkg.Scope() {

@@ -39,6 +39,10 @@ func (r *reach) walk(start symbol, throughTypes bool) (found hazard) {
 	for queue := []symbol{start}; len(queue) > 0; queue = queue[1:] {
 		at := queue[0]
 		known, isRuled := knownHazard(at.path, at.name)
+		if known == callStack {
+			// Libraries keep one in each error. A test that did show it would fail its first run, and be dropped.
+			continue
+		}
 		p := r.listing[at.path]
 		if isRuled || p == nil || p.Standard {
 			asType, _ := knownHazard(at.path, at.name+".")

@@ -39,6 +39,7 @@ var (
 	clock       = hazard{volatile: "the clock"}
 	randomness  = hazard{volatile: "randomness"}
 	environment = hazard{volatile: "the environment"}
+	callStack   = hazard{volatile: "the call stack"}
 	mapOrder    = hazard{volatile: "the order of a map"}
 )
 
@@ -101,8 +102,8 @@ var rules = map[string][]rule{
 	"math/rand/v2":      {names(`New\w*|(Rand|Source|Zipf|PCG|ChaCha8).*`, harmless), names(`.*`, randomness)},
 	"crypto/rand":       {names(`.*`, randomness)},
 	"hash/maphash":      {names(`.*`, randomness)},
-	"runtime":           {names(`GOOS|GOARCH|GOROOT|GOMAXPROCS|Num\w+|Version|Callers?|Stack|ReadMemStats`, environment)},
-	"runtime/debug":     {names(`Set\w+`, alters), names(`.*`, environment)},
+	"runtime":           {names(`GOOS|GOARCH|GOROOT|GOMAXPROCS|Num\w+|Version|Caller|ReadMemStats`, environment), names(`Callers|Stack`, callStack)},
+	"runtime/debug":     {names(`Set\w+`, alters), names(`Stack`, callStack), names(`.*`, environment)},
 }
 
 // knownHazard looks a name up, and says whether the rules speak for its package.

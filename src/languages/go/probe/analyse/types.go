@@ -8,7 +8,10 @@ import (
 	"strings"
 )
 
-const mostTypes = 600
+const (
+	mostTypes      = 600
+	mostCandidates = 6
+)
 
 type typeInfo struct {
 	Kind         string      `json:"kind"`
@@ -54,10 +57,22 @@ type typeTable struct {
 	*subject
 	entries map[string]*typeInfo
 	queue   []types.Type
+	// nilFields holds the fields that the package compares with nil.
+	nilFields map[types.Object]bool
 }
 
 func newTypeTable(s *subject) *typeTable {
-	return &typeTable{subject: s, entries: map[string]*typeInfo{}}
+	t := &typeTable{subject: s, entries: map[string]*typeInfo{}, nilFields: map[types.Object]bool{}}
+	for _, decl := range s.declarations() {
+		each(decl.Body, func(test *ast.BinaryExpr) {
+			if field, ok := test.X.(*ast.SelectorExpr); ok && s.info.Types[test.Y].IsNil() {
+				t.nilFields[s.info.Uses[field.Sel]] = true
+			}
+		})
+	}
+	// Tests count calls, whatever the package does.
+	t.key(types.Typ[types.Int])
+	return t
 }
 
 // marked brackets a package's path, so that whoever prints the text can choose the qualifier.
@@ -115,7 +130,7 @@ func (t *typeTable) fill(info *typeInfo, typ types.Type) {
 			field := u.Field(i)
 			info.Sealed = info.Sealed || !field.Exported()
 			if t.isVisible(field) && field.Name() != "_" {
-				info.Fields = append(info.Fields, slot{Name: field.Name(), Type: t.key(field.Type())})
+				info.Fields = append(info.Fields, slot{Name: field.Name(), Type: t.key(field.Type()), Nilable: t.nilFields[field.Origin()]})
 			}
 		}
 	case *types.Interface:
@@ -261,6 +276,29 @@ func namedOf(typ types.Type) *types.Named {
 	return named
 }
 
+// withMethods lists what may satisfy a constraint that asks for methods: the interface, then the package's own types.
+func withMethods(param *types.TypeParam) (found []types.Type) {
+	iface, ok := param.Constraint().Underlying().(*types.Interface)
+	if !ok || iface.NumMethods() == 0 {
+		return nil
+	}
+	if named := namedOf(param.Constraint()); named != nil && named.TypeArgs().Len() == 0 && iface.IsMethodSet() {
+		found = append(found, named)
+	}
+	scope := param.Obj().Pkg().Scope()
+	for _, name := range scope.Names() {
+		object, isType := scope.Lookup(name).(*types.TypeName)
+		named, isNamed := scope.Lookup(name).Type().(*types.Named)
+		if !isType || !isNamed || named.TypeParams().Len() > 0 || types.IsInterface(named) || len(found) > mostCandidates {
+			continue
+		}
+		if method, _, _ := types.LookupFieldOrMethod(named, true, object.Pkg(), iface.Method(0).Name()); method != nil {
+			found = append(found, named, types.NewPointer(named))
+		}
+	}
+	return found
+}
+
 // instantiate chooses the simplest type arguments that the constraints admit. It returns nil where none do.
 func instantiate(generic types.Type, params *types.TypeParamList) (types.Type, []types.Type) {
 	number, text := types.Typ[types.Int], types.Typ[types.String]
@@ -279,7 +317,7 @@ func instantiate(generic types.Type, params *types.TypeParamList) (types.Type, [
 		if params.At(len(args)).Obj().Name() == "K" {
 			candidates[0], candidates[1] = text, number
 		}
-		for _, candidate := range candidates {
+		for _, candidate := range append(candidates, withMethods(params.At(len(args)))...) {
 			if instance, chosen := try(append(slices.Clip(args), candidate)); instance != nil {
 				return instance, chosen
 			}

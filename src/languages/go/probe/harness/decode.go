@@ -146,6 +146,7 @@ func (e *execution) variant(v value, typ reflect.Type) reflect.Value {
 	case "fake":
 		fake := e.variant(value{Name: "as", Type: v.Type, Items: v.Items}, typ)
 		e.record(func() reflect.Value { return fieldNamed(fake.Elem(), "calls") })
+		e.standIns = append(e.standIns, func() int { return fieldNamed(fake.Elem(), "calls").Len() })
 		return fake
 	case "room":
 		size, _ := strconv.Atoi(v.Items[0].text())
@@ -221,12 +222,22 @@ func (e *execution) function(v value, typ reflect.Type) reflect.Value {
 		calls = reflect.Zero(reflect.SliceOf(typ.In(0)))
 		e.record(func() reflect.Value { return calls })
 	}
+	count := 0
+	if v.Name == "counts" || v.Name == "fails-once" {
+		e.record(func() reflect.Value { return reflect.ValueOf(count) })
+	}
+	e.standIns = append(e.standIns, func() int { return count })
 	return reflect.MakeFunc(typ, func(args []reflect.Value) []reflect.Value {
 		Burn()
+		count++
 		result := func(v interface{}) []reflect.Value { return []reflect.Value{reflect.ValueOf(v).Convert(typ.Out(0))} }
 		switch v.Name {
 		case "records":
 			calls = reflect.Append(calls, args[0])
+		case "fails-once":
+			if last := len(given) - 1; count > 1 {
+				return append(given[:last:last], reflect.Zero(errorType))
+			}
 		case "identity":
 			return args[:1]
 		case "doubles":

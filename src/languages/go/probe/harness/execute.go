@@ -9,6 +9,8 @@ import (
 	"strings"
 )
 
+const manyCalls = 100
+
 var readerType = reflect.TypeOf((*io.Reader)(nil)).Elem()
 
 // execution is one run of one case.
@@ -17,8 +19,10 @@ type execution struct {
 	// objects holds the first result of each step.
 	objects   map[int]reflect.Value
 	recorders []func() reflect.Value
-	results   []*stepResult
-	facts     []fact
+	// standIns say how often each callback and fake was called.
+	standIns []func() int
+	results  []*stepResult
+	facts    []fact
 }
 
 // invocation is a step whose receiver and arguments have been made.
@@ -31,6 +35,15 @@ type invocation struct {
 
 func (e *execution) record(read func() reflect.Value) {
 	e.recorders = append(e.recorders, read)
+}
+
+// excuseHang clears code that only loops for as long as a stand-in of ours gives it the same answer.
+func (e *execution) excuseHang(found *obstacle) {
+	for _, calls := range e.standIns {
+		if found.Kind == "hang" && calls() > manyCalls {
+			found.Kind, found.Detail = "waits", "keeps calling a stand-in that always gives the same answer"
+		}
+	}
 }
 
 func (e *execution) object(id int, typ reflect.Type) reflect.Value {
@@ -162,7 +175,7 @@ func (e *execution) attempt(call invocation) (values []reflect.Value, panicked b
 }
 
 func describePanic(cause interface{}) string {
-	return fmt.Sprintf("%.200s", strings.ToValidUTF8(fmt.Sprint(cause), "?"))
+	return fmt.Sprintf("%.200s", strings.Join(strings.Fields(strings.ToValidUTF8(fmt.Sprint(cause), "?")), " "))
 }
 
 // isDeliberate says, during a panic, whether the package's own code raised it.

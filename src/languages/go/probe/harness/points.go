@@ -105,6 +105,10 @@ func Nap(nanoseconds int64) int64 {
 	if state.napped > longestNap && !state.loading {
 		abandon("waits", "sleeps for longer than a test should")
 	}
+	if nanoseconds > 0 && time.Duration(nanoseconds) < shortestNap && !state.loading {
+		// So short a sleep only gives way to others.
+		return 1
+	}
 	return nanoseconds
 }
 

@@ -155,14 +155,25 @@ func answer(req request) observation {
 	done, before := make(chan struct{}), runtime.NumGoroutine()
 	go perform(run, done)
 	await(done)
-	// What the case left running may yet try an effect.
-	for turn := 0; turn < 20 && runtime.NumGoroutine() > before; turn++ {
-		runtime.Gosched()
-	}
+	settle(before)
 	if state.obstacle != nil {
 		run.facts = []fact{}
+		run.excuseHang(state.obstacle)
 	}
 	return observation{takeHits(), run.results, run.facts, state.hints, state.obstacle, state.volatile}
+}
+
+// settle lets what the case left running go on, since it may yet try an effect, which must not be put down to the next.
+func settle(goroutines int) {
+	for slept := time.Duration(0); runtime.NumGoroutine() > goroutines; slept += time.Millisecond {
+		for turn := 0; turn < 30 && runtime.NumGoroutine() > goroutines; turn++ {
+			runtime.Gosched()
+		}
+		if slept >= state.napped || slept > longestNap || runtime.NumGoroutine() <= goroutines {
+			return
+		}
+		time.Sleep(time.Millisecond)
+	}
 }
 
 func perform(run *execution, done chan struct{}) {
