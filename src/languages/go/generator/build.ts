@@ -40,7 +40,10 @@ export async function buildProbe(catalogue: Catalogue, files: readonly SplicedFi
   let entries = registryEntries(catalogue);
   for (let round = 1; ; round++) {
     const registry = registrySource(catalogue, entries, home.importPath);
-    await writeFile(overlay, JSON.stringify({ Replace: { ...Object.fromEntries(replace), ...(await harnessAt(home.folder)) } }));
+    await writeFile(
+      overlay,
+      JSON.stringify({ Replace: { ...Object.fromEntries(replace), ...(await harnessAt(home.folder)) } }),
+    );
     await writeFile(sourceFor(REGISTRY), registry.text);
     for (const file of files) await writeFile(sourceFor(basename(file.path)), file.forProbe(home.importPath));
     const args = ["test", "-c", "-vet=off", "-gcflags=-e", "-ldflags=-s -w", "-overlay", overlay, "-o", program, "."];

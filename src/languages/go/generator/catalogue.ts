@@ -181,10 +181,12 @@ export class Catalogue implements Makers {
     if (!shape) return;
     const target = this.#add({ kind: "literal", name, reference: type, params: [slot], results: [slot] });
     // Hidden state that we made up proves nothing by crashing.
-    const isSound = (isExported(name) || this.description.package === "main" || !this.#isBuiltWithin(base)) && fields.every(
-      (field) =>
-        isExported(field.name) || !["pointer", "func", "chan"].includes(infoOf(this.description, field.type).kind),
-    );
+    const isSound =
+      (isExported(name) || this.description.package === "main" || !this.#isBuiltWithin(base)) &&
+      fields.every(
+        (field) =>
+          isExported(field.name) || !["pointer", "func", "chan"].includes(infoOf(this.description, field.type).kind),
+      );
     (this.targets[target] as Target).params = [
       { name: "receiver", shape, optional: false, type: isSound ? name : undefined },
     ];

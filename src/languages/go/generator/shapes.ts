@@ -173,7 +173,11 @@ export class Shapes {
     return { k: "record", fields: shapes, type };
   }
 
-  #behaviour({ type, name, nilable }: Slot, { methods = [], implementers = [] }: TypeInfo, depth: number): Shape | undefined {
+  #behaviour(
+    { type, name, nilable }: Slot,
+    { methods = [], implementers = [] }: TypeInfo,
+    depth: number,
+  ): Shape | undefined {
     const some = (option: string, ...items: Shape[]): Shape => variant(type, option, ...items);
     const text: Shape = { k: "str", name };
     switch (methods.map((method) => `${method.name}/${method.params.length}`).join()) {
@@ -204,7 +208,12 @@ export class Shapes {
           [1, some("cancelled")],
         ]);
       case "Error/0":
-        return this.#error(nilable, depth < 3 ? implementers.filter((key) => this.#isPlainError(key)).map((key) => this.#held({ name, type: key }, depth)) : []);
+        return this.#error(
+          nilable,
+          depth < 3
+            ? implementers.filter((key) => this.#isPlainError(key)).map((key) => this.#held({ name, type: key }, depth))
+            : [],
+        );
     }
     const real = implementers.map((key) => this.#held({ name, type: key }, depth));
     const fake = depth < 2 ? this.#fakes.of(type) : undefined;
@@ -247,7 +256,9 @@ export class Shapes {
   }
 
   #callback(type: TypeKey, { params, results, variadic }: Signature, depth: number): Shape | undefined {
-    const given = results.map((result) => this.of({ ...result, nilable: result.type === "error" || undefined }, depth + 2));
+    const given = results.map((result) =>
+      this.of({ ...result, nilable: result.type === "error" || undefined }, depth + 2),
+    );
     if ([...params, ...results].some((slot) => this.#info(slot.type).hidden) || given.includes(undefined))
       return undefined;
     const items = given as Shape[];

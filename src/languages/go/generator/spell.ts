@@ -242,7 +242,7 @@ function recording(value: Variant, first: Value, { elem = "" }: TypeInfo, scope:
   const items = first.t === "list" ? first.items.map((item) => spell(item, elem, scope)) : [];
   return scope.declare("ch", (name) =>
     [
-      `${name} := make(chan ${elem}, ${items.length})`,
+      `${name} := make(chan ${elem}${items.length > 0 ? `, ${items.length}` : ""})`,
       ...items.map((item) => `${name} <- ${item}`),
       `close(${name})`,
     ].join("\n"),

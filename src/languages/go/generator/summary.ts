@@ -30,6 +30,7 @@ export function summary(value: Value, description: Description): string {
       return value.v;
     case "variant": {
       const [first] = value.items;
+      if (value.name === "fails-once") return "a func that fails once";
       if (description.types[value.type]?.kind === "func") return "a func";
       if (first && value.name !== "room") return inner(first);
       return STAND_INS[value.name] ?? plain(description, spell(value, value.type, scope));

@@ -49,7 +49,8 @@ function outcomeOf({ checks, canFail }: Script, { description }: Catalogue): str
 
 function callsOf({ value }: Fact, shown: string): string {
   if (value.t === "str") return `writes ${value.v === "" ? "nothing" : shown}`;
-  return value.t === "list" ? `makes ${count(value.items.length, "call")}` : "makes no call";
+  const calls = value.t === "list" ? value.items.length : value.t === "int" ? Number(value.v) : 0;
+  return calls > 0 ? `makes ${count(calls, "call")}` : "makes no call";
 }
 
 function brief(text: string, value: Value): string {
