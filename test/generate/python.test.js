@@ -67,6 +67,29 @@ test("functions, classes, enums, dataclasses, generators and coroutines get test
   }
 });
 
+test("protocols are used through their syntax, and decorators on a function that is then called", async () => {
+  const source = fixture("protocols.py");
+  const root = makeProject({ files: { ...MANIFEST, "protocols.py": source } });
+  const result = await tools.generate(root, "protocols.py");
+  expect(result).toMatchObject({
+    notes: [],
+    suspected_bugs: [],
+    coverage: { after: { line_percent: 100, branch_percent: 100 } },
+  });
+  for (const shape of [/assert .*hash\(/, /pickle\.loads/, /with door/, /with .* as entered/, /@\w+\n +def example/])
+    expect(result.text).toMatch(shape);
+  for (const [right, wrong] of [
+    ["+ amount", "- amount"],
+    ['"jammed"', '"shut"'],
+    ["number * 2", "number * 3"],
+    ["hello", "bye"],
+    ["args not in results", "True"],
+  ]) {
+    writeFiles(root, { "protocols.py": source.replace(right, wrong) });
+    expect(barePytest(root), right).toBe(1);
+  }
+});
+
 test("nothing that differs between runs is asserted, and a task only inserts into a person's file", async () => {
   const handwritten =
     "import pytest\r\nfrom moods import region\r\n\r\nspan = 1\r\n\r\n\r\ndef test_mine():\r\n    assert region";

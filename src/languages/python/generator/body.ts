@@ -7,11 +7,14 @@ import { claim, snakeCase } from "./names.ts";
 import { KEYWORDS, type Naming, quoted, spell } from "./spell.ts";
 
 const FIRST_ITEMS = 4;
+const COMPARISON = /^__(eq|ne|lt|le|gt|ge|contains|hash)__$/;
 
 export interface Surroundings {
   targets: readonly Target[];
   /** The source's module, then those of its helpers. */
   modules: readonly string[];
+  /** The targets that take a function and may return another. */
+  decorators: readonly number[];
   imports: Imports;
 }
 
@@ -80,10 +83,21 @@ export class Body {
       ...args.filter((_, index) => !isNamed(index)),
       ...args.filter((arg, index) => arg && isNamed(index)),
     ];
-    const call = this.#awaited(step, this.#call(step, ordered));
+    const statements = this.#call(step, ordered).split("\n");
+    const call = this.#awaited(step, statements.pop() ?? "");
     const [error] = about("error");
-    if (error) this.#raises(error.view ? `list(${call})` : call, error.value);
-    else this.#returns(step, call, about("result"));
+    // A block's own variable needs no second name, and no statement of its own.
+    const isBound = statements.length > 0 && /^\w*$/.test(call);
+    if (error) {
+      this.#raises([...statements, ...(isBound ? [] : [discarded(error.view ? `list(${call})` : call)])], error.value);
+    } else if (isBound) {
+      this.lines.push(...statements);
+      this.#variables.set(step.id, call);
+      for (const fact of about("result")) this.#assert(call, fact);
+    } else if (!this.#decorates(step, call, ordered, about("result"))) {
+      this.lines.push(...statements);
+      this.#returns(step, call, about("result"));
+    }
     for (const fact of about("receiver")) this.#assert(this.#naming.step(step.on ?? -1), fact);
     for (const fact of about("argument")) this.#assert(args[fact.index ?? 0] ?? "", fact);
   }
@@ -98,18 +112,35 @@ export class Body {
     const { params } = this.#file.targets[op.target] as Target;
     const hint = (params[index] ?? params.at(-1))?.name ?? "value";
     const code = spell(value, this.#naming, hint);
+    const lambda = index === 0 && this.#file.decorators.includes(op.target) && /^lambda (.*?): (.*)$/s.exec(code);
+    if (lambda) {
+      const name = claim("example", this.#taken);
+      this.lines.push(...(this.lines.at(-1) ? [""] : []), `def ${name}(${lambda[1]}):`, `    return ${lambda[2]}`, "");
+      return name;
+    }
     if (!isWatched || value.t === "ref") return this.#column(hint, code);
     const name = claim(hint, this.#taken);
     this.lines.push(`${name} = ${code}`);
     return name;
   }
 
+  /** Where the call is given just the function that was defined for it, writes it as a decorator above that. */
+  #decorates(step: Step, call: string, [name, ...others]: string[], facts: Fact[]): boolean {
+    if (!name || others.length > 0 || facts.length > 0 || !call.endsWith(`(${name})`)) return false;
+    if (!this.lines.at(-3)?.startsWith(`def ${name}(`)) return false;
+    this.lines.splice(-3, 0, `@${call.slice(0, -name.length - 2)}`);
+    this.#variables.set(step.id, name);
+    return true;
+  }
+
   #call({ op, on }: Step, args: string[]): string {
     const [member = ""] = op.path;
     const receiver = on === undefined ? undefined : this.#naming.step(on);
     if (receiver && Object.hasOwn(SYNTAX, member)) {
-      const operands = [receiver, ...args.map((arg) => (/^lambda|" [+*] /.test(arg) ? `(${arg})` : arg))];
-      return SYNTAX[member as keyof typeof SYNTAX].replace(/\{(\d)\}/g, (_, at) => operands[Number(at)] ?? "None");
+      const operands = [receiver, ...args.map((arg) => (/^lambda|" [+*] /.test(arg) || (/pow/.test(member) && arg[0] === "-") ? `(${arg})` : arg))];
+      return SYNTAX[member as keyof typeof SYNTAX]
+        .replace(/\b(copy|math|operator|pickle)\./g, (_, module) => `${this.#naming.use(`${module}:`)}.`)
+        .replace(/\{(\d)\}/g, (_, at) => operands[Number(at)] ?? "None");
     }
     const callee = receiver ? [receiver, ...op.path].join(".") : this.#entry(op);
     return op.how === "get" ? callee : op.how === "set" ? `${callee} = ${args[0]}` : `${callee}(${args.join(", ")})`;
@@ -136,18 +167,23 @@ export class Body {
     const [only] = facts;
     if (isUsed || facts.length > 1 || (only && only.path.length > 0)) {
       const type = results.find(({ id }) => id === step.id)?.type;
-      const name = claim(type && (isUsed || step.op.how === "new") ? snakeCase(type) : "result", this.#taken);
+      const isDecorator = steps.some(({ on, op }) => on === step.id && this.#file.decorators.includes(op.target));
+      const named = isDecorator && type === "function" ? "decorator" : type && snakeCase(type);
+      const name = claim(named && (isUsed || step.op.how === "new") ? named : "result", this.#taken);
       this.#variables.set(step.id, name);
       this.lines.push(`${name} = ${call}`);
       for (const fact of facts) this.#assert(name, fact);
+    } else if (only && COMPARISON.test(step.op.path[0] ?? "")) {
+      if (only.value.t !== "bool") this.#assert(`(${call})`, only);
+      else this.lines.push(`assert ${only.value.v ? call : negated(call, step)}`);
     } else if (only) {
-      this.#assert(/^[\w.]+ (in|[=!<>]=?) |\) in \w+$| in \w+$/.test(call) ? `(${call})` : call, only);
+      this.#assert(/^__r?(and|or|xor)__$/.test(step.op.path[0] ?? "") ? `(${call})` : call, only);
     } else {
       this.lines.push(discarded(call));
     }
   }
 
-  #raises(call: string, error: Value): void {
+  #raises(statements: string[], error: Value): void {
     if (error.t !== "record") return;
     const message = error.fields.find(([name]) => name === "message")?.[1];
     const text = message?.t === "str" ? this.#column("message", quoted(message.v)) : undefined;
@@ -155,7 +191,7 @@ export class Body {
     const match = text === undefined ? "" : `, match=${isPlain ? text : `${this.#naming.use("re:")}.escape(${text})`}`;
     this.lines.push(
       `with ${this.#naming.use("pytest:")}.raises(${this.#naming.use(error.type ?? "")}${match}):`,
-      `    ${discarded(call)}`,
+      ...statements.map((line) => line && `    ${line}`),
     );
   }
 
@@ -180,7 +216,12 @@ export class Body {
   }
 }
 
+/** `a != b` would call another method than `a == b` does. */
+function negated(comparison: string, { op }: Step): string {
+  return op.path[0] === "__contains__" ? comparison.replace(/ in (\w+)$/, " not in $1") : `not (${comparison})`;
+}
+
 /** An expression that is there for its effect, in a form that linters accept as a statement. */
 function discarded(code: string): string {
-  return /^del |^[\w.]+(\[.*\])? = |^[\w.]+\(.*\)$/s.test(code) ? code : `_ = ${code}`;
+  return /^del |^[\w.]+(\[.*\])? = |^(?!hash\()[\w.]+\(.*\)$/s.test(code) ? code : `_ = ${code}`;
 }

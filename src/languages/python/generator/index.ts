@@ -23,8 +23,9 @@ interface Analysis {
   syntaxError?: { place: string; message: string };
   api: Api;
   modules: string[];
-  helpers: unknown[];
-  returnsValue: boolean[];
+  /** What only the probe reads. */
+  probe: object;
+  decorators: number[];
   traced: string;
   hollowed: string;
 }
@@ -53,7 +54,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     throw new UserError(
       `${source} could not be analysed: ${clip(stage.original(stderr).trim().split("\n").at(-1) ?? "", 300)}`,
     );
-  const { syntaxError, api, modules, helpers, returnsValue, traced, hollowed }: Analysis = JSON.parse(stdout);
+  const { syntaxError, api, modules, probe, decorators, traced, hollowed }: Analysis = JSON.parse(stdout);
   if (syntaxError)
     throw new UserError(
       `${source}:${syntaxError.place} has a syntax error: ${syntaxError.message}.`,
@@ -64,7 +65,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
   return {
     api,
     probe: () =>
-      command("serve", { modules, helpers, returnsValue, blocked, allowEffectsOnLoad: stage.allowSideEffects }),
+      command("serve", { ...probe, modules, decorators, blocked, allowEffectsOnLoad: stage.allowSideEffects }),
     traced: async (hitsFile) => traced.replace("'HITS_FILE'", () => quoted(hitsFile)),
     hollowed: async () => hollowed,
     spell: (value) =>
@@ -76,7 +77,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     async print(tests, file) {
       const way = forwardSlashes(relative(dirname(file.path), home.importRoot));
       const roots = (await isOnPath(home, project, file.path)) ? [undefined, way] : [way];
-      return roots.map((root) => printFile({ source, targets: api.targets, modules }, tests, file, root));
+      return roots.map((root) => printFile({ source, targets: api.targets, modules, decorators }, tests, file, root));
     },
     besideTestFile: (path) => path.replace(/(_test)?\.py$/, "_generated$&"),
     format: (testFile) => formatCommand(home, project, stage, testFile),

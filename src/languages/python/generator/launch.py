@@ -1,11 +1,14 @@
 """launch.py analyse|serve JOB.json: starts the probe package under a name that no project's module can have."""
 
+import gc
 import importlib
 import importlib.util
 import json
 import os
 import sys
 
+# Syntax trees are many objects and no garbage. The probe collects again once it has loaded.
+gc.disable()
 NAME = "_testloop_probe"
 here = os.path.dirname(os.path.abspath(__file__))
 sys.path[:] = [entry for entry in sys.path if entry != here]

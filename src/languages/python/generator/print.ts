@@ -19,6 +19,7 @@ export interface Printable {
   source: string;
   targets: readonly Target[];
   modules: readonly string[];
+  decorators: readonly number[];
 }
 
 /** One test function: a single test, or the rows of a table. */

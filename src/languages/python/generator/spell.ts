@@ -4,7 +4,7 @@ import type { Value } from "../../../model/value.ts";
 export const KEYWORDS = "**";
 const CALLBACK_ERROR = "callback failed";
 /** Classes whose leading arguments are written without their names. */
-const POSITIONAL = /^(year|month|day|hour|minute|second|offset)$/;
+const POSITIONAL = /^(year|month|day|hour|minute|second|offset|initial_value|initial_bytes)$/;
 
 /** The parts of a value that only the test around it can name. */
 export interface Naming {
@@ -57,7 +57,7 @@ export function spell(value: Value, naming: Naming, hint = "callback"): string {
     case "variant":
       return `${naming.use(value.type)}.${value.name}`;
     case "native":
-      return `${naming.use(value.type)}(${quoted(value.v)})`;
+      return `${value.type === "re:compile" ? `${naming.use("re:")}.compile` : naming.use(value.type)}(${quoted(value.v)})`;
     case "ref":
       return naming.step(value.step);
     case "callback":
@@ -78,7 +78,7 @@ function record({ type, fields }: Value & { t: "record" }, naming: Naming): stri
   const spelled = fields.map(([name, field]) => [name, spell(field, naming, name)] as const);
   if (type === undefined) return `{${spelled.map(([name, field]) => `${quoted(name)}: ${field}`).join(", ")}}`;
   const args = spelled.map(([name, field]) =>
-    type.startsWith("datetime:") && POSITIONAL.test(name) ? field : `${name}=${field}`,
+    /^(datetime|io):/.test(type) && POSITIONAL.test(name) ? field : `${name}=${field}`,
   );
   return type === KEYWORDS ? args.join(", ") : `${naming.use(type)}(${args.join(", ")})`;
 }

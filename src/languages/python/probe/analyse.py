@@ -7,7 +7,8 @@ import os
 from . import seeds
 from .instrument import Instrumenter, hollow
 from .sources import Module, Sources, definitions_in, parse_file
-from .targets import Describer, returned
+from .targets import Describer, is_decorator, returned, stand_ins
+from .values import without_nulls
 
 MOST_HELPERS = 12
 
@@ -32,12 +33,19 @@ def analyse(job):
         helpers.append({"module": modules.index(cls.home.name), "name": cls.name, "target": len(nodes)})
         nodes.append(cls)
         targets.append(describer.describe(cls))
+    returns_value = [not isinstance(node, ast.ClassDef) and bool(returned(node)) for node in nodes]
+    places = {}
+    for index, node in enumerate(nodes):
+        more = stand_ins(node, targets[index])
+        places.update({index: len(targets)} if more else {})
+        targets += more
+    traced = Instrumenter(parse_file(job["source"]), tracing=True)
     names = [node.name for node in nodes if not node.name.startswith("_")]
     imports = [node for node in ast.walk(subject.tree) if isinstance(node, (ast.Import, ast.ImportFrom))]
     api = {
         "targets": targets,
         "seeds": seeds.gather(subject, job["root"], names, job["hints"], job["header"]),
-        "points": Instrumenter(parse_file(job["source"]), tracing=True).points,
+        "points": traced.points,
         "imports": sorted({getattr(node, "module", None) or node.names[0].name for node in imports}),
         "types": [node.name for node in subject.tree.body if isinstance(node, ast.ClassDef)],
         "garble": [] if "nan" in ast.unparse(subject.tree).lower() else ["NaN"],
@@ -45,27 +53,24 @@ def analyse(job):
     return {
         "api": api,
         "modules": modules,
-        "helpers": helpers,
-        "returnsValue": [not isinstance(node, ast.ClassDef) and bool(returned(node)) for node in nodes],
-        "traced": _traced(job["source"]),
+        "probe": {
+            "helpers": helpers,
+            "returnsValue": returns_value + [True] * (len(targets) - len(nodes)),
+            "standIns": places,
+            "usesAsyncio": "asyncio" in " ".join(api["imports"]) or any(target["async"] for target in targets),
+        },
+        "decorators": [index for index, node in enumerate(nodes) if is_decorator(node)],
+        "traced": _traced(traced.tree),
         "hollowed": ast.unparse(ast.fix_missing_locations(hollow(parse_file(job["source"])))),
     }
 
 
-def _traced(path):
-    tree = Instrumenter(parse_file(path), tracing=True).tree
+def _traced(tree):
     runtime = parse_file(os.path.join(os.path.dirname(__file__), "tracing.py")).body[1:]
     futures = [at for at, node in enumerate(tree.body) if getattr(node, "module", "") == "__future__"]
     at = futures[-1] + 1 if futures else int(ast.get_docstring(tree) is not None)
     tree.body[at:at] = runtime
     return ast.unparse(tree)
-
-
-def without_nulls(data):
-    """The protocol leaves out what it does not have."""
-    if isinstance(data, dict):
-        return {key: without_nulls(value) for key, value in data.items() if value is not None}
-    return [without_nulls(item) for item in data] if isinstance(data, (list, tuple)) else data
 
 
 def main(job):

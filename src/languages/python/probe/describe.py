@@ -1,6 +1,8 @@
 """What a test can assert about an object: that it equals a literal, or else what its public parts equal."""
 
+import functools
 import inspect
+import io
 import math
 import re
 
@@ -19,6 +21,8 @@ def describe(value, path=(), passive=False):
         return [{"path": path, "value": literal, "approximate": _is_computed(value) or None}]
     if len(path) > DEEPEST or inspect.isroutine(value) or inspect.isclass(value) or isinstance(value, (str, bytes)):
         return []
+    if isinstance(value, (io.StringIO, io.BytesIO)):
+        return [] if value.closed else describe(value.getvalue(), (*path, "getvalue()"))
     if isinstance(value, re.Pattern):
         return describe(value.pattern, (*path, "pattern"))
     if isinstance(value, (list, tuple)):
@@ -43,15 +47,19 @@ def _text(value, path):
     return [{"path": path, "view": "text", "value": text}] if text and _ADDRESS not in text["v"] else []
 
 
+@functools.lru_cache(maxsize=256)
+def _declared(kind, passive):
+    return [
+        name
+        for cls in kind.__mro__
+        for name, member in vars(cls).items()
+        if name[0] != "_" and (inspect.ismemberdescriptor(member) or (isinstance(member, property) and not passive))
+    ]
+
+
 def _attributes(value, passive):
     kind = type(value)
-    names = list(vars(value)) if kind.__dictoffset__ else []
-    for cls in kind.__mro__:
-        names += [
-            name
-            for name, member in vars(cls).items()
-            if inspect.ismemberdescriptor(member) or (isinstance(member, property) and not passive)
-        ]
+    names = [*(vars(value) if kind.__dictoffset__ else []), *_declared(kind, passive)]
     for name in dict.fromkeys(names):
         try:
             if not name.startswith("_") and name.isidentifier() and name != "length":

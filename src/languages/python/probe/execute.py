@@ -1,20 +1,19 @@
 """One run of one case."""
 
-import asyncio
-import contextlib
 import dis
 import functools
 import inspect
 import itertools
+import re
 from collections.abc import Iterator
 
-from .decode import CALLBACK_ERROR, decode
+from . import protocols
+from .decode import CALLBACK_ERROR, as_definition, decode
 from .describe import describe
-from .operations import SYNTAX
+from .protocols import SYNTAX
 from .runtime import RUNTIME, Halt
-from .surroundings import PATIENCE_S
-from .targets import KEYWORDS
-from .values import encode, importable_name
+from .surroundings import PATIENCE_S, load_asyncio
+from .values import KEYWORDS, encode, importable_name
 
 MOST_ITEMS = 30
 FIRST_ITEMS = 4
@@ -28,23 +27,21 @@ _SLIPS = (
     AssertionError,
     MemoryError,
 )
+# An error in one of our callbacks, or in copying one, is not the source's.
+_CALLBACKS = decode.__code__.co_filename
+_COPIES = re.compile(r"pickle|deepcopy")
 _SCALARS = (type(None), bool, int, float, str, bytes)
 
 
-@functools.lru_cache(maxsize=None)
-def _spelled(name):
-    source = SYNTAX[name].format("a", "b", "c")
-    return compile(source if " = " in source or source.startswith("del ") else f"result = {source}", "<test>", "exec")
-
-
-@contextlib.contextmanager
-def _unobserved():
+class _Unobserved:
     """Looking at an object may run its code. A test that does not look must not be credited with those points."""
-    hits, wants_hints, RUNTIME.hits, RUNTIME.wants_hints = RUNTIME.hits, RUNTIME.wants_hints, {}, False
-    try:
-        yield
-    finally:
-        RUNTIME.hits, RUNTIME.wants_hints = hits, wants_hints
+
+    def __enter__(self):
+        self.saved = RUNTIME.hits, RUNTIME.wants_hints
+        RUNTIME.hits, RUNTIME.wants_hints = {}, False
+
+    def __exit__(self, *_):
+        RUNTIME.hits, RUNTIME.wants_hints = self.saved
 
 
 async def _gathered(sequence):
@@ -58,6 +55,7 @@ async def _gathered(sequence):
 
 
 async def _in_time(awaitable):
+    asyncio = load_asyncio()
     task = asyncio.ensure_future(awaitable)
     if not (await asyncio.wait([task], timeout=PATIENCE_S * 3))[0]:
         RUNTIME.obstruct("waits", "returns a coroutine that does not finish", slow=True)
@@ -70,6 +68,7 @@ class Execution:
         self.modules, self.operations, self.job, self.brief = modules, operations, job, brief
         self.passed = set()
         """Results that were given to a call. To get one back says something; to get the same thing twice does not."""
+        self.origins = {}
         self.results, self.recordings, self.steps, self.facts = {}, [], [], []
 
     def run(self, steps):
@@ -95,16 +94,18 @@ class Execution:
             return
         self.passed.update(arg["step"] for arg in step["args"] if arg["t"] == "ref")
         receiver = self.results.get(step.get("on"))
-        subjects = [receiver, *args] if is_last and not self.brief else []
-        subjects = [None if isinstance(subject, _SCALARS) else subject for subject in subjects]
-        with _unobserved():
-            before = [subject is not None and describe(subject, passive=True) for subject in subjects]
+        self.origins[step["id"]] = self.origins.get(step.get("on"), step["op"]["target"])
+        subjects = before = []
+        if is_last and not self.brief:
+            subjects = [None if isinstance(subject, _SCALARS) else subject for subject in (receiver, *args)]
+            with _Unobserved():
+                before = [subject is not None and describe(subject, passive=True) for subject in subjects]
         view = None
         try:
             value = self._perform(step, receiver, args)
             if inspect.iscoroutine(value) or inspect.isasyncgen(value):
                 result["awaited"] = "result" if inspect.iscoroutine(value) else "items"
-                value = asyncio.run(_in_time(value if inspect.iscoroutine(value) else _gathered(value)))
+                value = load_asyncio().run(_in_time(value if inspect.iscoroutine(value) else _gathered(value)))
             elif is_last and isinstance(value, Iterator) and step["op"]["how"] != "new":
                 view = "items"
                 value = list(itertools.islice(value, MOST_ITEMS + 1))
@@ -113,17 +114,14 @@ class Execution:
             result["raised"] = True
             self._note_error(step, error, view)
             return
-        earlier = (
-            None
-            if isinstance(value, _SCALARS)
-            else next((i for i, known in self.results.items() if known is value), None)
-        )
         self.results[step["id"]] = value
         if self.brief or RUNTIME.obstacle:
             return
+        same = (i for i, known in self.results.items() if known is value and i != step["id"])
+        earlier = None if isinstance(value, _SCALARS) else next(same, None)
         if earlier is None and not isinstance(value, _SCALARS):
-            result.update(type=type(value).__name__, offers=self.operations.offers(value))
-        with _unobserved():
+            result.update(type=type(value).__name__, offers=self.operations.offers(value, self.origins[step["id"]]))
+        with _Unobserved():
             self._note_result(step, value, view, earlier, is_last)
             for index, subject in enumerate(subjects):
                 if subject is not None and (index == 0 or step["args"][index - 1].get("type") != KEYWORDS):
@@ -138,9 +136,9 @@ class Execution:
         if op["how"] == "set":
             return setattr(owner, op["path"][0], args[0])
         if "on" in step and op["path"] and op["path"][0] in SYNTAX:
-            names = dict(zip("abc", [owner, *args]))
-            exec(_spelled(op["path"][0]), names)
-            return names.get("result")
+            return protocols.perform(op["path"][0], [owner, *args])
+        if op["target"] in self.job["decorators"] and args:
+            as_definition(args[0], step["args"][0])
         member = functools.reduce(getattr, op["path"], owner)
         return member if op["how"] == "get" else member(*args, **keywords)
 
@@ -158,7 +156,7 @@ class Execution:
         elif view:
             self._note(step, "result", [{"path": [], "view": view, "value": encode(value)}] if encode(value) else [])
         elif value is None:
-            is_statement = op["how"] == "set" or op["path"][-1:] in (["__setitem__"], ["__delitem__"])
+            is_statement = op["how"] == "set" or protocols.is_statement("".join(op["path"][-1:]))
             self._note(
                 step, "result", describe(None) if self.job["returnsValue"][op["target"]] and not is_statement else []
             )
@@ -193,8 +191,12 @@ class Execution:
         name = "".join(step["op"]["path"][-1:])
         # These are how Python's protocols say no.
         is_protocol = name in SYNTAX and (
-            code.co_filename == "<test>" or (isinstance(error, LookupError) and name.endswith("item__"))
+            code.co_filename == protocols.FILE or (isinstance(error, LookupError) and name.endswith("item__"))
         )
+        is_own = is_own or (is_raise and code.co_filename == protocols.FILE)
+        if not is_own and (code.co_filename == _CALLBACKS or _COPIES.search(SYNTAX.get(name, ""))):
+            RUNTIME.obstruct("waits", "needs an argument of a kind that could not be built")
+            return
         if isinstance(error, _SLIPS) and not is_own and not is_protocol:
             RUNTIME.obstruct("crash", f"{type(error).__name__}: {error}"[:200])
             return

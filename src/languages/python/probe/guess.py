@@ -13,6 +13,8 @@ _BY_NAME = [
     (r"^[nixy]$|(count|size|index|length|limit|width|height|amount|price|total|offset|age|quantity|ttl)$", "number"),
     (r"^s$|(str|string|text|name|key|path|url|message|prefix|suffix|label|title|word|format|code|email|line)$", "str"),
 ]
+_SIZE_NAME = re.compile(r"(digits|precision|places|decimals|indent|padding)$")
+USUAL_SIZE = 100
 _KIND_OF_LITERAL = {"int": "number", "float": "number", "str": "str", "bool": "bool", "list": "list", "map": "dict"}
 
 
@@ -28,7 +30,13 @@ class Guess:
         self.attributes = {}
         self.keys = {}
         self.item = self.result = None
-        self.guarded = self.nullable = self.optional = self.special = False
+        self.guarded = self.is_type_checked = self.nullable = self.optional = self.special = False
+        self.is_size = bool(_SIZE_NAME.search(name))
+        """The work grows with it, as with a count of digits or an exponent."""
+        self.largest = 0
+
+    def limit(self):
+        return max(USUAL_SIZE, 2 * self.largest) if self.is_size else None
 
     def vote(self, kind, weight):
         self.votes[kind] = max(weight, self.votes.get(kind, 0))
@@ -38,6 +46,8 @@ class Guess:
             self.nullable = True
         elif value["t"] in _KIND_OF_LITERAL:
             self.vote(_KIND_OF_LITERAL[value["t"]], weight)
+            if value["t"] == "int":
+                self.largest = max(self.largest, abs(int(value["v"])))
             if value["t"] == "str":
                 self.constants.append(value)
 

@@ -2,12 +2,13 @@
 
 import ast
 
+from .runtime import MUTATIONS
 from .sources import FUNCTIONS, definitions_in, enclosing, last_name
 
 RUNTIME = "_tl_"
 """One underscore at each end, so that no class mangles it."""
 
-_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod)
+_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
 _ORDER = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _WORDS = {
     ast.Eq: ("is", "is not"),
@@ -84,7 +85,7 @@ class Instrumenter(ast.NodeTransformer):
         self.points = []
         # Worked out before any rewriting, which would spoil them.
         conditions = [node for node in ast.walk(tree) if self._is_condition(node)]
-        self.conditions = {node: _wordings(node) for node in conditions}
+        self.conditions = {node: _wordings(node) if tracing else (None, None) for node in conditions}
         self.tree = ast.fix_missing_locations(self.visit(tree))
 
     def _is_condition(self, node):
@@ -137,10 +138,11 @@ class Instrumenter(ast.NodeTransformer):
             return self.generic_visit(node)
         when = (
             f"{_plain(node.left)} is exactly {_plain(node.comparators[0])}"
-            if operator in _ORDER and _wordings(node)[0]
+            if self.tracing and operator in _ORDER and _wordings(node)[0]
             else None
         )
-        point = self._point(node, "difference", operator in _ORDER, when=when)
+        point = self._point(node, "difference", operator.__name__ in MUTATIONS, when=when)
+        self._point(node, "difference", operator.__name__ in MUTATIONS)
         self.generic_visit(node)
         return self._probe(node, "operate", point, operator.__name__, node.left, node.comparators[0])
 
@@ -158,7 +160,11 @@ class Instrumenter(ast.NodeTransformer):
             or self._target(node) is None
         ):
             return node
-        return self._probe(node, "literal", self._point(node, "difference", True), node)
+        point = self._point(node, "difference", True)
+        if type(node.value) is int and isinstance(node.parent, ast.Compare):
+            self._point(node, "difference", True)
+            return self._probe(node, "bound", point, node)
+        return self._probe(node, "literal", point, node)
 
     def visit_Call(self, node):
         name = node.func.attr if isinstance(node.func, ast.Attribute) else getattr(node.func, "id", "")

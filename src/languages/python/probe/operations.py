@@ -2,14 +2,11 @@
 
 import ast
 import inspect
-import json
-import os
 
+from .protocols import SYNTAX, spellings
 from .sources import definitions_in
 
-with open(os.path.join(os.path.dirname(__file__), "syntax.json"), encoding="utf-8") as _file:
-    SYNTAX = json.load(_file)
-"""How a test spells the call of each special method. The printer reads the same file."""
+MOST_ATTRIBUTES = 8
 
 
 class Operations:
@@ -24,11 +21,15 @@ class Operations:
             else:
                 self.by_line[min(one.lineno for one in [node, *node.decorator_list])] = target
 
+    def _own(self, function):
+        code = function.__code__
+        is_here = code.co_filename == self.job["source"] and code.co_name != "<lambda>"
+        return self.by_line.get(code.co_firstlineno) if is_here else None
+
     def target_of(self, member):
         for _ in range(8):
-            code = getattr(member, "__code__", None) if inspect.isfunction(member) else None
-            if code and code.co_filename == self.job["source"] and not hasattr(member, "__wrapped__"):
-                return self.by_line.get(code.co_firstlineno) if code.co_name != "<lambda>" else None
+            if inspect.isfunction(member) and not hasattr(member, "__wrapped__"):
+                return self._own(member)
             if not (callable(member) or isinstance(member, (staticmethod, classmethod))) or inspect.isclass(member):
                 return None
             member = getattr(member, "__func__", None) or getattr(member, "__wrapped__", None)
@@ -58,10 +59,38 @@ class Operations:
                 add(helper["target"], "new", [helper["name"]], module=helper["module"], makes=helper["name"])
         return found
 
-    def offers(self, value):
-        if inspect.isfunction(value):
-            target = self.target_of(value)
-            return [] if target is None else [{"target": target, "how": "call", "path": []}]
+    def offers(self, value, origin):
+        """What can be called on a result. `origin` is the target whose call began the chain that led to it."""
+        if inspect.isfunction(value) and self._own(value) is not None:
+            return [{"target": self._own(value), "how": "call", "path": []}, *self._attached(value, origin)]
+        return self._members(value) or self._borrowed(value, origin)
+
+    def _borrowed(self, value, origin):
+        """A wrapper or a context manager whose code is elsewhere shows what the source did only when it is used."""
+        kind, stand_in = type(value), self.job["standIns"].get(str(origin))
+        names = ["__enter__", "__exit__ on error"] if kind.__name__ == "_GeneratorContextManager" else []
+        ops = [{"target": origin, "how": "get", "path": [name]} for name in names]
+        if ops or stand_in is None or inspect.isclass(value):
+            return ops
+        if hasattr(kind, "__get__") and not inspect.isroutine(value) or hasattr(kind, "__set_name__"):
+            ops.append({"target": origin, "how": "get", "path": ["__get__"]})
+        if callable(value):
+            ops += [{"target": stand_in, "how": "call", "path": []}, *self._attached(value, origin)]
+        return ops
+
+    def _attached(self, wrapper, origin):
+        """The functions that a decorator hangs on its wrapper, such as `cache_info`."""
+        stand_in = self.job["standIns"].get(str(origin))
+        members = {**vars(type(wrapper)), **getattr(wrapper, "__dict__", {})}
+        found = [(n, m) for n, m in members.items() if not n.startswith("_") and inspect.isroutine(m)]
+        own = [(name, self._own(member) if inspect.isfunction(member) else None) for name, member in found]
+        return [
+            {"target": stand_in + 1 if target is None else target, "how": "call", "path": [name]}
+            for name, target in own[:MOST_ATTRIBUTES]
+            if target is not None or stand_in is not None
+        ]
+
+    def _members(self, value):
         kind = type(value)
         if kind not in self.offered:
             members = {name: member for cls in reversed(kind.__mro__) for name, member in vars(cls).items()}
@@ -77,6 +106,6 @@ class Operations:
             ways = [("get", member.fget), ("set", member.fset)]
         else:
             ways = [("get", member.func)] if type(member).__name__ == "cached_property" else [("call", member)]
-        path = [] if name == "__call__" else [name]
+        paths = [[]] if name == "__call__" else [[key] for key in spellings(name) or [name]]
         targets = [(how, self.target_of(code)) for how, code in ways]
-        return [{"target": target, "how": how, "path": path} for how, target in targets if target is not None]
+        return [{"target": t, "how": how, "path": path} for how, t in targets if t is not None for path in paths]

@@ -1,5 +1,7 @@
 """What instrumented code calls, and what has been seen of the case that is running."""
 
+import datetime
+import decimal
 import operator
 import re
 
@@ -22,10 +24,25 @@ _OPERATORS = {
     "Div": operator.truediv,
     "FloorDiv": operator.floordiv,
     "Mod": operator.mod,
+    "Pow": operator.pow,
 }
-_MUTATED = {"Lt": "LtE", "LtE": "Lt", "Gt": "GtE", "GtE": "Gt", "Add": "Sub", "Sub": "Add"}
-_MUTATED.update({"Mult": "Add", "Div": "Mult", "FloorDiv": "Div", "Mod": "FloorDiv"})
-_PLAIN = {"int", "float", "Decimal", "timedelta"}
+MUTATIONS = {
+    "Lt": ("LtE", "NotEq"),
+    "LtE": ("Lt", "Eq"),
+    "Gt": ("GtE", "NotEq"),
+    "GtE": ("Gt", "Eq"),
+    "Eq": ("LtE", "GtE"),
+    "NotEq": ("Lt", "Gt"),
+    "Add": ("Sub",),
+    "Sub": ("Add",),
+    "Mult": ("Add",),
+    "Div": ("FloorDiv",),
+    "FloorDiv": ("Div",),
+    "Mod": ("FloorDiv",),
+    "Pow": ("Mult",),
+}
+"""What each operator is mistaken for. Each mistake is a point, and they follow one another."""
+_PLAIN = {int, float, decimal.Decimal, datetime.timedelta}
 
 
 class Halt(BaseException):
@@ -43,7 +60,8 @@ class Runtime:
         self.fuel, self.mutant, self.wants_hints = fuel, mutant, wants_hints
         self.hits, self.hints = {}, {}
         self.last_point = self.obstacle = self.volatile = None
-        self.slept = 0
+        self.slept = self.ticks = 0
+        self.has_large_number = False
 
     def obstruct(self, kind, detail, slow=False):
         """Notes why the case can be no test. The code under test may catch our errors, but cannot undo this."""
@@ -72,22 +90,34 @@ class Runtime:
     def test(self, point, value):
         """A condition: `point` when true and the next when false. Its mutants take the other way."""
         truth = bool(value)
-        return not truth if self._reach(point if truth else point + 1) else value
+        point += not truth
+        hits = self.hits
+        hits[point] = hits.get(point, 0) + 1
+        return not truth if point == self.mutant else value
 
     def operate(self, point, name, left, right):
         result = _OPERATORS[name](left, right)
         if self.wants_hints and type(result) is bool:
             (self._membership if name.endswith("In") else self._compared)(left, right)
-        if name not in _MUTATED or type(left).__name__ not in _PLAIN or type(right).__name__ not in _PLAIN:
+        if type(left) not in _PLAIN or type(right) not in _PLAIN:
             return result
-        try:
-            mutated = _OPERATORS[_MUTATED[name]](left, right)
-        except (ArithmeticError, TypeError):
-            return result
-        return mutated if mutated != result and self._reach(point) else result
+        for at, mistake in enumerate(MUTATIONS.get(name, ()), point):
+            try:
+                mutated = _OPERATORS[mistake](left, right)
+            except (ArithmeticError, TypeError):
+                continue
+            if mutated != result and self._reach(at):
+                return mutated
+        return result
+
+    def bound(self, point, value):
+        """A number in a comparison, whose mutants move it each way."""
+        return value + self._reach(point) - self._reach(point + 1)
 
     def literal(self, point, value):
-        if not self._reach(point):
+        hits = self.hits
+        hits[point] = hits.get(point, 0) + 1
+        if point != self.mutant:
             return value
         return not value if type(value) is bool else f"XX{value}" if type(value) is str else value + 1
 

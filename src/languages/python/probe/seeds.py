@@ -5,8 +5,7 @@ import os
 import re
 
 from .sources import enclosing, last_name
-from .targets import KEYWORDS
-from .values import encode_literal, portable_regex
+from .values import KEYWORDS, encode_literal, portable_regex
 
 MOST_FILES = 150
 LARGEST_FILE = 200_000

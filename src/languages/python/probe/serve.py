@@ -2,6 +2,8 @@
 
 import builtins
 import copy
+import functools
+import gc
 import importlib
 import importlib.machinery
 import importlib.util
@@ -11,11 +13,11 @@ import sys
 import warnings
 
 from . import guards, instrument, surroundings
-from .analyse import without_nulls
 from .execute import Execution
 from .operations import Operations
 from .runtime import RUNTIME
 from .sources import parse_file
+from .values import without_nulls
 
 MARK = "\x1etestloop:"
 CASE_FUEL = 10_000
@@ -25,12 +27,13 @@ LARGEST_STATE = 200
 
 
 class InstrumentingLoader(importlib.machinery.SourceFileLoader):
+    tree = None
+
     def find_spec(self, name, _path=None, _target=None):
         return importlib.util.spec_from_file_location(name, self.path, loader=self) if name == self.name else None
 
     def get_code(self, _name):
-        tree = instrument.Instrumenter(parse_file(self.path), tracing=False).tree
-        return compile(tree, self.path, "exec", dont_inherit=True)
+        return compile(self.tree, self.path, "exec", dont_inherit=True)
 
 
 def restorer(module):
@@ -59,6 +62,7 @@ def restorer(module):
             (container.extend if isinstance(container, list) else container.update)(content)
         for cache in caches:
             cache.cache_clear()
+        surroundings.reset_randomness()
 
     return restore
 
@@ -83,9 +87,11 @@ def _limit_memory():
         return
 
 
-def _load(job):
+def _load(job, tree):
     sys.path.insert(0, job["importRoot"])
-    sys.meta_path.insert(0, InstrumentingLoader(job["module"], job["source"]))
+    loader = InstrumentingLoader(job["module"], job["source"])
+    loader.tree = instrument.Instrumenter(tree, tracing=False).tree
+    sys.meta_path.insert(0, loader)
     setattr(builtins, instrument.RUNTIME, RUNTIME)
     RUNTIME.reset(LOAD_FUEL)
     RUNTIME.active = RUNTIME.loading = True
@@ -98,52 +104,76 @@ def _load(job):
         RUNTIME.active = RUNTIME.loading = False
 
 
-def _observe(request, modules, operations, job):
-    # Profiling is slow, so it is kept for new finds and for the replays.
-    is_profiled = request.get("hints") or RUNTIME.world > 0
+def _answer(request, is_repeat, observe, restore, steady):
+    """
+    Profiling is slow, so it is kept for one replay, and for a find that leaves `steady`: the points which profiled
+    cases have reached without reading the clock or the like.
+    """
+    if request.get("fresh"):
+        restore()
+    seen = observe(request, RUNTIME.world == 1 and not is_repeat)
+    if request.get("hints") and not RUNTIME.obstacle and not steady.issuperset(RUNTIME.hits):
+        restore()
+        seen = observe(request, True)
+        steady.update([] if RUNTIME.volatile else RUNTIME.hits)
+    return seen
+
+
+def _observe(modules, operations, job, request, is_profiled):
     RUNTIME.reset(CASE_FUEL, request.get("mutant"), request.get("hints", False))
     execution = Execution(modules, operations, job, request.get("brief", False))
     RUNTIME.active = True
-    sys.setprofile(surroundings.profiler(job["source"]) if is_profiled else None)
+    if is_profiled:
+        sys.setprofile(surroundings.profiler(job["source"]))
     try:
         execution.run(request["steps"])
     except BaseException as error:
         RUNTIME.obstruct("waits", f"raises {type(error).__name__} when its result is looked at")
     finally:
-        sys.setprofile(None)
         RUNTIME.active = False
+        if is_profiled:
+            sys.setprofile(None)
     facts = [] if RUNTIME.obstacle else execution.facts
-    return {
+    seen = {
         "hits": list(RUNTIME.hits.items()),
         "steps": execution.steps,
         "hints": list(RUNTIME.hints.values()),
         "facts": [{key: value for key, value in fact.items() if value is not None} for fact in facts],
-        **without_nulls({"obstacle": RUNTIME.obstacle, "volatile": RUNTIME.volatile}),
     }
+    if RUNTIME.obstacle or RUNTIME.volatile:
+        seen.update(without_nulls({"obstacle": RUNTIME.obstacle, "volatile": RUNTIME.volatile}))
+    return seen
 
 
 def main(job):
     requests, answers = _take_channels()
 
+    spelled = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
     def send(message):
-        answers.write(f"{MARK}{json.dumps(message, separators=(',', ':'))}\n")
+        answers.write(f"{MARK}{spelled(message)}\n")
         answers.flush()
 
     warnings.simplefilter("ignore")
     _limit_memory()
-    operations = Operations(parse_file(job["source"]), job)
+    tree = parse_file(job["source"])
+    operations = Operations(tree, job)
+    if job["usesAsyncio"]:
+        surroundings.load_asyncio()
     surroundings.install(int(os.environ["TESTLOOP_PROBE_WORLD"]))
     surroundings.reset_randomness()
     guards.install(job["allowEffectsOnLoad"])
-    modules = _load(job)
+    modules = _load(job, tree)
     if RUNTIME.obstacle:
         send({"failed": without_nulls(RUNTIME.obstacle)})
         return
     restore = restorer(modules[0])
     send({"entries": operations.entries(modules), "hits": list(RUNTIME.hits)})
+    observe, steady = functools.partial(_observe, modules, operations, job), set()
+    gc.freeze()
+    gc.enable()
     for line in requests:
+        last = None
         for request in json.loads(line):
-            if request.get("fresh"):
-                restore()
-                surroundings.reset_randomness()
-            send(_observe(request, modules, operations, job))
+            send(_answer(request, RUNTIME.world == 1 and request["steps"] == last, observe, restore, steady))
+            last = request["steps"]

@@ -39,6 +39,13 @@ def _between(low, high):
     return {"k": "int", "min": str(low), "max": str(high)}
 
 
+def bounded(shape, limit):
+    """The shape with its whole numbers kept within a limit, if there is one."""
+    if limit and shape["k"] == "union":
+        return union([(bounded(option["shape"], limit), option["weight"]) for option in shape["options"]])
+    return _between(-limit, limit) if limit and shape == INT else shape
+
+
 def _native(kind, *samples):
     return {"k": "native", "type": kind, "samples": samples}
 
@@ -72,6 +79,11 @@ BUILT_IN = {
 }
 for _alias, _name in (("Number", "float"), ("Real", "float"), ("SupportsFloat", "float"), ("PurePath", "Path")):
     BUILT_IN[_alias] = BUILT_IN[_name]
+BUILT_IN.update(SupportsInt=INT, SupportsIndex=INT, Integral=INT, BaseException=BUILT_IN["Exception"])
+BUILT_IN.update(dict.fromkeys(("TextIO", "StringIO", "IO"), record([("initial_value", text(), False)], "io:StringIO")))
+_BYTE_STREAM = record([("initial_bytes", BUILT_IN["bytes"], False)], "io:BytesIO")
+BUILT_IN.update(BinaryIO=_BYTE_STREAM, BytesIO=_BYTE_STREAM)
+BUILT_IN["Pattern"] = _native("re:compile", "a", "[0-9]+", "[a-z]+")
 _LISTS = {"list", "List", "Sequence", "MutableSequence", "Iterable", "Collection"}
 _SETS = {"set": "set", "Set": "set", "AbstractSet": "set", "frozenset": "frozenset", "FrozenSet": "frozenset"}
 _DICTS = {"dict", "Dict", "Mapping", "MutableMapping"}
@@ -144,6 +156,8 @@ class Shapes:
 
     def _either(self, nodes, home, name, depth):
         shapes = [self.of(node, home, name, depth) for node in nodes]
+        # What nothing can build, such as a `slice`, would only spoil the cases that draw it.
+        shapes = [s for s in shapes if not s or s["k"] != "object" or s["type"] in self.classes] or shapes
         return None if None in shapes else union([(shape, 0.2 if shape == NONE else 1) for shape in shapes])
 
     def _standard(self, kind, args, home, name, depth):
@@ -158,6 +172,8 @@ class Shapes:
             return self._either(args + ([ast.Constant(None)] if kind == "Optional" else []), home, name, depth)
         if kind in ("Annotated", "Final", "Required", "NotRequired", "Mapped"):
             return arg(0, None)
+        if kind == "IO" and args and last_name(args[0]) == "bytes":
+            return _BYTE_STREAM
         if kind == "Literal":
             values = [value for value in map(encode_literal, args) if value]
             return union([({"k": "const", "value": value}, 1) for value in values]) if values else None

@@ -62,12 +62,14 @@ class Module:
         self.name = name
         self.path = path
         self.tree = parse_file(path)
-        self.bindings = {}
+        self.bindings, self.imports_within = {}, {}
         for node in ast.walk(self.tree):
             node.home = self
             if isinstance(node, ast.ImportFrom):
                 for alias in node.names:
-                    self.bindings.setdefault(alias.asname or alias.name, (self._absolute(node), alias.name))
+                    name, origin = alias.asname or alias.name, (self._absolute(node), alias.name)
+                    self.bindings.setdefault(name, origin)
+                    self.imports_within[enclosing(node, FUNCTIONS), name] = origin
             elif enclosing(node, DEFINITIONS) is None:
                 if isinstance(node, DEFINITIONS):
                     self.bindings[node.name] = node
@@ -90,7 +92,10 @@ class Module:
             owner = self.bindings.get(getattr(node.value, "id", None))
             found = (".".join(owner), node.attr) if isinstance(owner, tuple) else None
         else:
-            found = self.bindings.get(name)
+            scope = enclosing(node, FUNCTIONS)
+            while scope and (scope, name) not in self.imports_within:
+                scope = enclosing(scope, FUNCTIONS)
+            found = self.imports_within[scope, name] if scope else self.bindings.get(name)
         if not isinstance(found, tuple):
             return found
         other = self.sources.load(found[0])

@@ -1,11 +1,12 @@
 """Notices when a case reads what differs between runs or machines."""
 
-import asyncio
 import datetime
+import functools
 import itertools
 import os
 import random
 import re
+import signal
 import sys
 import time
 
@@ -13,6 +14,8 @@ from .guards import is_importing
 from .runtime import RUNTIME, Halt
 
 PATIENCE_S = 0.1
+TICK_S = 0.025
+MOST_TICKS = 4
 _READS = {
     "the clock": "datetime.now datetime.utcnow date.today datetime.today",
     "randomness": "Random.random Random.getrandbits urandom",
@@ -102,6 +105,35 @@ def _followed(base):
     return Moment
 
 
+def _wait(seconds):
+    RUNTIME.slept += seconds
+    if RUNTIME.slept > PATIENCE_S and not RUNTIME.loading:
+        RUNTIME.obstruct("waits", f"waits for more than {PATIENCE_S * 1000:.0f} ms")
+        raise Halt
+
+
+@functools.lru_cache(maxsize=None)
+def load_asyncio():
+    """It takes longer to import than all of the probe, so only projects that use it pay for it."""
+    import asyncio
+
+    async def wait(seconds, result=None):
+        _wait(seconds)
+        return await sleep(0, result)
+
+    sleep, asyncio.sleep = asyncio.sleep, wait
+    return asyncio
+
+
+def _tick(*_):
+    """Work that grows with a large argument, such as a million digits, is neither a test nor a bug."""
+    if RUNTIME.active and RUNTIME.has_large_number and not is_importing():
+        RUNTIME.ticks += 1
+        if RUNTIME.ticks == MOST_TICKS:
+            RUNTIME.obstruct("waits", "takes long over a large number")
+            raise Halt
+
+
 def install(world):
     moments = {base: _followed(base) for base in (datetime.date, datetime.datetime)}
     readings = itertools.count()
@@ -109,16 +141,6 @@ def install(world):
     def clock(value):
         moment = moments.get(type(value))
         return moment.of(value + _SHIFTS[world], next(readings)) if moment else value
-
-    def wait(seconds):
-        RUNTIME.slept += seconds
-        if RUNTIME.slept > PATIENCE_S and not RUNTIME.loading:
-            RUNTIME.obstruct("waits", f"waits for more than {PATIENCE_S * 1000:.0f} ms")
-            raise Halt
-
-    async def wait_async(seconds, result=None):
-        wait(seconds)
-        return await sleep(0, result)
 
     def variable(environ, name):
         # One world has every variable set, so that a result which hangs on one shows as unstable.
@@ -130,8 +152,11 @@ def install(world):
     ) in "time time_ns monotonic monotonic_ns perf_counter perf_counter_ns process_time localtime gmtime ctime".split():
         setattr(time, name, _Timer(getattr(time, name)))
     RUNTIME.world, RUNTIME.clock = world, clock
-    sleep, lookup = asyncio.sleep, type(os.environ).__getitem__
-    time.sleep, asyncio.sleep, type(os.environ).__getitem__ = wait, wait_async, variable
+    lookup = type(os.environ).__getitem__
+    time.sleep, type(os.environ).__getitem__ = _wait, variable
+    if hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGVTALRM, _tick)
+        signal.setitimer(signal.ITIMER_VIRTUAL, TICK_S, TICK_S)
 
 
 def reset_randomness():

@@ -1,16 +1,21 @@
 """Describes functions and classes: their names, and what their parameters take."""
 
 import ast
+import re
 
 from .guess import SURE, Guess
-from .operations import SYNTAX
-from .shapes import BUILT_IN, ENUMS, INT, KEY, Shapes, declared_fields, is_data, record, union
+from .protocols import SYNTAX, operand_count
+from .shapes import BUILT_IN, ENUMS, INT, KEY, Shapes, bounded, declared_fields, is_data, record, union
 from .sources import FUNCTIONS, enclosing, has_base, is_decorated, last_name, lineage, method_of, own_nodes
 from .usage import Usage, parameters
+from .values import KEYWORDS
 
-KEYWORDS = "**"
-"""The `type` of the record that holds a call's keyword arguments."""
 _AMBIENT = {"datetime": ("date", "datetime", "timedelta"), "decimal": ("Decimal",), "fractions": ("Fraction",)}
+
+_FUNCTION_NAME = re.compile(r"^(f|fn|fun|func|function|method|wrapped|\w+_(fn|func|function))$")
+_CALLBACK = {"k": "callback", "params": [{"k": "any"}]}
+# One function shows what a wrapper returns, and the other how often and with what it is called.
+_DECORATED = union([({**_CALLBACK, "returns": INT}, 3), (_CALLBACK, 2)])
 
 
 def returned(function):
@@ -20,6 +25,29 @@ def returned(function):
 
 def is_special(name):
     return name.startswith("__") and name.endswith("__")
+
+
+def _may_return_function(node):
+    if not isinstance(node, FUNCTIONS) or not returned(node):
+        return False
+    has_inner = any(isinstance(inner, (*FUNCTIONS, ast.Lambda)) for inner in ast.walk(node) if inner is not node)
+    return has_inner or any(_FUNCTION_NAME.match(arg.arg) for arg in parameters(node))
+
+
+def is_decorator(node):
+    """Whether it takes one function, and may return another."""
+    if not _may_return_function(node):
+        return False
+    names = [arg.arg for arg in parameters(node) if arg.arg not in ("self", "cls")]
+    return len(names) - len(node.args.defaults) <= 1 and bool(names and _FUNCTION_NAME.match(names[0]))
+
+
+def stand_ins(node, target):
+    """Targets for calling a function that `node` returns but the source does not define, and for its attributes."""
+    if target["blocker"] or not _may_return_function(node):
+        return []
+    values = {"name": "value", "shape": KEY, "optional": True, "rest": True}
+    return [{**target, "role": "helper", "params": params} for params in ([values], [])]
 
 
 class Describer:
@@ -90,8 +118,8 @@ class Describer:
         named += [(self._param(function, a, d), d is not None) for a, d in zip(spec.kwonlyargs, spec.kw_defaults)]
         if spec.kwarg:
             named += [({"name": name, "shape": KEY}, True) for name in ("a", "b")]
-        if is_special(function.name) and function.name not in ("__init__", "__new__", "__call__"):
-            return params
+        if function.name in SYNTAX:
+            return params[len(params) - operand_count(function.name) :] if params else []
         if named:
             shape = record([(param["name"], param["shape"], optional) for param, optional in named], KEYWORDS)
             types = [param.get("type") and f"{param['name']}: {param['type']}" for param, _ in named]
@@ -107,14 +135,18 @@ class Describer:
         guess = Guess(arg.arg)
         guess.ambient = self.ambient
         self.usage.study(function, arg.arg, default, guess)
+        if is_decorator(function) and _FUNCTION_NAME.match(arg.arg) and not (declared and declared.get("params")):
+            return {"name": arg.arg, "shape": _DECORATED}
         if declared:
-            return {"name": arg.arg, "shape": self._widened(declared, guess), "type": ast.unparse(arg.annotation)}
+            shape = bounded(self._widened(declared, guess), guess.limit())
+            return {"name": arg.arg, "shape": shape, "type": ast.unparse(arg.annotation)}
         if isinstance(default, ast.Attribute) and last_name(default.value) in ("time", "random"):
             guess.named.append({"k": "callback", "params": [], "returns": INT})
         if arg.arg == "other" and isinstance(function.parent, ast.ClassDef):
             guess.named.append(self.shapes.of_class(function.parent))
-            guess.vote("int", SURE / 2)
-        return {"name": arg.arg, "shape": guess.shape()}
+            base = next((kind for kind in ("tuple", "list", "set", "dict", "str") if has_base(function.parent, kind)), 0)
+            guess.vote(*((base, SURE) if base else ("int", SURE / 2)))
+        return {"name": arg.arg, "shape": bounded(guess.shape(), guess.limit())}
 
     def _widened(self, declared, guess):
         """A declared type, with the values of it that the code looks for."""
@@ -122,6 +154,11 @@ class Describer:
         spelled = repr(declared)
         if "'float'" in spelled and guess.special:
             options.append(({"k": "float", "special": True}, 1))
+        if guess.votes.get("callback") == SURE and "'callback'" not in spelled and declared["k"] != "object":
+            options.append(({**_CALLBACK, "returns": declared}, 1))
+        if guess.is_type_checked:
+            odd = {"t": "list", "items": []} if "'int'" in spelled else {"t": "int", "v": "42"}
+            options.append(({"k": "const", "value": odd, "odd": True}, 0.4))
         if declared["k"] == "str":
             options += [({"k": "const", "value": value}, 12 / len(guess.constants)) for value in guess.constants]
         return union(options)

@@ -21,6 +21,7 @@ _METHODS = {
     "date": "year month day weekday isoweekday isocalendar toordinal strftime",
     "timedelta": "days seconds microseconds total_seconds",
     "bytes": "decode",
+    "TextIO": "read readline readlines write seek",
     "Decimal": "quantize to_integral to_integral_value is_finite",
 }
 _KIND_OF_ATTRIBUTE = {name: kind for kind, names in _METHODS.items() for name in names.split()}
@@ -32,6 +33,7 @@ _TAKES = {
     "dict": "dict",
     "callback": "callable",
 }
+_SIZED = {"range", "zfill", "ljust", "rjust", "center", "factorial"}
 _KIND_OF_CALLEE = {name: kind for kind, names in _TAKES.items() for name in names.split()}
 
 
@@ -119,6 +121,8 @@ class Usage:
                 self._follow(call, guess.inner("result"))
         elif name == "isinstance" and call.args[0] is node:
             guess.guarded = True
+            branch = enclosing(call, ast.If)
+            guess.is_type_checked |= bool(branch) and any(isinstance(one, ast.Raise) for one in ast.walk(branch))
             for kind in getattr(call.args[1], "elts", [call.args[1]]):
                 self._instance_of(kind, guess)
         elif not self._passed(call, node, guess, keyword):
@@ -131,6 +135,7 @@ class Usage:
             if name in ("sum", "min", "max") and len(call.args) == 1:
                 guess.vote("list", SURE)
                 guess.inner("item").vote("number", LIKELY)
+            guess.is_size |= name in _SIZED or (name in ("round", "pow") and node not in call.args[:1])
             guess.special |= name in ("isfinite", "isnan", "isinf")
             if name in ("float", "abs", "round", "sorted", "list", "reversed"):
                 self._follow(call, guess)
@@ -197,6 +202,9 @@ class Usage:
 
     def _in_BinOp(self, parent, node, guess):
         other = parent.right if parent.left is node else parent.left
+        is_repeat = isinstance(other, (ast.List, ast.Tuple)) or isinstance(getattr(other, "value", None), (str, bytes))
+        guess.is_size |= isinstance(parent.op, (ast.Pow, ast.LShift)) and parent.right is node
+        guess.is_size |= isinstance(parent.op, ast.Mult) and is_repeat
         if isinstance(other, ast.JoinedStr) or isinstance(getattr(other, "value", None), str):
             guess.vote("str" if isinstance(parent.op, ast.Add) else "number", LIKELY)
         elif isinstance(parent.op, (ast.BitAnd, ast.BitOr, ast.BitXor, ast.LShift, ast.RShift)):
@@ -237,5 +245,6 @@ class Usage:
         guess.vote("list", SURE / 2)
 
     def _in_FormattedValue(self, parent, node, guess):
+        guess.is_size |= isinstance(parent.parent.parent, ast.FormattedValue)
         spec = ast.unparse(parent.format_spec) if parent.format_spec else ""
         guess.vote(*(("number", SURE / 2) if re.search(r"[dfe,%]'$", spec) else ("str", POSSIBLE)))

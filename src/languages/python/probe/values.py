@@ -12,6 +12,8 @@ import re
 import sys
 import uuid
 
+KEYWORDS = "**"
+"""The `type` of the record that holds a call's keyword arguments."""
 MOST_PARTS = 80
 LONGEST_TEXT = 400
 _NATIVE = {decimal.Decimal: "decimal:Decimal", fractions.Fraction: "fractions:Fraction", uuid.UUID: "uuid:UUID"}
@@ -36,6 +38,13 @@ def importable_name(cls):
 
 def encode(root):
     """The object as a literal that equals it, or None where there is none."""
+    kind = type(root)
+    if root is None or kind in (bool, float) or (kind is str and len(root) <= LONGEST_TEXT):
+        return _simple(root, kind)
+    return _encode_whole(root)
+
+
+def _encode_whole(root):
     left = MOST_PARTS
 
     def made_by(cls, fields):
@@ -128,3 +137,10 @@ def portable_regex(source, verbose):
         source = re.sub(r"(\\.|\[(?:\\.|[^\]\\])*\])|\s+|#.*", lambda match: match.group(1) or "", source)
     source = re.sub(r"\(\?P<\w+>", "(", source)
     return re.sub(r"\(\?[aiLmsux]+\)|\\[AZ]|\(\?P=\w+\)", "", source)
+
+
+def without_nulls(data):
+    """The protocol leaves out what it does not have."""
+    if isinstance(data, dict):
+        return {key: without_nulls(value) for key, value in data.items() if value is not None}
+    return [without_nulls(item) for item in data] if isinstance(data, (list, tuple)) else data

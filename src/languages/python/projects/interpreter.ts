@@ -51,11 +51,20 @@ const LAYOUTS = ["bin/python", "Scripts/python.exe", "python.exe"];
 const ON_PATH = process.platform === "win32" ? ["python", "py"] : ["python3", "python"];
 const ASKING_LIMIT_MS = 30_000;
 
+/** One call of a tool works on one `Project`, and may run its tests many times. */
+const known = new WeakMap<Project, Promise<Interpreter>>();
+
 /**
  * Finds the project's interpreter and asks it what it has. Nothing is installed and none of the project's code runs.
  * The order: an environment in the project or above it, Poetry's or Pipenv's, the active one, the one on the path.
  */
-export async function interpreterOf(project: Project, coverage = false): Promise<Interpreter> {
+export function interpreterOf(project: Project, coverage = false): Promise<Interpreter> {
+  const found = (!coverage && known.get(project)) || findInterpreter(project, coverage);
+  known.set(project, found);
+  return found;
+}
+
+async function findInterpreter(project: Project, coverage: boolean): Promise<Interpreter> {
   const manager = await managerOf(project);
   const own = (await localPython(project)) ?? (await managedPython(project, manager));
   const source = await sourceFolderOf(project.root);
