@@ -3,7 +3,7 @@ import type { PlannedTest, Target } from "../../../model/generator.ts";
 import { partsOf, type Value } from "../../../model/value.ts";
 import SYNTAX from "../probe/syntax.json" with { type: "json" };
 import type { Imports } from "./imports.ts";
-import { claim, snakeCase } from "./names.ts";
+import { claim, variableFor } from "./names.ts";
 import { KEYWORDS, type Naming, quoted, spell } from "./spell.ts";
 
 const FIRST_ITEMS = 4;
@@ -84,6 +84,7 @@ export class Body {
       ...args.filter((arg, index) => arg && isNamed(index)),
     ];
     const statements = this.#call(step, ordered).split("\n");
+    if (statements[0]?.startsWith("class ") && this.lines.at(-1)) this.lines.push("");
     const call = this.#awaited(step, statements.pop() ?? "");
     const [error] = about("error");
     // A block's own variable needs no second name, and no statement of its own.
@@ -137,7 +138,12 @@ export class Body {
     const [member = ""] = op.path;
     const receiver = on === undefined ? undefined : this.#naming.step(on);
     if (receiver && Object.hasOwn(SYNTAX, member)) {
-      const operands = [receiver, ...args.map((arg) => (/^lambda|" [+*] /.test(arg) || (/pow/.test(member) && arg[0] === "-") ? `(${arg})` : arg))];
+      const operands = [
+        receiver,
+        ...args.map((arg) =>
+          /^lambda|" [+*] /.test(arg) || (/pow/.test(member) && arg[0] === "-") ? `(${arg})` : arg,
+        ),
+      ];
       return SYNTAX[member as keyof typeof SYNTAX]
         .replace(/\b(copy|math|operator|pickle)\./g, (_, module) => `${this.#naming.use(`${module}:`)}.`)
         .replace(/\{(\d)\}/g, (_, at) => operands[Number(at)] ?? "None");
@@ -168,7 +174,8 @@ export class Body {
     if (isUsed || facts.length > 1 || (only && only.path.length > 0)) {
       const type = results.find(({ id }) => id === step.id)?.type;
       const isDecorator = steps.some(({ on, op }) => on === step.id && this.#file.decorators.includes(op.target));
-      const named = isDecorator && type === "function" ? "decorator" : type && snakeCase(type);
+      const named =
+        isDecorator && type === "function" ? "decorator" : type && variableFor(type, [...this.#variables.values()]);
       const name = claim(named && (isUsed || step.op.how === "new") ? named : "result", this.#taken);
       this.#variables.set(step.id, name);
       this.lines.push(`${name} = ${call}`);

@@ -1,6 +1,7 @@
 import { claim } from "./names.ts";
 
-const STANDARD = /^(asyncio|copy|io|math|operator|pickle|datetime|decimal|fractions|itertools|pathlib|re|sys|types|unittest\.mock|uuid|json)$/;
+const STANDARD =
+  /^(asyncio|copy|io|math|operator|pickle|datetime|decimal|fractions|itertools|pathlib|re|sys|types|unittest\.mock|uuid|json)$/;
 const IMPORT = /^(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)/gm;
 
 /** What a test file imports. Where the file exists, its own imports are reused and its names are left alone. */

@@ -41,3 +41,9 @@ export function claim(preferred: string, taken: Set<string>): string {
   taken.add(name);
   return name;
 }
+
+/** A variable for an object of that type. The second of a type is the other one. */
+export function variableFor(type: string, variables: readonly string[]): string {
+  const name = type === "_GeneratorContextManager" ? "manager" : snakeCase(type);
+  return variables.includes(name) ? `other_${name}` : name;
+}

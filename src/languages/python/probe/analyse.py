@@ -4,11 +4,11 @@ import ast
 import json
 import os
 
-from . import seeds
+from . import clocks, seeds
 from .instrument import Instrumenter, hollow
 from .sources import Module, Sources, definitions_in, parse_file
 from .targets import Describer, is_decorator, returned, stand_ins
-from .values import without_nulls
+from .values import KEYWORDS, without_nulls
 
 MOST_HELPERS = 12
 
@@ -39,6 +39,10 @@ def analyse(job):
         more = stand_ins(node, targets[index])
         places.update({index: len(targets)} if more else {})
         targets += more
+    if describer.needs_clock:
+        helpers.append({"module": len(modules), "name": "Mock", "target": len(targets), "makes": "Clock"})
+        modules.append(clocks.MODULE)
+        targets += clocks.targets(KEYWORDS)
     traced = Instrumenter(parse_file(job["source"]), tracing=True)
     names = [node.name for node in nodes if not node.name.startswith("_")]
     imports = [node for node in ast.walk(subject.tree) if isinstance(node, (ast.Import, ast.ImportFrom))]
@@ -55,7 +59,7 @@ def analyse(job):
         "modules": modules,
         "probe": {
             "helpers": helpers,
-            "returnsValue": returns_value + [True] * (len(targets) - len(nodes)),
+            "returnsValue": returns_value + [target["className"] != "Clock" for target in targets[len(nodes) :]],
             "standIns": places,
             "usesAsyncio": "asyncio" in " ".join(api["imports"]) or any(target["async"] for target in targets),
         },

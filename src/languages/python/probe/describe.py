@@ -5,12 +5,16 @@ import inspect
 import io
 import math
 import re
+import types
 
 from .values import encode
 
 MOST_SIGHTINGS = 16
 MOST_ITEMS = 4
 DEEPEST = 2
+# Their attributes are the interpreter's business, or the test's own.
+_MACHINERY = {"contextlib", "functools", "threading", "weakref", "logging", "<test>"}
+_RUNNING = (types.GeneratorType, types.CoroutineType, types.CodeType, types.FrameType, types.ModuleType)
 _ADDRESS = " at 0x"
 
 
@@ -20,6 +24,8 @@ def describe(value, path=(), passive=False):
     if literal:
         return [{"path": path, "value": literal, "approximate": _is_computed(value) or None}]
     if len(path) > DEEPEST or inspect.isroutine(value) or inspect.isclass(value) or isinstance(value, (str, bytes)):
+        return []
+    if type(value).__module__ in _MACHINERY or isinstance(value, _RUNNING):
         return []
     if isinstance(value, (io.StringIO, io.BytesIO)):
         return [] if value.closed else describe(value.getvalue(), (*path, "getvalue()"))

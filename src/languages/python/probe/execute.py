@@ -1,5 +1,6 @@
 """One run of one case."""
 
+import contextlib
 import dis
 import functools
 import inspect
@@ -27,8 +28,8 @@ _SLIPS = (
     AssertionError,
     MemoryError,
 )
-# An error in one of our callbacks, or in copying one, is not the source's.
-_CALLBACKS = decode.__code__.co_filename
+# An error in one of our callbacks, in copying one, or from entering a context twice is not the source's.
+_OURS = (decode.__code__.co_filename, contextlib.__file__)
 _COPIES = re.compile(r"pickle|deepcopy")
 _SCALARS = (type(None), bool, int, float, str, bytes)
 
@@ -194,7 +195,7 @@ class Execution:
             code.co_filename == protocols.FILE or (isinstance(error, LookupError) and name.endswith("item__"))
         )
         is_own = is_own or (is_raise and code.co_filename == protocols.FILE)
-        if not is_own and (code.co_filename == _CALLBACKS or _COPIES.search(SYNTAX.get(name, ""))):
+        if not is_own and (code.co_filename in _OURS or _COPIES.search(SYNTAX.get(name, ""))):
             RUNTIME.obstruct("waits", "needs an argument of a kind that could not be built")
             return
         if isinstance(error, _SLIPS) and not is_own and not is_protocol:

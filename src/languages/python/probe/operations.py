@@ -3,6 +3,7 @@
 import ast
 import inspect
 
+from .clocks import Clock
 from .protocols import SYNTAX, spellings
 from .sources import definitions_in
 
@@ -56,11 +57,14 @@ class Operations:
                         add(self.target_of(member), "call", [name, inner])
         for helper in self.job["helpers"]:
             if hasattr(modules[helper["module"]], helper["name"]):
-                add(helper["target"], "new", [helper["name"]], module=helper["module"], makes=helper["name"])
+                makes = helper.get("makes", helper["name"])
+                add(helper["target"], "new", [helper["name"]], module=helper["module"], makes=makes)
         return found
 
     def offers(self, value, origin):
         """What can be called on a result. `origin` is the target whose call began the chain that led to it."""
+        if type(value) is Clock:
+            return [{"target": origin + 1, "how": "set", "path": ["return_value"]}]
         if inspect.isfunction(value) and self._own(value) is not None:
             return [{"target": self._own(value), "how": "call", "path": []}, *self._attached(value, origin)]
         return self._members(value) or self._borrowed(value, origin)

@@ -37,6 +37,6 @@ def _compiled(name):
 
 def perform(name, operands):
     code, modules = _compiled(name)
-    names = {"__name__": "test", **modules, **dict(zip("abc", operands))}
+    names = {"__name__": FILE, **modules, **dict(zip("abc", operands))}
     exec(code, names)
     return names.get("result")

@@ -12,7 +12,7 @@ import os
 import sys
 import warnings
 
-from . import guards, instrument, surroundings
+from . import clocks, guards, instrument, surroundings
 from .execute import Execution
 from .operations import Operations
 from .runtime import RUNTIME
@@ -96,7 +96,7 @@ def _load(job, tree):
     RUNTIME.reset(LOAD_FUEL)
     RUNTIME.active = RUNTIME.loading = True
     try:
-        return [importlib.import_module(name) for name in job["modules"]]
+        return [clocks if name == clocks.MODULE else importlib.import_module(name) for name in job["modules"]]
     except BaseException as error:
         RUNTIME.obstruct("crash", f"{type(error).__name__}: {error}"[:300])
         return []

@@ -3,6 +3,7 @@
 import ast
 import re
 
+from . import clocks
 from .guess import SURE, Guess
 from .protocols import SYNTAX, operand_count
 from .shapes import BUILT_IN, ENUMS, INT, KEY, Shapes, bounded, declared_fields, is_data, record, union
@@ -54,6 +55,7 @@ class Describer:
     def __init__(self, subject):
         self.subject = subject
         self.shapes = Shapes()
+        self.needs_clock = False
         self.usage = Usage(self.shapes)
         imports = " ".join(
             ast.unparse(node) for node in ast.walk(subject.tree) if isinstance(node, (ast.Import, ast.ImportFrom))
@@ -114,8 +116,11 @@ class Describer:
             if default is None or spec.vararg or arg in spec.posonlyargs:
                 params.append({**param, "optional": default is not None})
             else:
-                named.append((param, True))
-        named += [(self._param(function, a, d), d is not None) for a, d in zip(spec.kwonlyargs, spec.kw_defaults)]
+                named.append((param, param["shape"] is not clocks.SHAPE))
+        named += [
+            (self._param(function, a, d), bool(d) and not clocks.is_clock(d))
+            for a, d in zip(spec.kwonlyargs, spec.kw_defaults)
+        ]
         if spec.kwarg:
             named += [({"name": name, "shape": KEY}, True) for name in ("a", "b")]
         if function.name in SYNTAX:
@@ -131,6 +136,9 @@ class Describer:
         return params
 
     def _param(self, function, arg, default):
+        if clocks.is_clock(default):
+            self.needs_clock = True
+            return {"name": arg.arg, "shape": clocks.SHAPE}
         declared = self.shapes.of(arg.annotation, function.home, arg.arg)
         guess = Guess(arg.arg)
         guess.ambient = self.ambient
@@ -140,11 +148,13 @@ class Describer:
         if declared:
             shape = bounded(self._widened(declared, guess), guess.limit())
             return {"name": arg.arg, "shape": shape, "type": ast.unparse(arg.annotation)}
-        if isinstance(default, ast.Attribute) and last_name(default.value) in ("time", "random"):
+        if isinstance(default, ast.Attribute) and last_name(default.value) == "random":
             guess.named.append({"k": "callback", "params": [], "returns": INT})
         if arg.arg == "other" and isinstance(function.parent, ast.ClassDef):
             guess.named.append(self.shapes.of_class(function.parent))
-            base = next((kind for kind in ("tuple", "list", "set", "dict", "str") if has_base(function.parent, kind)), 0)
+            base = next(
+                (kind for kind in ("tuple", "list", "set", "dict", "str") if has_base(function.parent, kind)), 0
+            )
             guess.vote(*((base, SURE) if base else ("int", SURE / 2)))
         return {"name": arg.arg, "shape": bounded(guess.shape(), guess.limit())}
 
