@@ -49,7 +49,7 @@ def analyse(job):
     api = {
         "targets": targets,
         "seeds": seeds.gather(subject, job["root"], names, job["hints"], job["header"]),
-        "points": traced.points,
+        "points": traced.points + (clocks.points() if describer.needs_clock else []),
         "imports": sorted({getattr(node, "module", None) or node.names[0].name for node in imports}),
         "types": [node.name for node in subject.tree.body if isinstance(node, ast.ClassDef)],
         "garble": [] if "nan" in ast.unparse(subject.tree).lower() else ["NaN"],

@@ -3,18 +3,30 @@
 import ast
 import re
 
+from .runtime import RUNTIME
+
 MODULE = "unittest.mock"
 SHAPE = {"k": "object", "type": "Clock"}
 _CLOCKS = re.compile(r"^(time\.)?(time|monotonic|perf_counter|process_time)(_ns)?$")
 
 
 class Clock:
-    def __init__(self, return_value):
-        self._now = return_value
+    first_point = 0
+    """Of `points()`. Moving a clock reaches no code, so without them the search would not build on such a case."""
 
-    return_value = property(fset=lambda self, now: setattr(self, "_now", now))
+    def __init__(self, return_value):
+        self._now, self._is_moved = return_value, False
+
+    def _move(self, now):
+        self._now, self._is_moved = now, RUNTIME.last_point is not None
+        if self._is_moved:
+            RUNTIME.hits[self.first_point] = 1
+
+    return_value = property(fset=_move)
 
     def __call__(self):
+        if self._is_moved:
+            RUNTIME.hits[self.first_point + 1] = RUNTIME.hits.get(self.first_point + 1, 0) + 1
         return self._now
 
     def __reduce_ex__(self, _protocol):
@@ -26,6 +38,11 @@ Mock = Clock
 
 def is_clock(default):
     return default is not None and bool(_CLOCKS.match(ast.unparse(default)))
+
+
+def points():
+    """A clock is moved after the source has had it, and is then read."""
+    return [{"line": 1, "kind": "difference", "mutable": False}] * 2
 
 
 def targets(keywords):

@@ -90,7 +90,8 @@ def _limit_memory():
 def _load(job, tree):
     sys.path.insert(0, job["importRoot"])
     loader = InstrumentingLoader(job["module"], job["source"])
-    loader.tree = instrument.Instrumenter(tree, tracing=False).tree
+    instrumented = instrument.Instrumenter(tree, tracing=False)
+    loader.tree, clocks.Clock.first_point = instrumented.tree, len(instrumented.points)
     sys.meta_path.insert(0, loader)
     setattr(builtins, instrument.RUNTIME, RUNTIME)
     RUNTIME.reset(LOAD_FUEL)
