@@ -1,4 +1,4 @@
-import type { Operation } from "../model/case.ts";
+import type { Operation, Step } from "../model/case.ts";
 import type { Api } from "../model/generator.ts";
 import { hasStrayStep, opKey } from "./cases.ts";
 import { kills, type Trial } from "./lab.ts";
@@ -7,6 +7,8 @@ import type { Duty } from "./shrink.ts";
 /** Past this many tests of one operation, a case must reach new code: killing one more mutant is not enough. */
 const TESTS_PER_OPERATION = 10;
 const COVER_WORTH = 3;
+/** An example that comes up empty wins only over one that is several times as hard to read. */
+const EMPTY_WORTH = 0.3;
 
 export interface Choice extends Duty {
   trial: Trial;
@@ -57,7 +59,10 @@ export function select(api: Api, candidates: readonly Trial[], goals: Goals): Ch
     );
     const ownKills = (trial: Trial): number[] =>
       [...trial.mutants.keys()].filter((mutant) => kills(trial, mutant) && api.points[mutant]?.target === target);
-    const example = bestBy(returning, (trial) => (1 + ownKills(trial).length) / trial.cost ** 1.5);
+    const example = bestBy(
+      returning,
+      (trial) => ((comesUpEmpty(trial) ? EMPTY_WORTH : 1) * (1 + ownKills(trial).length)) / trial.cost ** 1.5,
+    );
     if (!example) continue;
     examples.add(example);
     take(example);
@@ -73,7 +78,32 @@ export function select(api: Api, candidates: readonly Trial[], goals: Goals): Ch
       take(best);
     }
   }
-  return withoutRedundant(chosen, examples);
+  const kept = withoutRedundant(chosen, examples);
+  for (const choice of kept) {
+    const isSpare = kept.some(
+      (other) => other !== choice && !other.about && subjectOf(other.trial) === subjectOf(choice.trial),
+    );
+    if (isSpare && !examples.has(choice.trial)) choice.about = testedEarlier(api, choice);
+  }
+  return kept;
+}
+
+/** The set-up call that a case was chosen for, where its last call only shows what that did. */
+function testedEarlier(api: Api, { trial, points, mutants }: Choice): Operation | undefined {
+  const duty = [...new Set([...points, ...mutants])];
+  const shareOf = ({ op }: Step): number => duty.filter((point) => api.points[point]?.target === op.target).length;
+  const last = trial.steps.at(-1);
+  if (!last || shareOf(last) > 0 || trial.facts.some((fact) => fact.about === "error")) return undefined;
+  const [step] = trial.steps.filter(({ op }) => op.how !== "set").sort((a, b) => shareOf(b) - shareOf(a));
+  const isTested =
+    step && api.targets[step.op.target]?.role !== "helper" && shareOf(step) * 2 >= Math.max(1, duty.length);
+  return isTested ? step.op : undefined;
+}
+
+/** Whether the last call gives nothing or an empty collection, which shows little of what it is for. */
+function comesUpEmpty({ steps, facts }: Trial): boolean {
+  const { value } = facts.find((fact) => fact.step === steps.at(-1)?.id && !fact.weak) ?? {};
+  return value?.t === "unit" || value?.t === "null" || (value?.t === "list" && value.items.length === 0);
 }
 
 function subjectOf(trial: Trial): string {
