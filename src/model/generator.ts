@@ -49,6 +49,8 @@ export interface Point {
   when?: string;
   /** The index of the other way out of the same decision. */
   opposite?: number;
+  /** A branch that is taken when a value is left out. It has no opposite. */
+  isDefault?: boolean;
 }
 
 /** Literals worth trying, each list best first. */
@@ -71,6 +73,8 @@ export interface Api {
   types: string[];
   /** Texts that show a result to be made from an input of the wrong type, such as "undefined". */
   garble: string[];
+  /** Everyday numbers are floats, and an `int` is a special type that a reader would wonder at. */
+  hasExoticIntegers?: boolean;
 }
 
 export interface PlannedTest {

@@ -10,7 +10,7 @@ const ODD_COST = 5;
 /** How hard a case is on its reader. Ordinary values cost less than empty, odd or long ones. */
 export function caseCost(api: Api, steps: Case, familiar: ReadonlyMap<string, number>): number {
   const costOf = (value: Value): number =>
-    ownCost(value, familiar) + childrenOf(value).reduce((sum, child) => sum + costOf(child), 0);
+    ownCost(value, api, familiar) + childrenOf(value).reduce((sum, child) => sum + costOf(child), 0);
   let total = 0;
   for (const { op, args } of steps) {
     total += STEP_COST;
@@ -21,10 +21,10 @@ export function caseCost(api: Api, steps: Case, familiar: ReadonlyMap<string, nu
   return total;
 }
 
-function ownCost(value: Value, familiar: ReadonlyMap<string, number>): number {
+function ownCost(value: Value, api: Api, familiar: ReadonlyMap<string, number>): number {
   switch (value.t) {
     case "int":
-      return numberCost(value.v) - 0.05;
+      return numberCost(value.v) + (api.hasExoticIntegers ? 1 : -0.05);
     case "float":
       return numberCost(value.v);
     case "str":

@@ -150,3 +150,24 @@ test("the same source gives the same file", async () => {
   expect(texts[0]).toContain("describe(");
   expect(texts[1]).toBe(texts[0]);
 });
+
+test("default values are sought, and a case that races the clock is left out", async () => {
+  const source = `export function label(text, extras = {}) {
+  return [text, ...Object.keys(extras)].join();
+}
+export class Lease {
+  #end;
+  constructor(holder) {
+    this.holder = holder;
+  }
+  renew(holder) {
+    this.#end = Date.now() + 1;
+    this.holder = Date.now() < this.#end ? holder : null;
+  }
+}
+`;
+  const root = makeProject({ files: { "package.json": { type: "module" }, "lease.js": source } });
+  const result = await tools.generate(root, "lease.js");
+  expect(result.text).toMatch(/label\(["'][^"']*["']\)/);
+  expect(result.text).not.toContain(".renew(");
+});

@@ -56,6 +56,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
       seeds: await gatherSeeds(analysis, project.root, names, hints),
       imports: importsOf(file.text),
       types: file.statements.flatMap((node) => (isTypeDeclaration(node) && node.name ? [node.name.text] : [])),
+      hasExoticIntegers: true,
       garble: ["NaN", "undefined", "[object ", "=>"].filter((mark) => !isSpelledOut(file, mark)),
     },
     async probe() {

@@ -103,6 +103,8 @@ class Instrumenter {
 
   #expression(node: ts.Expression, target: number | undefined): void {
     const { parent } = node;
+    if ((ts.isParameter(parent) || ts.isBindingElement(parent)) && parent.initializer === node)
+      this.#defaultValue(node, parent.name, target);
     if (isCondition(node)) this.#decision(node, target, "test");
     else if (
       ts.isBinaryExpression(parent) &&
@@ -124,6 +126,15 @@ class Instrumenter {
     if (ts.isBinaryExpression(node) && OPERATOR.test(node.operatorToken.getText())) this.#operation(node, target);
     else if (isMutableLiteral(node))
       this.#probe(node, "literal", `${this.#point(node, target, { kind: "difference", mutable: true })}, `);
+  }
+
+  /** A branch with one way only, since nothing runs when the value is given. */
+  #defaultValue(node: ts.Expression, name: ts.BindingName, target: number | undefined): void {
+    // A function takes its name from the parameter only while it stands there bare.
+    if (ts.isFunctionLike(node) || ts.isClassExpression(node)) return;
+    const when = ts.isIdentifier(name) ? `${name.text} is left out` : undefined;
+    const point = this.#point(node, target, { kind: "branch", mutable: false, when, isDefault: true });
+    this.#wrap(node, `(${this.#call("run")}${point}), `, ")");
   }
 
   #decision(node: ts.Expression, target: number | undefined, method: "test" | "isSet"): void {

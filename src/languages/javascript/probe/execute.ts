@@ -16,6 +16,13 @@ const MOST_CALLS = 12;
 const BROWSER_GLOBAL =
   /^(window|document|navigator|location|history|\w+Storage|\w+Element|XMLHttpRequest) is not defined/;
 
+/** A recording callback's calls. Times are counted in steps begun. */
+interface Recording {
+  calls: unknown[][];
+  givenAt: number;
+  calledAt: number;
+}
+
 type Outcome = { value: unknown } | { error: unknown };
 
 /** One run of one case. */
@@ -26,7 +33,7 @@ export class Execution {
   readonly #results = new Map<number, unknown>();
   /** Results that were given to a call. To get one of those back says something; to get the same thing twice does not. */
   readonly #passed = new Set<number>();
-  readonly #recordings: unknown[][][] = [];
+  readonly #recordings: Recording[] = [];
   readonly #steps: StepResult[] = [];
   readonly #facts: Fact[] = [];
 
@@ -111,9 +118,12 @@ export class Execution {
   }
 
   #record(): (args: unknown[]) => void {
-    const calls: unknown[][] = [];
-    this.#recordings.push(calls);
-    return (args) => void calls.push(args);
+    const recording: Recording = { calls: [], givenAt: this.#steps.length, calledAt: 0 };
+    this.#recordings.push(recording);
+    return (args) => {
+      recording.calls.push(args);
+      recording.calledAt = this.#steps.length;
+    };
   }
 
   #note(step: number, about: Fact["about"], sightings: readonly Sighting[], index?: number): void {
@@ -174,15 +184,16 @@ export class Execution {
 
   #noteRecordings(): void {
     const last = this.#steps.at(-1)?.id ?? 0;
-    for (const [index, calls] of this.#recordings.entries()) {
+    for (const [index, { calls, givenAt, calledAt }] of this.#recordings.entries()) {
       const sightings =
         calls.length > MOST_CALLS ? describe(calls.length, ["length"]) : unobserved(() => describe(calls));
-      this.#note(
-        last,
-        "calls",
-        calls.length === 0 ? sightings.map((sighting) => ({ ...sighting, weak: true })) : sightings,
-        index,
-      );
+      // A callback that a set-up call used and was done with says nothing about the last call.
+      const isStale = calls.length === 0 || (calledAt === givenAt && givenAt < this.#steps.length);
+      const marked = sightings.map((sighting) => {
+        const isArity = sighting.path.length === 2 && sighting.path[1] === "length";
+        return isStale || isArity ? { ...sighting, weak: true } : sighting;
+      });
+      this.#note(last, "calls", marked, index);
     }
   }
 }

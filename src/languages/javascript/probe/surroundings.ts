@@ -3,6 +3,8 @@ import os from "node:os";
 import { intercept, obstruct, state } from "./state.ts";
 
 const CLOCKS = ["2025-03-12T10:20:30.400Z", "2093-12-31T23:59:58.999Z", "2001-07-01T00:00:01.000Z"].map(Date.parse);
+/** In the last world this much passes between two readings, so that a case which races the clock shows as unstable. */
+const STRIDE_MS = 1000;
 let draws = 0;
 
 export function resetRandomness(): void {
@@ -25,14 +27,15 @@ export function pinSurroundings(world: number): void {
       });
     }
   };
-  const now = CLOCKS[world] ?? 0;
+  let readings = 0;
+  const now = (): number => (CLOCKS[world] ?? 0) + (world === 2 ? STRIDE_MS * readings++ : 0);
   // The other worlds draw the extremes first, which is where rare outcomes lie.
   const random = (): number => {
     const spread = (0.37 + 0.618_033_988_75 * ++draws) % 1;
     return world === 0 || draws > 16 ? spread : world === 1 ? 0 : 0.999_999_9;
   };
 
-  watch(Date, ["now"], "the clock", () => now);
+  watch(Date, ["now"], "the clock", now);
   globalThis.Date = new Proxy(Date, {
     construct: (target, args, newTarget) => Reflect.construct(target, args.length > 0 ? args : [Date.now()], newTarget),
     apply: () => new Date().toString(),
