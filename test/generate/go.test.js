@@ -76,6 +76,8 @@ test("drives callbacks and the package's own errors, and blames the code for no 
     /\.Fails\(/,
     /Label.*\(fake\)/,
     /"no workers"/,
+    
+    /Hour\(.*(time\.UTC|time\.FixedZone|tt\.zone)/,
   ];
   for (const pattern of shown) expect(result.text).toMatch(pattern);
 }, 240_000);

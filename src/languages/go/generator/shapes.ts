@@ -88,6 +88,11 @@ export class Shapes {
       }
       case "pointer":
         if (info.elem === member("bytes", "Buffer")) return variant(type, "buffer");
+        if (info.elem === member("time", "Location"))
+          return union([
+            [1, variant(type, "utc")],
+            [1, variant(type, "zone")],
+          ]);
         return this.#info(info.elem).kind === "struct" || isScalar(this.#info(info.elem))
           ? this.literal({ name, type: info.elem ?? "" }, depth)
           : undefined;
@@ -187,7 +192,8 @@ export class Shapes {
           [4, TEXT],
           ...(depth < 2 ? (this.#description.asserted ?? []) : []).map((key) => this.#held({ name, type: key }, depth)),
           [0.5, { k: "bool" }],
-          [0.3, NIL],
+          // It keeps its share beside the types of a long type switch.
+          [0.3 + (this.#description.asserted?.length ?? 0) / 15, NIL],
         ]);
       case "Read/1":
         return union([

@@ -25,6 +25,8 @@ const ESCAPES: Record<string, string> = {
 };
 const UNITS = Object.entries({ Hour: 36e11, Minute: 6e10, Second: 1e9, Millisecond: 1e6 });
 const DEFAULT_TYPES = new Set(["bool", "int", "float64", "string", "rune"]);
+/** The variants that are pointers already. */
+const POINTERS = new Set(["buffer", "utc", "zone"]);
 const FORMULAS: Record<string, string> = {
   identity: "a",
   doubles: "a * 2",
@@ -84,7 +86,7 @@ export function spell(value: Value, type: TypeKey, scope: Scope): string {
   const name = forVersion(scope.description, type);
   if (value.t === "null") return "nil";
   if (value.t === "ref") return scope.step(value.step);
-  if (info.kind === "pointer" && !(value.t === "variant" && value.name === "buffer")) {
+  if (info.kind === "pointer" && !(value.t === "variant" && POINTERS.has(value.name))) {
     const inner = typed(value, info.elem ?? "", scope);
     return value.t === "record" || value.t === "list" || value.t === "map"
       ? `&${inner}`
@@ -207,6 +209,10 @@ function variant(value: Variant, type: TypeKey, scope: Scope): string {
       return `${member("testing/iotest", "ErrReader")}(${member("io", "ErrClosedPipe")})`;
     case "failing-writer":
       return `${local(FAILING_WRITER)}{}`;
+    case "utc":
+      return member("time", "UTC");
+    case "zone":
+      return `${member("time", "FixedZone")}("UTC+2", 2*60*60)`;
     case "background":
       return background;
     case "cancelled":

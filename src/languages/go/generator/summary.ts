@@ -10,6 +10,7 @@ const STAND_INS: Record<string, string> = {
   background: "ctx",
   cancelled: "a cancelled context",
   empty: "ch",
+  zone: "UTC+2",
 };
 
 /** A value in a few words, where its type is not at hand: for a test's name, or a report. */
@@ -32,6 +33,8 @@ export function summary(value: Value, description: Description): string {
       const [first] = value.items;
       if (value.name === "fails-once") return "a func that fails once";
       if (description.types[value.type]?.kind === "func") return "a func";
+      if (value.name === "as" && ["int", "float"].includes(description.types[value.type]?.kind ?? ""))
+        return plain(description, spell(value, value.type, scope));
       if (first && value.name !== "room") return inner(first);
       return STAND_INS[value.name] ?? plain(description, spell(value, value.type, scope));
     }

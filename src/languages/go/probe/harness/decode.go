@@ -49,7 +49,7 @@ func (e *execution) decode(v value, typ reflect.Type) reflect.Value {
 	case v.T == "null":
 	case v.T == "ref":
 		made.Set(e.object(v.Step, typ))
-	case typ.Kind() == reflect.Ptr && v.Name != "buffer":
+	case typ.Kind() == reflect.Ptr && v.Name != "buffer" && v.Name != "utc" && v.Name != "zone":
 		made.Set(e.decode(v, typ.Elem()).Addr())
 	case v.T == "native":
 		moment, _ := time.Parse(time.RFC3339Nano, v.text())
@@ -175,6 +175,10 @@ func standard(v value) interface{} {
 		return iotest.ErrReader(io.ErrClosedPipe)
 	case "failing-writer":
 		return failingWriter{}
+	case "utc":
+		return time.UTC
+	case "zone":
+		return time.FixedZone("UTC+2", 2*60*60)
 	case "background":
 		return context.Background()
 	case "cancelled":

@@ -118,6 +118,10 @@ func mapLiteral(v reflect.Value, room *int) seen {
 func structLiteral(v reflect.Value, room *int) seen {
 	if v.Type() == timeType {
 		moment := v.Interface().(time.Time)
+		if *room == mostParts-1 {
+			// A time on its own is compared as an instant, whatever its zone.
+			moment = moment.Round(0).UTC()
+		}
 		if moment != moment.Round(0).UTC() || moment.Year() < 1 || moment.Year() > 9999 {
 			return nil
 		}
