@@ -83,6 +83,7 @@ test("protocols are used through their syntax, and decorators on a function that
     ['"jammed"', '"shut"'],
     ["number * 2", "number * 3"],
     ["hello", "bye"],
+    ["append(item)", "append(None)"],
     ["> 30", ">= 30"],
     ["args not in results", "True"],
   ]) {

@@ -111,7 +111,7 @@ export class Body {
         .join(", ");
     }
     const { params } = this.#file.targets[op.target] as Target;
-    const hint = (params[index] ?? params.at(-1))?.name ?? "value";
+    const hint = (params[index] ?? params.at(-1))?.name.replace(/^_+/, "") || "value";
     const code = spell(value, this.#naming, hint);
     const lambda = index === 0 && this.#file.decorators.includes(op.target) && /^lambda (.*?): (.*)$/s.exec(code);
     if (lambda) {

@@ -6,6 +6,7 @@ import io
 import math
 import re
 import types
+from collections.abc import Collection, Iterator
 
 from .values import encode
 
@@ -39,7 +40,17 @@ def describe(value, path=(), passive=False):
         return [s for key in keys for s in describe(value[key], (*path, f"[{key}]"), passive)][:MOST_SIGHTINGS]
     parts = [s for name, part in _attributes(value, passive) for s in describe(part, (*path, name), passive)]
     parts.sort(key=lambda sighting: sighting["value"]["t"] in ("null", "bool"))
-    return (([] if passive else _text(value, path)) + parts)[:MOST_SIGHTINGS]
+    return (([] if passive else _text(value, path) or _items(value, path)) + parts)[:MOST_SIGHTINGS]
+
+
+def _items(value, path):
+    """What a container holds, where it has no text to show that."""
+    try:
+        is_small = isinstance(value, Collection) and not isinstance(value, Iterator) and len(value) <= MOST_SIGHTINGS
+        items = is_small and encode(list(value))
+    except Exception:
+        return []
+    return [{"path": path, "view": "items", "value": items}] if items else []
 
 
 def _text(value, path):

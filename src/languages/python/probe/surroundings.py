@@ -34,10 +34,17 @@ def profiler(source):
 
     def notice(frame, event, callee):
         what = event == "c_call" and _VOLATILE.get(getattr(callee, "__qualname__", ""))
-        if what and not (what == "the clock" and frame.f_code.co_filename == source):
+        if not what or (callee is id and _remembers_visits(frame.f_code)):
+            return
+        if not (what == "the clock" and frame.f_code.co_filename == source):
             _note(what, frame)
 
     return notice
+
+
+def _remembers_visits(code):
+    """A guard against cycles, as in a `__repr__` or a deep copy, keeps addresses to itself."""
+    return "get_ident" in code.co_names or any(re.search("memo|seen|visited", name) for name in code.co_varnames)
 
 
 def _note(what, frame):

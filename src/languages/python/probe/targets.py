@@ -1,12 +1,13 @@
 """Describes functions and classes: their names, and what their parameters take."""
 
 import ast
+import functools
 import re
 
 from . import clocks
 from .guess import SURE, Guess
 from .protocols import SYNTAX, operand_count
-from .shapes import BUILT_IN, ENUMS, INT, KEY, Shapes, bounded, declared_fields, is_data, record, union
+from .shapes import BUILT_IN, ENUMS, INT, KEY, Shapes, bounded, declared_fields, is_data, list_of, record, union
 from .sources import FUNCTIONS, enclosing, has_base, is_decorated, last_name, lineage, method_of, own_nodes
 from .usage import Usage, parameters
 from .values import KEYWORDS
@@ -19,6 +20,7 @@ _CALLBACK = {"k": "callback", "params": [{"k": "any"}]}
 _DECORATED = union([({**_CALLBACK, "returns": INT}, 3), (_CALLBACK, 2)])
 
 
+@functools.lru_cache(maxsize=None)
 def returned(function):
     nodes = own_nodes(function) if function else []
     return [node.value for node in nodes if isinstance(node, ast.Return) and node.value is not None]
@@ -132,6 +134,7 @@ class Describer:
             params.append({"name": KEYWORDS, "shape": shape, "optional": all(o for _, o in named), "type": declared})
         if spec.vararg:
             shape = self.shapes.of(spec.vararg.annotation, function.home, spec.vararg.arg)
+            shape = shape or (list_of(INT) if re.search("iterables|seqs|lists|sets", spec.vararg.arg) else None)
             params.append({"name": spec.vararg.arg, "shape": shape or KEY, "optional": True, "rest": True})
         return params
 

@@ -1,6 +1,7 @@
 """Guesses what an unannotated parameter takes, from how the code uses it, across calls and modules."""
 
 import ast
+import functools
 import re
 
 from .guess import LIKELY, POSSIBLE, SURE
@@ -41,6 +42,18 @@ def parameters(function):
     return function.args.posonlyargs + function.args.args
 
 
+@functools.lru_cache(maxsize=None)
+def _uses_in(scope):
+    """Where each variable, and each attribute of `self` as "self.name", is read."""
+    uses = {}
+    for node in ast.walk(scope):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            uses.setdefault(node.id, []).append(node)
+        elif isinstance(node, ast.Attribute) and last_name(node.value) == "self":
+            uses.setdefault(f"self.{node.attr}", []).append(node)
+    return uses
+
+
 class Usage:
     def __init__(self, shapes):
         self.shapes = shapes
@@ -54,9 +67,8 @@ class Usage:
         self._variable(function, name, guess)
 
     def _variable(self, scope, name, guess):
-        for node in ast.walk(scope):
-            if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Load):
-                self._follow(node, guess)
+        for node in _uses_in(scope).get(name, []):
+            self._follow(node, guess)
 
     def _bind(self, target, guess):
         if isinstance(target, ast.Name):
@@ -65,9 +77,7 @@ class Usage:
             shape = {"k": "tuple", "type": "tuple", "items": [KEY] * len(target.elts)}
             guess.named.append(shape)
         elif isinstance(target, ast.Attribute) and last_name(target.value) == "self":
-            for node in ast.walk(enclosing(target, ast.ClassDef) or target):
-                if isinstance(node, ast.Attribute) and node.attr == target.attr and last_name(node.value) == "self":
-                    self._follow(node, guess)
+            self._variable(enclosing(target, ast.ClassDef) or target, f"self.{target.attr}", guess)
 
     def _follow(self, node, guess):
         """`node` evaluates to the value that is being guessed."""
@@ -141,7 +151,10 @@ class Usage:
                 self._follow(call, guess)
 
     def _in_keyword(self, parent, node, guess):
-        if parent.arg and isinstance(parent.parent, ast.Call):
+        if parent.arg == "key" and (guess.nullable or last_name(parent.parent) in ("sorted", "sort", "min", "max")):
+            guess.vote("callback", SURE * 2)
+            guess.inner("result")
+        elif parent.arg and isinstance(parent.parent, ast.Call):
             self._in_Call(parent.parent, node, guess, parent.arg)
 
     def _instance_of(self, kind, guess):
