@@ -184,7 +184,7 @@ export class Body {
       if (only.value.t !== "bool") this.#assert(`(${call})`, only);
       else this.lines.push(`assert ${only.value.v ? call : negated(call, step)}`);
     } else if (only) {
-      this.#assert(/^__r?(and|or|xor)__$/.test(step.op.path[0] ?? "") ? `(${call})` : call, only);
+      this.#assert(call, only);
     } else {
       this.lines.push(discarded(call));
     }
