@@ -76,7 +76,7 @@ test("drives callbacks and the package's own errors, and blames the code for no 
     /\.Fails\(/,
     /Label.*\(fake\)/,
     /"no workers"/,
-    
+    /time\.Date\(1970, .*got\.Equal\(want\)/,
     /Hour\(.*(time\.UTC|time\.FixedZone|tt\.zone)/,
   ];
   for (const pattern of shown) expect(result.text).toMatch(pattern);

@@ -181,7 +181,9 @@ export class Catalogue implements Makers {
     if (!shape) return;
     const target = this.#add({ kind: "literal", name, reference: type, params: [slot], results: [slot] });
     // Hidden state that we made up proves nothing by crashing.
+    const needsInit = this.#functions.some((fn) => fn.receiver === base && fn.name === "Init");
     const isSound =
+      !needsInit &&
       (isExported(name) || this.description.package === "main" || !this.#isBuiltWithin(base)) &&
       fields.every(
         (field) =>
