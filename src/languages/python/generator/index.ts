@@ -71,7 +71,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     spell: (value) =>
       spell(value, { use: (qualified) => qualified.replace(/.*:/, ""), step: () => "…", recorder: () => undefined }),
     nameOf({ target, how }) {
-      const described = api.targets[target] as Target;
+      const described = outermost(api.targets[target] as Target, api.targets);
       return how === "new" ? (described.className ?? described.name) : qualifiedName(described);
     },
     async print(tests, file) {
@@ -83,4 +83,12 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     format: (testFile) => formatCommand(home, project, stage, testFile),
     typeCheck: async () => undefined,
   };
+}
+
+/** A test of a `decorator` or `wrapper` is named after the function that holds it, which is the one users know. */
+function outermost(inner: Target, targets: readonly Target[]): Target {
+  if (inner.role !== "nested" || inner.kind !== "function") return inner;
+  const holds = ({ role, kind, startLine, endLine }: Target): boolean =>
+    role === "subject" && kind === "function" && startLine <= inner.startLine && inner.endLine <= endLine;
+  return targets.find(holds) ?? inner;
 }

@@ -69,7 +69,7 @@ class Execution:
         self.modules, self.operations, self.job, self.brief = modules, operations, job, brief
         self.passed = set()
         """Results that were given to a call. To get one back says something; to get the same thing twice does not."""
-        self.origins = {}
+        self.origins, self.called = {}, set()
         self.results, self.recordings, self.steps, self.facts = {}, [], [], []
 
     def run(self, steps):
@@ -122,6 +122,10 @@ class Execution:
         earlier = None if isinstance(value, _SCALARS) else next(same, None)
         if earlier is None and not isinstance(value, _SCALARS):
             result.update(type=type(value).__name__, offers=self.operations.offers(value, self.origins[step["id"]]))
+        if step["op"]["target"] - 1 in self.job["standIns"].values() and step["on"] not in self.called:
+            # What hangs on a wrapper, such as its counts, says little before the wrapper has been called.
+            return
+        self.called.update([] if step["op"]["path"] else [step.get("on")])
         with _Unobserved():
             self._note_result(step, value, view, earlier, is_last)
             for index, subject in enumerate(subjects):
