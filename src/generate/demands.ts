@@ -42,8 +42,17 @@ export function demandsOf(api: Api, file: SourceFile | undefined, hole: Hole): D
   if (statements.length > 0 || (arms.length > 0 && others.length === 0)) return [...statements, ...arms];
 
   const unseen = others.filter((branch) => decisions.some((decision) => leavesNoTrace(decision, branch)));
-  if (unseen.length > 0) return [...arms, ...unseen.map((branch) => ({ line: first, branch, points: [] }))];
-  const ways = others.flatMap((branch) => pointsAt("branch", inSpan).map((demand) => ({ ...demand, branch })));
+  const defaultsOf = (branch: string): number[] =>
+    api.points.flatMap(({ isDefault, line, when }, index) =>
+      isDefault && inSpan(line) && when?.split(" ")[0] === branch.split(" ")[0]?.replaceAll("`", "") ? [index] : [],
+    );
+  if (unseen.length > 0)
+    return [...arms, ...unseen.map((branch) => ({ line: first, branch, points: defaultsOf(branch) }))];
+  const ways = others.flatMap((branch) =>
+    pointsAt("branch", inSpan)
+      .filter(({ points: [point = -1] }) => !api.points[point]?.isDefault)
+      .map((demand) => ({ ...demand, branch })),
+  );
   return [...pointsAt("statement", inSpan), ...arms, ...ways];
 }
 
@@ -82,7 +91,9 @@ function leavesNoTrace({ role, parts }: Node, text: string): boolean {
 /** Points come in pairs, true before false, for each operand in source order. */
 function armDemands(api: Api, file: SourceFile, { test, wanted, isMissing }: Condition): Demand[] {
   const branchesOn = (line: number): number[] =>
-    api.points.flatMap((point, index) => (point.kind === "branch" && point.line === line ? [index] : []));
+    api.points.flatMap((point, index) =>
+      point.kind === "branch" && !point.isDefault && point.line === line ? [index] : [],
+    );
   const points = (isMissing ? [[test, false] as const] : deciders(test, wanted)).map(([operand, truth]) => {
     const operands = operandsOn(file, operand.line);
     const pairs = branchesOn(operand.line);

@@ -8,7 +8,7 @@ import { hunt } from "./hunt.ts";
 import { Lab, type Setting, type Trial } from "./lab.ts";
 import type { Probe } from "./probe.ts";
 import { type Choice, type Goals, select } from "./select.ts";
-import { shrink } from "./shrink.ts";
+import { type Simplifier, shorterCases, shrink, simplerCases } from "./shrink.ts";
 import { stabilise } from "./stabilise.ts";
 import { Proposer } from "./vary.ts";
 
@@ -64,7 +64,8 @@ export async function search(setting: Search, context: Context): Promise<Finding
   context.progress("Simplifying the cases");
   allow(0.7);
   const second = select(lab.api, trialsOf(first), goals);
-  const shrunk = await shrinkAll(lab, second);
+  // Needless calls go first, since they are what a reader minds most if time runs out.
+  const shrunk = await shrinkAll(lab, await shrinkAll(lab, second, shorterCases), simplerCases);
   await challengeAll(lab, shrunk, goals);
 
   const exposed = await expose(lab, proposer, [...corpus.flawed.values()], shrunk, goals);
@@ -116,11 +117,12 @@ export function goalsFor(api: Api, covered: ReadonlySet<number>, isWanted: (line
 }
 
 /** Two at a time, which keeps both probes at work. */
-async function shrinkAll(lab: Lab, choices: readonly Choice[]): Promise<Choice[]> {
+async function shrinkAll(lab: Lab, choices: readonly Choice[], simpler: Simplifier): Promise<Choice[]> {
   const shrunk = [...choices];
   const open = choices.entries();
   const work = async (): Promise<void> => {
-    for (const [at, choice] of open) shrunk[at] = { ...choice, trial: await shrink(lab, choice.trial, choice) };
+    for (const [at, choice] of open)
+      shrunk[at] = { ...choice, trial: await shrink(lab, choice.trial, choice, simpler) };
   };
   await Promise.all([work(), work()]);
   return shrunk;

@@ -21,20 +21,22 @@ export interface Duty {
   mutants: readonly number[];
 }
 
+export type Simplifier = (lab: Lab, steps: Case) => Case[];
+
 /** The plainest case found that does the same duty. */
-export async function shrink(lab: Lab, start: Trial, duty: Duty): Promise<Trial> {
+export async function shrink(lab: Lab, start: Trial, duty: Duty, simpler: Simplifier): Promise<Trial> {
   let best = start;
   for (let round = 0; round < MOST_ROUNDS && lab.hasTime(); round++) {
-    const simpler = await firstSimpler(lab, best, duty);
-    if (!simpler) break;
-    best = simpler;
+    const found = await firstSimpler(lab, best, duty, simpler(lab, best.steps));
+    if (!found) break;
+    best = found;
   }
   return best;
 }
 
-async function firstSimpler(lab: Lab, trial: Trial, duty: Duty): Promise<Trial | undefined> {
+async function firstSimpler(lab: Lab, trial: Trial, duty: Duty, cases: Case[]): Promise<Trial | undefined> {
   const cost = lab.costOf(trial.steps);
-  const candidates = simplerCases(lab, trial.steps)
+  const candidates = cases
     .map((steps) => ({ steps, cost: lab.costOf(steps) }))
     .filter((candidate) => candidate.steps.length > 0 && candidate.cost < cost - 0.01)
     .sort((a, b) => a.cost - b.cost)
@@ -52,8 +54,11 @@ async function firstSimpler(lab: Lab, trial: Trial, duty: Duty): Promise<Trial |
   return undefined;
 }
 
-function simplerCases(lab: Lab, steps: Case): Case[] {
-  const shorter = steps.slice(0, -1).map((step) => withoutStep(steps, step.id));
+export function shorterCases(_lab: Lab, steps: Case): Case[] {
+  return steps.slice(0, -1).map((step) => withoutStep(steps, step.id));
+}
+
+export function simplerCases(lab: Lab, steps: Case): Case[] {
   const plainer = steps.flatMap(({ id, op, args }) => {
     const params = paramsOf(lab.api, op);
     const changed = args.flatMap((arg, index) =>
@@ -63,7 +68,7 @@ function simplerCases(lab: Lab, steps: Case): Case[] {
       .filter((next) => argsFit(params, next))
       .map((next) => withArgs(steps, id, next));
   });
-  return [...shorter, ...plainer, ...renamedKeys(lab, steps)];
+  return [...shorterCases(lab, steps), ...plainer, ...renamedKeys(lab, steps)];
 }
 
 /** A value that several calls share only gets simpler in all of them at once. */

@@ -57,13 +57,10 @@ test("each of parse_coverage's tasks closes its own gap alone, as the runner's n
   expect(implicitElse.generated.preview).not.toContain("negative");
   const ternary = await validate(root, "fee.js", { ...about("moon"), target: "" });
   expect(ternary).toMatchObject({ status: "passed", generated: { preview: expect.stringContaining("unserved") } });
-  expect(await validate(root, "fee.js", about("default value"))).toMatchObject({
-    status: "failed",
-    action: "manual_review_unmeasured",
-  });
+  expect(await validate(root, "fee.js", about("default value"))).toMatchObject({ status: "passed" });
   const open = (await tasksOf(root)).flatMap((task) => task.missing_branches).join();
   expect(open).toContain("amount < 0");
-  expect(open).not.toMatch(/moon|home/);
+  expect(open).not.toMatch(/moon|home|default value/);
 
   expect(await validate(root, "fee.js", about("moon"))).toMatchObject({
     status: "passed",
