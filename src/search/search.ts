@@ -52,7 +52,7 @@ export async function search(setting: Search, context: Context): Promise<Finding
   );
   const known = corpus.trials();
   const goals = await setting.goals;
-  await stabilise(known, setting.others, allow(0.3));
+  await stabilise(known, setting.others, allow(0.25));
 
   context.progress("Looking for inputs that expose small faults");
   allow(0.45);
@@ -62,7 +62,7 @@ export async function search(setting: Search, context: Context): Promise<Finding
   await challengeAll(lab, first, goals);
 
   context.progress("Simplifying the cases");
-  allow(0.7);
+  allow(0.55);
   const second = select(lab.api, trialsOf(first), goals);
   // Needless calls go first, since they are what a reader minds most if time runs out.
   const shrunk = await shrinkAll(lab, await shrinkAll(lab, second, shorterCases), simplerCases);
@@ -71,7 +71,8 @@ export async function search(setting: Search, context: Context): Promise<Finding
   const exposed = await expose(lab, proposer, [...corpus.flawed.values()], shrunk, goals);
 
   const finalists = [...new Set(trialsOf([...shrunk, ...second, ...exposed]))];
-  await stabilise(finalists, setting.others, allow(1));
+  for (const late of await stabilise(finalists, setting.others, allow(1)))
+    late.flaw = { kind: "unstable", detail: "could not be replayed within the time limit" };
   const steady = shrunk.map(({ trial }, index) => (trial.flaw ? second[index]?.trial : trial));
   const chosen = select(
     lab.api,

@@ -7,9 +7,10 @@ const UNSTABLE = "gives other results in another time zone, locale, environment 
 
 /**
  * Replays trials in other surroundings, in both orders and on the state that the others leave behind. Facts that do
- * not hold every time are removed; a trial with nothing left to say is marked as flawed.
+ * not hold every time are removed; a trial with nothing left to say is marked as flawed. Returns those that
+ * time did not allow.
  */
-export async function stabilise(trials: readonly Trial[], probes: readonly Probe[], until: number): Promise<void> {
+export async function stabilise(trials: readonly Trial[], probes: readonly Probe[], until: number): Promise<Trial[]> {
   const sound = trials.filter((trial) => !trial.flaw);
   const replays = new Map<Trial, (Observation | undefined)[]>(sound.map((trial) => [trial, []]));
   await Promise.all(
@@ -23,10 +24,11 @@ export async function stabilise(trials: readonly Trial[], probes: readonly Probe
       for (const [at, trial] of twice.entries()) replays.get(trial)?.push(observations[at]);
     }),
   );
+  const late: Trial[] = [];
   for (const [trial, observations] of replays) {
     const seen = observations.filter((observation) => observation !== undefined);
     if (seen.length < observations.length) {
-      trial.flaw = { kind: "unstable", detail: "could not be replayed within the time limit" };
+      late.push(trial);
       continue;
     }
     const facts = keepParts(trial.facts, (fact) => seen.every((observation) => holds(fact, observation.facts)));
@@ -36,6 +38,7 @@ export async function stabilise(trials: readonly Trial[], probes: readonly Probe
     else if (fails || !carriesTest(trial.steps, facts)) trial.flaw = { kind: "unstable", detail: UNSTABLE };
     else keepOnly(trial, facts);
   }
+  return late;
 }
 
 function keepOnly(trial: Trial, facts: Fact[]): void {
