@@ -15,7 +15,8 @@ const note = (what: string): string => `The existing tests ${what}, so the cover
 /** What is reached already by the file that we add to, and by those that are named after the source or import it. */
 export async function measureBaseline({ bench, language, file }: Session, context: Context): Promise<Baseline> {
   const related = await (await language.projects()).testsOf(bench.project, bench.source);
-  const own = file.existing?.trim() ? [file.path] : [];
+  const holdsTests = file.path === bench.source ? related.includes(file.path) : file.existing?.trim();
+  const own = holdsTests ? [file.path] : [];
   const others = related.filter((path) => path !== file.path);
   const measure = async (paths: string[]): Promise<Baseline> =>
     paths.length === 0 ? { reached: new Set(), notes: [] } : traceTests(bench, paths, context);

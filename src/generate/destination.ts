@@ -28,9 +28,11 @@ async function choose(
   language: Language,
   asked?: string,
 ): Promise<Destination> {
+  const mayHoldTests = (await language.source()).isTestCode !== undefined;
   if (asked !== undefined) {
     const path = await real(asked);
-    if (path === source) throw new UserError(`${asked} is the source file itself.`, "Name another file for the tests.");
+    if (path === source && !mayHoldTests)
+      throw new UserError(`${asked} is the source file itself.`, "Name another file for the tests.");
     if (languageOf(path, [language]) === undefined) {
       throw new UserError(
         `${asked} cannot hold these tests.`,
@@ -46,7 +48,8 @@ async function choose(
     return read(path);
   }
   const usual = await read(await (await language.projects()).testFileFor(project, source));
-  if (usual.existing === undefined || usual.existing.slice(0, 500).includes(HEADER)) return usual;
+  if (usual.path === source || usual.existing === undefined || usual.existing.slice(0, 500).includes(HEADER))
+    return usual;
   return read(subject.besideTestFile(usual.path));
 }
 

@@ -2,7 +2,7 @@ import type { Context } from "../model/context.ts";
 import { type Attempt, fullName, type Run } from "../model/run.ts";
 import { clip } from "../model/text.ts";
 import type { ProjectRun } from "../run/execute.ts";
-import { withOldBytes } from "./insertion.ts";
+import { addsOnlyTests, withOldBytes } from "./insertion.ts";
 import { challenge } from "./mutants.ts";
 import type { Session } from "./session.ts";
 
@@ -42,9 +42,14 @@ export class Gate {
 
   /** Leaves the text in the copy. */
   async pass(offered: string, context: Context): Promise<Passed | Refused> {
-    const { bench, file } = this.#session;
+    const { bench, file, language } = this.#session;
     const text = withOldBytes(file.existing ?? "", offered);
     if (text === undefined) return { fault: "it changes or drops lines of the existing test file" };
+    if (
+      file.path === bench.source &&
+      !(await addsOnlyTests(file.path, file.existing ?? "", text, await language.source()))
+    )
+      return { fault: "it adds code other than tests to the source file" };
     await bench.stage.write(file.path, text);
     const first = await bench.run([file.path], context);
     const fault = this.#faultIn(first);
@@ -98,7 +103,11 @@ export class Gate {
 
   async #idleness(reached: ReadonlySet<number>, context: Context): Promise<string | undefined> {
     const { bench, file } = this.#session;
-    const hollow = await bench.runAgainst(await bench.subject.hollowed(), [file.path], context);
+    const hollow = await bench.runAgainst(
+      await bench.subject.hollowed(await bench.read(bench.source)),
+      [file.path],
+      context,
+    );
     if (hollow.timedOut) return OUT_OF_TIME;
     if (hollow.errors.length === 0)
       return this.notices(hollow) ? undefined : "it passes even when every function of the source does nothing";

@@ -1,4 +1,5 @@
 import type { Source } from "../model/language.ts";
+import { type Node, walk } from "../model/outline.ts";
 
 const BOM = "\ufeff";
 const linesOf = (text: string): string[] => (text.replace(BOM, "").match(/[^\n]*\n|[^\n]+/g) ?? []) as string[];
@@ -32,13 +33,26 @@ export function withOldBytes(before: string, after: string): string | undefined 
 /** The whole test file, from a text that is one already or is to go at its end. Imports that it repeats are left out. */
 export async function wholeFile(path: string, before: string, text: string, source: Source): Promise<string> {
   if (align(before, text)) return text;
-  const topOf = async (code: string): Promise<{ text: string; start: number; end: number }[]> =>
-    (await source.outline(path, code)).root.children;
-  const known = new Set((await topOf(before.replace(BOM, ""))).map((node) => gist(node.text)));
+  const topOf = async (code: string): Promise<Node[]> => (await source.outline(path, code)).root.children;
+  const old = await topOf(before.replace(BOM, ""));
+  // What marks code as a test belongs to the item after it, and is no repeat.
+  const known = new Set(old.filter((node) => !source.isTestCode?.(node)).map((node) => gist(node.text)));
   let rest = text.replace(BOM, "");
   for (const node of (await topOf(rest)).toReversed())
     if (known.has(gist(node.text))) rest = rest.slice(0, node.start) + rest.slice(node.end);
   return `${before}${before.endsWith("\n") ? "" : "\n"}\n${rest.replace(/^\s*\n/, "")}`;
+}
+
+/** For tests that live in their source file: whether all that is built without them is as it was. */
+export async function addsOnlyTests(path: string, before: string, after: string, source: Source): Promise<boolean> {
+  const isTest = (node: Node): boolean => source.isTestCode?.(node) ?? false;
+  const pieces = (node: Node): string[] => {
+    if (isTest(node)) return [];
+    return node.role === "module" || [...walk(node)].some(isTest) ? node.children.flatMap(pieces) : [node.text];
+  };
+  const codeOf = async (text: string): Promise<string> =>
+    JSON.stringify(pieces((await source.outline(path, text.replace(BOM, ""))).root));
+  return (await codeOf(before)) === (await codeOf(after));
 }
 
 function gist(code: string): string {

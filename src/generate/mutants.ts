@@ -1,4 +1,4 @@
-import type { SourceFile } from "../gaps/sources.ts";
+import { openSource, type SourceFile } from "../gaps/sources.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
 import { enclosing, type Node, walk } from "../model/outline.ts";
 import type { Run } from "../model/run.ts";
@@ -37,11 +37,13 @@ export interface Challenge {
 
 /** Runs the staged test file against small faults on some lines, one real run each, as far as time allows. */
 export async function challenge(
-  { bench, outlined, file }: Session,
+  { bench, file }: Session,
   lines: ReadonlySet<number>,
   notices: (run: Run) => boolean,
   context: Context,
 ): Promise<Challenge> {
+  // The copy, since the tests may have been added to the source file.
+  const outlined = await openSource(bench.stage.locate(bench.source), context);
   const all = outlined ? mutantsOn(outlined, lines) : [];
   const result: Challenge = { killed: 0, survivors: [], untried: all.length };
   for (const mutant of spread(all)) {
@@ -65,7 +67,8 @@ function spread(mutants: readonly Mutant[]): Mutant[] {
 function mutantsOn(file: SourceFile, lines: ReadonlySet<number>): Mutant[] {
   const source = file.lines.join("\n");
   return [...walk(file.outline.root)].flatMap((node) => {
-    const edit = lines.has(node.line) && enclosing(node, "function") ? editOf(node, source) : undefined;
+    const isMutable = lines.has(node.line) && enclosing(node, "function") && !file.source.isTestCode?.(node);
+    const edit = isMutable ? editOf(node, source) : undefined;
     if (!edit) return [];
     const head = source.slice(0, edit.start);
     const text = head + edit.text + source.slice(edit.end);

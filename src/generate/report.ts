@@ -1,7 +1,8 @@
 import type { Case } from "../model/case.ts";
 import { type Api, type PlannedTest, qualifiedName, type Subject } from "../model/generator.ts";
 import { clip } from "../model/text.ts";
-import { paramsOf, valuesIn } from "../search/cases.ts";
+import type { Value } from "../model/value.ts";
+import { needs, paramsOf, valuesIn } from "../search/cases.ts";
 import type { Trial } from "../search/lab.ts";
 import type { Findings } from "../search/search.ts";
 import { isOdd, paramAt } from "../search/shapes.ts";
@@ -154,13 +155,17 @@ function isWellTyped(api: Api, steps: Case): boolean {
   return isDeclared && !valuesIn(steps).some((value) => value.t === "callback" && value.does !== "records");
 }
 
+/** One call as it is; several as statements, with a letter for each result that a later one uses. */
 function callText(subject: Subject, steps: Case): string {
-  const calls = steps.map(({ op, args, on }) => {
-    const name =
-      on === undefined
-        ? `${op.how === "new" ? "new " : ""}${subject.nameOf(op)}`
-        : op.path.map((key) => `.${key}`).join("");
-    return `${on === undefined ? "; " : ""}${name}${op.how === "get" ? "" : `(${args.map(subject.spell).join(", ")})`}`;
+  const used = steps.filter(({ id }) => steps.some((step) => needs(step).includes(id)));
+  const letterOf = (id: number): string => String.fromCharCode(97 + used.findIndex((step) => step.id === id));
+  const spell = (value: Value): string => (value.t === "ref" ? letterOf(value.step) : subject.spell(value));
+  const calls = steps.map((step) => {
+    const { id, op, args, on } = step;
+    const prefix = (op.how === "new" && subject.newPrefix) || "";
+    const name = on === undefined ? prefix + subject.nameOf(op) : [letterOf(on), ...op.path].join(".");
+    const call = op.how === "get" ? name : `${name}(${args.map(spell).join(", ")})`;
+    return used.includes(step) ? `${letterOf(id)} = ${call}` : call;
   });
-  return clip(calls.join("").slice(2), 200);
+  return clip(calls.join("; "), 200);
 }

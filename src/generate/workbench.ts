@@ -112,7 +112,11 @@ export class Workbench {
   async trace(testFiles: readonly string[], context: Context): Promise<{ run: ProjectRun; reached: Set<number> }> {
     const hitsFile = join(this.stage.scratch, `hits-${this.#traces++}.txt`);
     await writeFile(hitsFile, "");
-    const run = await this.runAgainst(await this.subject.traced(hitsFile), testFiles, context);
+    const run = await this.runAgainst(
+      await this.subject.traced(hitsFile, await this.read(this.source)),
+      testFiles,
+      context,
+    );
     const lines = (await readFile(hitsFile, "utf8")).split(/\r?\n/);
     return { run, reached: new Set(lines.filter(Boolean).map(Number)) };
   }

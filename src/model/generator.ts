@@ -146,13 +146,18 @@ export interface Subject {
   api: Api;
   /** Builds the instrumented code, and returns the command that speaks the probe protocol. */
   probe(): Promise<Command>;
-  /** The source file's text, changed so that under any runner it appends each point it reaches to a file, a line each. */
-  traced(hitsFile: string): Promise<string>;
+  /**
+   * The source file's text, changed so that under any runner it appends each point it reaches to a file, a line each.
+   * `text` is what the file holds by now, which is more than was analysed where tests were added to it.
+   */
+  traced(hitsFile: string, text: string): Promise<string>;
   /** The source file's text with every function's work taken out. A test that asserts anything fails on it. */
-  hollowed(): Promise<string>;
+  hollowed(text: string): Promise<string>;
   spell(value: Value): string;
   /** The name that a reader knows an operation by. */
   nameOf(op: Operation): string;
+  /** What the language puts before the call of a constructor. */
+  newPrefix?: string;
   /** The whole test file, in each way that might load in this project, likeliest first. */
   print(tests: readonly PlannedTest[], file: TestFile): Promise<Printed[]>;
   /** Where tests go when a person's file has the usual name. */

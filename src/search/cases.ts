@@ -22,7 +22,7 @@ export function valuesIn(steps: Case): Value[] {
   return steps.flatMap((step) => step.args.flatMap(partsOf));
 }
 
-function needs(step: Step): number[] {
+export function needs(step: Step): number[] {
   const refs = step.args.flatMap(partsOf).flatMap((value) => (value.t === "ref" ? [value.step] : []));
   return step.on === undefined ? refs : [step.on, ...refs];
 }

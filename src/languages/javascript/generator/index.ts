@@ -83,6 +83,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
       const text = instrument(file, "trace").code.toString().replace(/^#!.*/, "");
       return `// @ts-nocheck\n${text}\n${traceRuntime.replace('"HITS_FILE"', () => JSON.stringify(hitsFile))}`;
     },
+    newPrefix: "new ",
     hollowed: async () => hollowed(file),
     spell: (value) =>
       flat(

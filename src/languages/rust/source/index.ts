@@ -41,8 +41,10 @@ function describe(node: Node): FunctionOutline {
 /** Whether an item around the node is marked `#[test]`, `#[cfg(test)]` or the like. */
 function isTestCode(start: Node): boolean {
   return [...lineage(start)].some((node) => {
-    const siblings = node.type.endsWith("_item") ? (node.parent?.children ?? []) : [];
-    for (let at = siblings.indexOf(node) - 1; siblings[at]?.type === "attribute_item"; at--) {
+    const siblings = /_item$|^use_declaration$/.test(node.type) ? (node.parent?.children ?? []) : [];
+    let item = siblings.indexOf(node);
+    while (siblings[item]?.type === "attribute_item") item++;
+    for (let at = item - 1; siblings[at]?.type === "attribute_item"; at--) {
       if (/^#\[(?:cfg\((?:all\()?test\b|(?:\w+::)*(?:rs)?test\b)/.test(siblings[at]?.text ?? "")) return true;
     }
     return false;
