@@ -1,0 +1,25 @@
+/** A module as its build tool compiles it. Paths lie in the copy, in our cache or in the tool's own. */
+export interface Build {
+  /** The `java` program of the JDK that the build uses, and that JDK's major version. */
+  java: string;
+  jdk: number;
+  /** The module's folder. */
+  module: string;
+  /** The version of the language that tests are written in, such as 8 or 17. */
+  level: number;
+  /** 5 stands for Jupiter, whatever its version. */
+  junit: 4 | 5;
+  /** Such as "5.11.4" or "4.12". */
+  junitVersion: string;
+  /** Whether junit-jupiter-params is there. */
+  hasParams: boolean;
+  /** The module's compiled classes, then all that its tests can use. */
+  classPath: string[];
+  /** What only running tests needs, such as JUnit's launcher. */
+  runPath: string[];
+  sourceRoots: string[];
+  testRoots: string[];
+  /** For javac, on the module's own code and on its tests: encoding, language level, annotation processors. */
+  options: string[];
+  testOptions: string[];
+}
