@@ -56,7 +56,9 @@ export class Gate {
     if (fault) return { fault, run: first };
     const typeFault = await this.#typeFault();
     if (typeFault) return { fault: typeFault };
-    const { run: second, reached } = await bench.trace([file.path], context);
+    const { run: traced, reached } = await bench.trace([file.path], context);
+    // A run without the build tool lacks its settings and may name tests otherwise, so it cannot refuse a file.
+    const second = bench.subject.tracePlan && this.#faultIn(traced) ? await bench.run([file.path], context) : traced;
     const relapse = this.#faultIn(second);
     if (relapse) return { fault: `on a second run, ${relapse}`, run: second };
     const idleness = await this.#idleness(reached, context);

@@ -4,12 +4,14 @@ import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import type { Generator, Stage, Subject, TestFile } from "../model/generator.ts";
 import type { Command, Project } from "../model/project.ts";
-import { type ProjectRun, runnerFor, runProject } from "../run/execute.ts";
+import { type ProjectRun, type RunOptions, runnerFor, runProject } from "../run/execute.ts";
 import { readText } from "../system/files.ts";
 import { captureCommand } from "../system/process.ts";
 import { openSandbox, UNCONFINED } from "../system/sandbox.ts";
 import { loadSettings } from "../system/settings.ts";
 import { copyWorkspace } from "../system/workspace.ts";
+
+type Shortcut = RunOptions["shortcut"];
 
 /** A source file, and what can write tests for it. */
 export interface Job {
@@ -102,9 +104,9 @@ export class Workbench {
   }
 
   /** Runs test files with the project's own runner. */
-  run(testFiles: readonly string[], context: Context): Promise<ProjectRun> {
+  run(testFiles: readonly string[], context: Context, shortcut?: Shortcut): Promise<ProjectRun> {
     const { locate, scratch } = this.stage;
-    const options = { reportDir: join(scratch, "reports"), confine: this.confine };
+    const options = { reportDir: join(scratch, "reports"), confine: this.confine, shortcut };
     return runProject(this.#copiedProject, { paths: testFiles.map(locate) }, options, context);
   }
 
@@ -116,17 +118,23 @@ export class Workbench {
       await this.subject.traced(hitsFile, await this.read(this.source)),
       testFiles,
       context,
+      async (reportDir) => this.subject.tracePlan?.(testFiles.map(this.stage.locate), reportDir),
     );
     const lines = (await readFile(hitsFile, "utf8")).split(/\r?\n/);
     return { run, reached: new Set(lines.filter(Boolean).map(Number)) };
   }
 
   /** Runs test files with another text in place of the source file. */
-  async runAgainst(sourceText: string, testFiles: readonly string[], context: Context): Promise<ProjectRun> {
+  async runAgainst(
+    sourceText: string,
+    testFiles: readonly string[],
+    context: Context,
+    shortcut?: Shortcut,
+  ): Promise<ProjectRun> {
     const before = await this.read(this.source);
     await this.stage.write(this.source, sourceText);
     try {
-      return await this.run(testFiles, context);
+      return await this.run(testFiles, context, shortcut);
     } finally {
       await this.stage.write(this.source, before);
     }

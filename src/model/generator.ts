@@ -1,6 +1,6 @@
 import type { Case, Fact, Operation, StepResult } from "./case.ts";
 import type { Command, Project } from "./project.ts";
-import type { TestId } from "./run.ts";
+import type { Plan, TestId } from "./run.ts";
 import type { Shape, Value } from "./value.ts";
 
 export interface Param {
@@ -153,6 +153,8 @@ export interface Subject {
   traced(hitsFile: string, text: string): Promise<string>;
   /** The source file's text with every function's work taken out. A test that asserts anything fails on it. */
   hollowed(text: string): Promise<string>;
+  /** A quicker way than the runner's to run test files of the copy against the traced source, where there is one. */
+  tracePlan?(testFiles: readonly string[], reportDir: string): Promise<Plan | undefined>;
   spell(value: Value): string;
   /** The name that a reader knows an operation by. */
   nameOf(op: Operation): string;

@@ -24,6 +24,8 @@ export interface RunOptions {
   reportDir?: string;
   /** Wraps each command in a sandbox. A confined run builds nothing, and keeps its temporary files in `reportDir`. */
   confine?: (command: Command) => Command;
+  /** Stands in for the runner's plan, where it gives one. */
+  shortcut?: (reportDir: string) => Promise<Plan | undefined>;
 }
 
 export interface ProjectRun extends Run {
@@ -76,7 +78,9 @@ export async function runProject(
   const { coverage = false, verbose = false } = options;
   const reportDir = await freshFolder(options.reportDir);
   const runner = await runnerFor(project, context);
-  const plan = await configured(await runner.plan(project, selection, { coverage, verbose, reportDir }), project);
+  const planned =
+    (await options.shortcut?.(reportDir)) ?? (await runner.plan(project, selection, { coverage, verbose, reportDir }));
+  const plan = await configured(planned, project);
   const placing = { languages: context.plugins.languages, root: project.root };
   const reports = await Promise.all(plan.results.map((source) => expectReport(source, placing, context)));
   const { coverageReport: expected } = plan;

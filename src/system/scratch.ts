@@ -27,8 +27,17 @@ export async function withScratch<T>(work: (folder: string) => Promise<T>): Prom
 
 /** A new private folder for files that an answer names: logs, reports, whole results. It is kept for three days. */
 export async function keptFolder(): Promise<string> {
-  const parent = await area("results", async (_, path) => Date.now() - (await lstat(path)).mtimeMs > KEEP_MS);
+  const parent = await area("results", isOld);
   return mkdtemp(join(parent, "r-"));
+}
+
+/** A private folder for what is costly to make. An entry goes once its time of change is three days old. */
+export function cacheFolder(): Promise<string> {
+  return area("cache", isOld);
+}
+
+async function isOld(_entry: string, path: string): Promise<boolean> {
+  return Date.now() - (await lstat(path)).mtimeMs > KEEP_MS;
 }
 
 /** Stores `text` in a kept folder and returns its path. */

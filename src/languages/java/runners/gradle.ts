@@ -7,7 +7,7 @@ import { commandsOf } from "./launcher.ts";
 import type { Filter, Scope } from "./selection.ts";
 
 /** Set as properties, which a version that lacks the feature ignores. */
-const ALONE = [
+export const ALONE = [
   "--no-daemon",
   "-Dorg.gradle.configuration-cache=false",
   "-Dorg.gradle.unsafe.isolated-projects=false",

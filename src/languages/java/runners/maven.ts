@@ -13,8 +13,11 @@ const JACOCO = "0.8.14";
 const AGENT = `org.jacoco.agent-${JACOCO}-runtime.jar`;
 const FETCH_LIMIT_MS = 90_000;
 /** The second hides downloads, also in versions that have no --no-transfer-progress. */
-const BATCH = ["-B", "-Dorg.slf4j.simpleLogger.log.org.apache.maven.cli.transfer.Slf4jMavenTransferListener=warn"];
-const ALWAYS = [
+export const BATCH = [
+  "-B",
+  "-Dorg.slf4j.simpleLogger.log.org.apache.maven.cli.transfer.Slf4jMavenTransferListener=warn",
+];
+export const ALWAYS = [
   "-DtrimStackTrace=false",
   "-DfailIfNoTests=false",
   "-Dmaven.build.cache.enabled=false",

@@ -50,7 +50,7 @@ final class Hints {
 
   static void sought(Object within, Object part) {
     Object text = plain(within);
-    Object sought = part instanceof Integer ? plain((char) (int) (Integer) part) : plain(part);
+    Object sought = plain(part);
     if (text instanceof String && sought instanceof String) add("sought", sought, text);
   }
 

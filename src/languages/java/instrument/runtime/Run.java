@@ -41,6 +41,9 @@ public final class Run {
   /** Set while the probe reads a value. A test that does not look must not be credited with those points. */
   public static boolean looking;
 
+  /** A class was stopped while it loaded, and stays broken until there is a new `Loader`. */
+  public static boolean isSpoiled;
+
   static int mutant = -1;
   static boolean wantsHints;
   static boolean allowsEffectsOnLoad;
@@ -93,6 +96,7 @@ public final class Run {
 
   static Abort abort(String kind, String detail) {
     if (obstacle == null) obstacle = new Obstacle(kind, detail);
+    isSpoiled |= isLoading();
     fuel = 0;
     refills = REFILLS_WHILE_LOADING;
     return new Abort(detail);

@@ -1,0 +1,131 @@
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { delimiter, dirname, join } from "node:path";
+import { UserError } from "../../../model/errors.ts";
+import type { Captured, Host } from "../../../model/generator.ts";
+import type { Project } from "../../../model/project.ts";
+import { clip } from "../../../model/text.ts";
+import { assetPath } from "../../../system/assets.ts";
+import { isInside } from "../../../system/files.ts";
+import { moduleOf, toolOf } from "../projects/builds.ts";
+import { sourceRootOf, testFileFor } from "../projects/layout.ts";
+import { ALONE } from "../runners/gradle.ts";
+import { commandsOf } from "../runners/launcher.ts";
+import { ALWAYS, BATCH, mavenArguments } from "../runners/maven.ts";
+import { quickStart } from "./java.ts";
+import type { Layout } from "./types.ts";
+
+/** Surefire fetches what runs JUnit only once it has a class to run. This one runs nothing. */
+const EMPTY_TEST = "TestloopEmptyTest";
+const KEPT_OPTION =
+  /^(-source|--source|--release|-encoding|-parameters|--enable-preview|-proc:\w+|-processor|-processorpath|--processor-path|-A.*|--add-exports.*)$/;
+
+/** Has the build tool compile the copy of a source's module, and say how it did. */
+export async function askBuild(project: Project, source: string, host: Host): Promise<Layout> {
+  return (await toolOf(project.root)) === "maven" ? askMaven(project, source, host) : askGradle(project, source, host);
+}
+
+async function askMaven(project: Project, source: string, { locate, capture }: Host): Promise<Layout> {
+  const root = locate(project.root);
+  const module = locate((await moduleOf(source)) ?? project.root);
+  const empty = locate(join(await sourceRootOf(await testFileFor(project, source)), `${EMPTY_TEST}.java`));
+  await mkdir(dirname(empty), { recursive: true });
+  await writeFile(empty, `class ${EMPTY_TEST} {}\n`);
+  const scope = { modules: module === root ? [] : [module], filters: [{ owner: EMPTY_TEST }], files: [] };
+  const command = (await commandsOf("maven", root))([...BATCH, "-X", ...mavenArguments(root, scope), ...ALWAYS]);
+  const result = await capture({ ...command, env: { JAVA_TOOL_OPTIONS: quickStart() } });
+  await rm(empty);
+
+  const calls = compilerCalls(result.stdout);
+  const callOn = (file: string): Option[] | undefined =>
+    calls.findLast((call) => pathsOf(call, "-sourcepath").some((folder) => isInside(file, folder)));
+  const [main, test] = [callOn(locate(source)), callOn(empty)];
+  // Checks of style or licence may object to the empty class, and a failure after it has compiled costs nothing.
+  if (!main || !test || result.timedOut || result.stdout.includes("COMPILATION ERROR"))
+    throw failure("Maven", result, source, (text) => text.replaceAll(root, project.root));
+  const used = (call: Option[]): string[] => pathsOf(call, "-classpath", "--module-path");
+  const [testClasses = ""] = pathsOf(test, "-d");
+  const provider = [...result.stdout.matchAll(/^\[DEBUG\] provider classpath: +(.*)/gim)].at(-1)?.[1] ?? "";
+  return {
+    tool: "maven",
+    javaHome: /^Java (?:version: .*, runtime|home): (.*)/m.exec(result.stdout)?.[1]?.trim() ?? "",
+    classPath: [...new Set([...pathsOf(main, "-d"), ...used(test), ...used(main)])].filter(
+      (one) => one !== testClasses,
+    ),
+    runPath: [
+      testClasses,
+      ...provider
+        .trim()
+        .split("  ")
+        .filter((jar) => /[\\/]junit-[^\\/]*$/.test(jar)),
+    ],
+    sourceRoots: pathsOf(main, "-sourcepath"),
+    testRoots: pathsOf(test, "-sourcepath"),
+    options: kept(main),
+    testOptions: kept(test),
+  };
+}
+
+type Option = [name: string, value?: string];
+
+/** The options of each run of javac, from Maven's debug log, which quotes nothing. */
+function compilerCalls(log: string): Option[][] {
+  return [...log.matchAll(/^\[DEBUG\] Command line options:\s+\[DEBUG\] (.*)/gm)].map(([, line = ""]) =>
+    optionsIn(line.trim()),
+  );
+}
+
+function optionsIn(line: string): Option[] {
+  return line.split(/ (?=--?[a-zA-Z])/).map((part) => {
+    const space = part.indexOf(" ");
+    return space < 0 || part.startsWith("-A") ? [part] : [part.slice(0, space), part.slice(space + 1)];
+  });
+}
+
+function pathsOf(call: readonly Option[], ...names: string[]): string[] {
+  return call.flatMap(([name, value = ""]) => (names.includes(name) ? value.split(delimiter).filter(Boolean) : []));
+}
+
+/** Those that decide what compiles, and none that makes a warning an error or adds a checker. */
+function kept(call: readonly Option[]): string[] {
+  return call.flatMap(([name, value]) => (!KEPT_OPTION.test(name) ? [] : value ? [name, value] : [name]));
+}
+
+async function askGradle(project: Project, source: string, { locate, capture }: Host): Promise<Layout> {
+  const root = locate(project.root);
+  const answer = join(dirname(locate(project.workspaceRoot)), "layout.json");
+  const command = (await commandsOf("gradle", root))([
+    ...["testloopDescribe", "--console=plain", ...ALONE],
+    ...["--init-script", assetPath("languages/java/build/describe.init.gradle")],
+    ...[`-Dtestloop.source=${locate(source)}`, `-Dtestloop.answer=${answer}`],
+  ]);
+  const result = await capture({ ...command, env: { JAVA_TOOL_OPTIONS: quickStart() } });
+  if (result.code !== 0) throw failure("Gradle", result, source, (text) => text.replaceAll(root, project.root));
+  const layout = JSON.parse(await readFile(answer, "utf8")) as Layout;
+  const keep = (all: readonly string[]): string[] => kept(optionsIn(all.join(" ")));
+  return { ...layout, tool: "gradle", options: keep(layout.options), testOptions: keep(layout.testOptions) };
+}
+
+function failure(tool: string, result: Captured, source: string, original: (text: string) => string): UserError {
+  if (result.timedOut) {
+    return new UserError(
+      `The time limit passed while ${tool} was building the project.`,
+      "What it fetched is kept, so call again, or raise time_limit_s.",
+    );
+  }
+  const output = `${result.stdout}\n${result.stderr}`;
+  if (result.code === 0 || /Task 'testloopDescribe' not found/.test(output)) {
+    return new UserError(
+      `${tool} does not compile ${source} and its tests with javac.`,
+      "Name a file among a module's main sources, in a build that does not skip its tests.",
+    );
+  }
+  const lines = output.split(/\r?\n/).map((line) => line.replace(/^\[ERROR\] */, "! ").trim());
+  const places = lines.filter((line) => /^! .*\.java:|\.java:\d+: error/.test(line));
+  const wrong = lines.indexOf("* What went wrong:");
+  const others = wrong >= 0 ? lines.slice(wrong + 1) : lines.filter((line) => line.startsWith("! "));
+  const told = [...new Set([places, others, lines].find((some) => some.length > 0))].filter(Boolean).slice(0, 3);
+  return new UserError(
+    `${tool} cannot build the module of ${source}: ${clip(original(told.map((line) => line.replace(/^! /, "")).join("; ")), 500)}`,
+    "Mend that, and call again.",
+  );
+}

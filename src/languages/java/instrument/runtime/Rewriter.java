@@ -1,0 +1,208 @@
+package testloop.runtime;
+
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+
+/** Gives a class fuel, a guard before each hazard, and a listener before each call that compares texts. */
+final class Rewriter {
+  private static final int BIPUSH = 16, LDC = 18, LDC_W = 19, POP = 87, POP2 = 88;
+  private static final int DUP = 89, DUP_X1 = 90, DUP_X2 = 91, DUP2 = 92, DUP2_X1 = 93, SWAP = 95;
+  private static final int RETURN = 177, GET_STATIC = 178, PUT_STATIC = 179, INVOKE_VIRTUAL = 182, INVOKE_STATIC = 184;
+  private static final int INVOKE_INTERFACE = 185, INVOKE_DYNAMIC = 186, NEW_ARRAY = 188, NEW_OBJECT_ARRAY = 189;
+  private static final String ONE = "(Ljava/lang/Object;)V";
+  private static final String TWO = "(Ljava/lang/Object;Ljava/lang/Object;)V";
+  private static final String TEXT = "Ljava/lang/(String|CharSequence|Object);";
+  /** Pairs of a method of `Guards`, and the calls whose first two operands it is shown. */
+  private static final Object[][] LISTENERS = {
+    {"compared", Pattern.compile("java/(lang/(String|Character|Integer|Long|Object)\\.(equals|contentEquals|compareTo)\\w*\\(" + TEXT + "\\)|util/Objects\\.equals)")},
+    {"sought", Pattern.compile("java/lang/String(Builder)?\\.(startsWith|endsWith|contains|indexOf|lastIndexOf|replace)\\(" + TEXT + "(I|" + TEXT + ")?\\)")},
+    {"soughtChar", Pattern.compile("java/lang/String\\.(indexOf|lastIndexOf|replace)\\([IC]{1,2}\\)")},
+    {"matched", Pattern.compile("java/util/regex/Pattern\\.(matcher|matches|split)\\((" + TEXT + "){1,2}\\)")},
+    {"matchedBy", Pattern.compile("java/lang/String\\.(matches|split|replaceAll|replaceFirst)\\(")},
+    {"lookedUp", Pattern.compile("java/util/\\w*(Map\\.(get|getOrDefault|containsKey)|(Set|List|Collection)\\.contains)\\(")},
+  };
+
+  private final ByteBuffer in;
+  private final ConstantPool pool;
+  private final UnaryOperator<String> platformBase;
+  private final Map<Integer, byte[]> beforeCall = new HashMap<>();
+  private final Map<Integer, Hazard> hazards = new HashMap<>();
+  /** Static fields that are filled from the clock or the like as the class loads. */
+  private final Map<Integer, Hazard> tainted = new HashMap<>();
+  private int[] bootstraps = {};
+
+  /** `platformBase` gives the class of the JDK that a class descends from. */
+  Rewriter(byte[] bytes, UnaryOperator<String> platformBase) {
+    this.in = ByteBuffer.wrap(bytes);
+    this.pool = new ConstantPool(bytes);
+    this.platformBase = platformBase;
+  }
+
+  byte[] rewritten() throws IOException {
+    in.position(pool.end + 8 + 2 * in.getChar(pool.end + 6));
+    skipMembers();
+    int methods = in.position();
+    skipMembers();
+    int rest = in.position();
+    findBootstraps();
+    // The static initialiser comes last, but says which fields the methods before it are not to read.
+    in.position(methods);
+    rewriteMethods(new DataOutputStream(new ByteArrayOutputStream()), true);
+
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    body.write(in.array(), pool.end, methods - pool.end);
+    in.position(methods);
+    rewriteMethods(new DataOutputStream(body), false);
+    body.write(in.array(), rest, in.limit() - rest);
+    ByteArrayOutputStream whole = new ByteArrayOutputStream();
+    pool.writeTo(new DataOutputStream(whole));
+    body.writeTo(whole);
+    return whole.toByteArray();
+  }
+
+  private void skipMembers() {
+    for (int members = in.getChar(); members > 0; members--) {
+      in.position(in.position() + 6);
+      for (int attributes = in.getChar(); attributes > 0; attributes--) {
+        in.getChar();
+        nextBlock();
+      }
+    }
+  }
+
+  private ByteBuffer nextBlock() {
+    int length = in.getInt();
+    ByteBuffer block = in.slice().limit(length);
+    in.position(in.position() + length);
+    return block;
+  }
+
+  /** Notes, for each lambda and method reference, the method that it stands for. */
+  private void findBootstraps() throws IOException {
+    for (int attributes = in.getChar(); attributes > 0; attributes--) {
+      String name = pool.text(in.getChar());
+      ByteBuffer block = nextBlock();
+      if (!name.equals("BootstrapMethods")) continue;
+      bootstraps = new int[block.getChar()];
+      for (int i = 0; i < bootstraps.length; i++) {
+        block.getChar();
+        for (int left = block.getChar(); left > 0; left--) bootstraps[i] = Math.max(bootstraps[i], pool.handled(block.getChar()));
+      }
+    }
+  }
+
+  private void rewriteMethods(DataOutputStream out, boolean onlyInitialiser) throws IOException {
+    for (int methods = Code.copy(in, out); methods > 0; methods--) {
+      Code.copy(in, out);
+      boolean isInitialiser = pool.text(Code.copy(in, out)).equals("<clinit>");
+      Code.copy(in, out);
+      for (int attributes = Code.copy(in, out); attributes > 0; attributes--) {
+        boolean isCode = pool.text(Code.copy(in, out)).equals("Code");
+        ByteBuffer block = nextBlock();
+        if (onlyInitialiser && !isInitialiser) continue;
+        byte[] bytes = new byte[block.limit()];
+        block.duplicate().get(bytes);
+        if (isCode) bytes = rewriteCode(block, isInitialiser);
+        out.writeInt(bytes.length);
+        out.write(bytes);
+      }
+    }
+  }
+
+  private byte[] rewriteCode(ByteBuffer attribute, boolean isInitialiser) throws IOException {
+    try {
+      return guarded(new Code(attribute, pool), isInitialiser, true).rewritten();
+    } catch (ArithmeticException tooLong) {
+      return guarded(new Code(attribute, pool), isInitialiser, false).rewritten();
+    }
+  }
+
+  private Code guarded(Code code, boolean isInitialiser, boolean hasRoom) throws IOException {
+    byte[] burn = call(pool.method("testloop/runtime/Run", "burn", "()V"));
+    code.open(isInitialiser ? call(guard("beginLoading", "()V")) : burn);
+    Hazard pending = null;
+    for (int before = 0, at = 0; at < code.code.limit(); before = at, at = code.next(at)) {
+      int opcode = code.opcode(at);
+      int operand = opcode >= GET_STATIC && opcode <= INVOKE_DYNAMIC ? code.code.getChar(at + 1) : 0;
+      boolean isCall = opcode >= INVOKE_VIRTUAL && opcode <= INVOKE_INTERFACE;
+      Hazard hazard = null;
+      if (isCall && !pushesLineSeparator(code, before)) hazard = hazardOf(operand);
+      else if (opcode == INVOKE_DYNAMIC) hazard = hazardOf(bootstraps[pool.part(operand, 0)]);
+      else if (opcode == GET_STATIC) hazard = tainted.get(operand);
+
+      if (hazard != null) {
+        code.insert(at, call(guard("meet", "(I)V"), BIPUSH, hazard.ordinal()));
+        // A method reference that is made while loading is called later, with no guard.
+        if (hazard.kind == Hazard.Kind.VOLATILE || !isCall) pending = hazard;
+      } else if (isInitialiser && opcode == PUT_STATIC) {
+        if (pending != null) tainted.put(operand, pending);
+        pending = null;
+      } else if (isInitialiser && opcode == RETURN) {
+        code.insert(at, call(guard("endLoading", "()V")));
+      } else if (code.jumpsBack(at)) {
+        code.insert(at, burn);
+      } else if (hasRoom && !isInitialiser && (opcode == NEW_ARRAY || opcode == NEW_OBJECT_ARRAY)) {
+        code.insert(at, call(guard("allocate", "(I)V"), DUP));
+      } else if (hasRoom && isCall) {
+        if (!beforeCall.containsKey(operand)) beforeCall.put(operand, listenerFor(operand, opcode == INVOKE_STATIC));
+        code.insert(at, beforeCall.get(operand));
+      }
+    }
+    return code;
+  }
+
+  /** The one system property that a test may depend on, as it may on System.lineSeparator. */
+  private boolean pushesLineSeparator(Code code, int at) throws IOException {
+    int opcode = code.opcode(at);
+    if (opcode != LDC && opcode != LDC_W) return false;
+    int call = code.next(at);
+    return "line.separator".equals(pool.string(opcode == LDC ? code.opcode(at + 1) : code.code.getChar(at + 1)))
+        && pool.signatureOf(code.code.getChar(call + 1)).startsWith("getProperty(");
+  }
+
+  private Hazard hazardOf(int method) throws IOException {
+    if (method == 0) return null;
+    if (!hazards.containsKey(method)) {
+      String owner = pool.ownerOf(method);
+      String signature = pool.signatureOf(method);
+      // A constructor is not inherited: its own call of super() is guarded.
+      String base = signature.startsWith("<") ? owner : platformBase.apply(owner);
+      hazards.put(method, Hazard.of(base + "." + signature));
+    }
+    return hazards.get(method);
+  }
+
+  private byte[] listenerFor(int method, boolean isStatic) throws IOException {
+    String owner = pool.ownerOf(method);
+    if (!owner.startsWith("java/")) return null;
+    String name = owner + "." + pool.signatureOf(method);
+    if (name.startsWith("java/lang/reflect/Method.invoke(")) return call(guard("reflect", ONE), DUP2_X1, POP2, DUP_X2);
+    if (name.startsWith("java/lang/reflect/Constructor.newInstance(")) return call(guard("reflect", ONE), SWAP, DUP_X1);
+    for (Object[] listener : LISTENERS) {
+      if (!((Pattern) listener[1]).matcher(name).lookingAt()) continue;
+      String parameters = name.substring(name.indexOf('(') + 1, name.indexOf(')'));
+      int operands = parameters.replaceAll("L[^;]+;", "L").length() + (isStatic ? 0 : 1);
+      int hook = guard((String) listener[0], listener[0].equals("soughtChar") ? "(Ljava/lang/Object;I)V" : TWO);
+      return operands == 2 ? call(hook, DUP2) : operands == 3 ? call(hook, DUP_X2, POP, DUP2_X1) : null;
+    }
+    return null;
+  }
+
+  private int guard(String name, String descriptor) throws IOException {
+    return pool.method("testloop/runtime/Guards", name, descriptor);
+  }
+
+  /** Instructions that push the arguments, then the call, padded with no-ops. */
+  private static byte[] call(int method, int... pushing) {
+    ByteBuffer bytes = ByteBuffer.allocate(pushing.length + 6 & ~3);
+    Arrays.stream(pushing).forEach(one -> bytes.put((byte) one));
+    return bytes.put((byte) INVOKE_STATIC).putShort((short) method).array();
+  }
+}
