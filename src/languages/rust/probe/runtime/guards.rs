@@ -1,0 +1,169 @@
+//! Stands in for the C library's functions that reach outside the process. The linker prefers these, so they guard the
+//! standard library and every dependency too. Between cases they pass each call on.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+static GREEDY: AtomicBool = AtomicBool::new(false);
+static SLEPT_MICROS: AtomicUsize = AtomicUsize::new(0);
+
+pub(crate) fn reset() {
+    GREEDY.store(false, Relaxed);
+    SLEPT_MICROS.store(0, Relaxed);
+}
+
+pub(crate) fn was_greedy() -> bool {
+    GREEDY.load(Relaxed)
+}
+
+#[cfg(not(any(all(target_os = "linux", target_env = "gnu"), target_os = "macos", unguarded)))]
+compile_error!("testloop has no guards for Rust on this system. Set allow_side_effects to run without them.");
+
+#[cfg(any(all(target_os = "linux", target_env = "gnu"), target_os = "macos"))]
+mod c_library {
+    use super::*;
+    use crate::{drain, obstruct, volatile, IS_STRAY, RUNNING};
+    use std::ffi::CStr;
+
+    const NOT_PERMITTED: isize = 1;
+    const NEXT_LIBRARY: isize = -1;
+    const LONGEST_SLEEP_MICROS: usize = 5000;
+    /// About what the system makes of a shorter one, so a loop that polls is ended after a few turns.
+    const SHORTEST_SLEEP_MICROS: usize = 500;
+
+    extern "C" {
+        fn dlsym(library: isize, name: *const u8) -> usize;
+        #[cfg_attr(target_os = "macos", link_name = "__error")]
+        fn __errno_location() -> *mut i32;
+    }
+
+    /// Every function here takes at most six words, in registers, and returns one.
+    type Words = [usize; 6];
+    type Original = unsafe extern "C" fn(usize, usize, usize, usize, usize, usize) -> isize;
+
+    /// `guard` gives the result, or nothing to let the call through.
+    macro_rules! stand_in {
+        ($($name:ident)* => $guard:expr) => {$(
+            #[no_mangle]
+            unsafe extern "C" fn $name(a: usize, b: usize, c: usize, d: usize, e: usize, f: usize) -> isize {
+                static ORIGINAL: AtomicUsize = AtomicUsize::new(0);
+                let guard: fn(Words) -> Option<isize> = $guard;
+                if RUNNING.load(Relaxed) || IS_STRAY.with(|stray| stray.get()) {
+                    if let Some(result) = guard([a, b, c, d, e, f]) {
+                        return result;
+                    }
+                }
+                if ORIGINAL.load(Relaxed) == 0 {
+                    ORIGINAL.store(dlsym(NEXT_LIBRARY, concat!(stringify!($name), "\0").as_ptr()), Relaxed);
+                }
+                match std::mem::transmute::<usize, Option<Original>>(ORIGINAL.load(Relaxed)) {
+                    Some(original) => original(a, b, c, d, e, f),
+                    None => -1,
+                }
+            }
+        )*};
+    }
+
+    fn refuse(what: &str, failure: isize) -> Option<isize> {
+        obstruct("effect", what);
+        drain();
+        // SAFETY: the C library gives each thread its own errno.
+        unsafe { *__errno_location() = NOT_PERMITTED as i32 };
+        Some(failure)
+    }
+
+    fn note(what: &'static str) -> Option<isize> {
+        volatile(what);
+        None
+    }
+
+    fn refuse_file(flags: usize) -> Option<isize> {
+        refuse(if flags & 3 == 0 { "reads files" } else { "writes files" }, -1)
+    }
+
+    stand_in!(open open64 => |words| refuse_file(words[1]));
+    stand_in!(openat openat64 => |words| refuse_file(words[2]));
+    stand_in!(stat stat64 lstat lstat64 fstatat fstatat64 statx access readlink => |_| refuse("reads files", -1));
+    stand_in!(opendir realpath fopen fopen64 => |_| refuse("reads files", 0));
+    stand_in!(
+        creat creat64 truncate truncate64 unlink unlinkat remove rmdir mkdir mkdirat mkfifo mkstemp rename renameat
+        link linkat symlink symlinkat chmod fchmodat chown lchown utimes utimensat
+        => |_| refuse("writes files", -1)
+    );
+    stand_in!(socket connect bind getaddrinfo => |_| refuse("uses the network", -1));
+    stand_in!(fork execv execve execvp system => |_| refuse("starts a process", -1));
+    stand_in!(posix_spawn posix_spawnp pidfd_spawnp => |_| refuse("starts a process", NOT_PERMITTED));
+    stand_in!(popen => |_| refuse("starts a process", 0));
+    stand_in!(kill killpg => |_| refuse("signals a process", -1));
+    stand_in!(setenv unsetenv putenv chdir chroot => |_| refuse("changes the environment", -1));
+    stand_in!(read readv => |words| if words[0] as i32 == 0 { refuse("reads standard input", -1) } else { None });
+    stand_in!(getcwd getpid getuid gethostname isatty sched_getaffinity => |_| note("the environment"));
+    stand_in!(clock_gettime gettimeofday time => |_| note("the clock"));
+    stand_in!(getenv => |words| variable(words[0]));
+    stand_in!(nanosleep => |words| sleep(words[0]));
+    stand_in!(clock_nanosleep => |words| sleep(words[2]));
+    // The standard library asks for 16 bytes, to key its hash maps.
+    stand_in!(getrandom getentropy => |words| if words[1] == 16 { None } else { note("randomness") });
+
+    fn variable(name: usize) -> Option<isize> {
+        // SAFETY: getenv takes a C string.
+        let name = unsafe { CStr::from_ptr(name as *const _) }.to_bytes();
+        // The standard library reads these for itself, when it panics or starts a thread.
+        match name {
+            b"RUST_BACKTRACE" | b"RUST_LIB_BACKTRACE" | b"RUST_MIN_STACK" => None,
+            _ => note("the environment"),
+        }
+    }
+
+    fn sleep(timespec: usize) -> Option<isize> {
+        // SAFETY: a timespec is seconds and nanoseconds.
+        let [seconds, nanos] = unsafe { *(timespec as *const [usize; 2]) };
+        let micros = (seconds.min(1) * 1_000_000 + nanos / 1000).max(SHORTEST_SLEEP_MICROS);
+        if SLEPT_MICROS.fetch_add(micros, Relaxed) + micros > LONGEST_SLEEP_MICROS {
+            obstruct("waits", "sleeps for longer than a test should");
+            drain();
+        }
+        Some(0)
+    }
+}
+
+/// Not a global allocator, since the code under test may have its own.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod memory {
+    use super::*;
+
+    const LARGE: usize = 16 << 20;
+    /// A refusal aborts the probe, so what is merely large is granted and the case ended soon after.
+    const REFUSED: usize = 256 << 20;
+
+    extern "C" {
+        fn __libc_malloc(size: usize) -> usize;
+        fn __libc_calloc(count: usize, size: usize) -> usize;
+        fn __libc_realloc(block: usize, size: usize) -> usize;
+    }
+
+    fn granted(size: usize, allocate: impl FnOnce() -> usize) -> usize {
+        if size >= LARGE && crate::RUNNING.load(Relaxed) {
+            GREEDY.store(true, Relaxed);
+            crate::drain();
+            if size >= REFUSED {
+                return 0;
+            }
+        }
+        allocate()
+    }
+
+    #[no_mangle]
+    unsafe extern "C" fn malloc(size: usize) -> usize {
+        granted(size, || __libc_malloc(size))
+    }
+
+    #[no_mangle]
+    unsafe extern "C" fn calloc(count: usize, size: usize) -> usize {
+        granted(count.saturating_mul(size), || __libc_calloc(count, size))
+    }
+
+    #[no_mangle]
+    unsafe extern "C" fn realloc(block: usize, size: usize) -> usize {
+        granted(size, || __libc_realloc(block, size))
+    }
+}
