@@ -16,4 +16,5 @@ export const java: Language = {
   projects: async () => (await import("./projects/index.ts")).projects,
   runners: async () => [(await import("./runners/junit.ts")).junit],
   source: async () => (await import("./source/index.ts")).source,
+  generator: async () => (await import("./generator/index.ts")).generator,
 };

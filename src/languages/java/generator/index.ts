@@ -1,0 +1,58 @@
+import { basename } from "node:path";
+import { type Generator, qualifiedName, type Stage, type Subject, type Target } from "../../../model/generator.ts";
+import type { Project } from "../../../model/project.ts";
+import { compileOwn, javacCommand, needs, openBuild } from "../build/index.ts";
+import { instrument } from "../instrument/index.ts";
+import { Catalogue } from "./catalogue.ts";
+import { readUnit } from "./declarations.ts";
+import { describe } from "./description.ts";
+import { printFile } from "./print/file.ts";
+import { probeCommand } from "./probe.ts";
+import { seedsOf } from "./seeds.ts";
+import { summary } from "./summary.ts";
+import { shortName } from "./types.ts";
+
+export const generator: Generator = { dependencyFolders: [], needs, open };
+
+async function open(project: Project, source: string, stage: Stage, hints: readonly string[]): Promise<Subject> {
+  const unit = await readUnit(source);
+  const build = await openBuild(project, source, stage);
+  const tools = await compileOwn(build, stage, ["languages/java/probe"]);
+  const [instrumented, description, { characters, ...seeds }] = await Promise.all([
+    instrument(build, source, stage),
+    describe(unit, build, tools, stage),
+    seedsOf(unit, project, hints),
+  ]);
+  const { classes, pointCount, traced, hollowed, tracePlan } = instrumented;
+  const catalogue = new Catalogue(unit, description, characters);
+  const { targets } = catalogue;
+  return {
+    api: {
+      targets,
+      points: instrumented.pointsFor(targets),
+      seeds,
+      imports: unit.imports,
+      types: unit.classes.map(shortName),
+      garble: [],
+    },
+    probe: () => probeCommand(catalogue, build, { tools, classes, pointCount }, stage),
+    traced,
+    hollowed,
+    tracePlan,
+    spell: (value) => summary(value, catalogue),
+    nameOf: (op) => qualifiedName(targets[op.target] as Target),
+    newPrefix: "new ",
+    print: async (tests, file) => [await printFile(catalogue, build, tests, file)],
+    besideTestFile: (path) => path.replace(/(Tests?)?\.java$/, (_, suffix = "Test") => `Generated${suffix}.java`),
+    format: async () => undefined,
+    typeCheck: async (testFile) => ({
+      command: javacCommand(build, stage, [stage.locate(testFile)]),
+      isRequired: true,
+      isMissingTypes: () => false,
+      read: (output) =>
+        [...output.matchAll(/^(.+\.java):(\d+): error: (.*)/gm)]
+          .filter(([, path = ""]) => basename(path) === basename(testFile))
+          .map(([, , line, message = ""]) => ({ line: Number(line), message })),
+    }),
+  };
+}

@@ -1,0 +1,61 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Stage } from "../../../model/generator.ts";
+import type { Command } from "../../../model/project.ts";
+import { javaCommand } from "../build/index.ts";
+import type { Build } from "../build/types.ts";
+import type { Catalogue } from "./catalogue.ts";
+import { COMPARABLE_NATIVES } from "./library.ts";
+import { shortName } from "./types.ts";
+
+/** An exception's origin tells a crash from a check, so each must keep its stack. */
+const JVM_FLAGS = ["-XX:-OmitStackTraceInFastThrow"];
+
+export interface ProbeParts {
+  /** The class path entry of our own classes. */
+  tools: string;
+  /** The folder of the instrumented classes. */
+  classes: string;
+  pointCount: number;
+}
+
+/** Writes what probe/Manifest.java reads, and returns the command that serves it. */
+export async function probeCommand(
+  catalogue: Catalogue,
+  build: Build,
+  parts: ProbeParts,
+  stage: Stage,
+): Promise<Command> {
+  const { unit, shapes, entries, offers, description } = catalogue;
+  const targets = catalogue.callees.map((callee, index) => {
+    if (!callee) return {};
+    const { member, returns, declaration } = callee;
+    const isVoid = returns === "void";
+    return {
+      member: member && shapes.numberOf(member),
+      returns,
+      makes: description.types[returns] && shortName(returns),
+      documented: declaration?.documented,
+      isCheck:
+        isVoid &&
+        (catalogue.targets[index]?.hasErrorPath ||
+          /^(?:check|validate|require|verify|ensure)/.test(member?.name ?? "")),
+      mayConfigure: member?.kind === "static" && (isVoid || /^(?:set|register|add|put)\p{Lu}/u.test(member.name)),
+    };
+  });
+  const manifest = {
+    paths: [parts.classes, ...build.classPath],
+    points: parts.pointCount,
+    allowsEffects: stage.allowSideEffects,
+    package: unit.package,
+    classes: unit.classes,
+    natives: COMPARABLE_NATIVES,
+    members: shapes.members,
+    targets,
+    entries,
+    offers,
+  };
+  const path = join(stage.scratch, "manifest.json");
+  await writeFile(path, JSON.stringify(manifest));
+  return javaCommand(build, [parts.tools], "testloop.probe.Serve", [path], JVM_FLAGS);
+}
