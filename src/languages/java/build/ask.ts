@@ -7,7 +7,7 @@ import { clip } from "../../../model/text.ts";
 import { assetPath } from "../../../system/assets.ts";
 import { isInside } from "../../../system/files.ts";
 import { moduleOf, toolOf } from "../projects/builds.ts";
-import { sourceRootOf, testFileFor } from "../projects/layout.ts";
+import { packageOf, testFileFor } from "../projects/layout.ts";
 import { ALONE } from "../runners/gradle.ts";
 import { commandsOf } from "../runners/launcher.ts";
 import { ALWAYS, BATCH, mavenArguments } from "../runners/maven.ts";
@@ -16,6 +16,10 @@ import type { Layout } from "./types.ts";
 
 /** Surefire fetches what runs JUnit only once it has a class to run. This one runs nothing. */
 const EMPTY_TEST = "TestloopEmptyTest";
+/** These would object to the empty class. They do see the tests that we write. */
+const UNCHECKED = ["rat", "checkstyle", "license", "spotless.check", "spring-javaformat"].map((name) => `-D${name}.skip=true`);
+/** The copy has no history for plugins to read. */
+export const WITHOUT_GIT = ["-Dmaven.gitcommitid.skip=true", "-Dmaven.buildNumber.skip=true"];
 const KEPT_OPTION =
   /^(-source|--source|--release|-encoding|-parameters|--enable-preview|-proc:\w+|-processor|-processorpath|--processor-path|-A.*|--add-exports.*)$/;
 
@@ -27,11 +31,12 @@ export async function askBuild(project: Project, source: string, host: Host): Pr
 async function askMaven(project: Project, source: string, { locate, capture }: Host): Promise<Layout> {
   const root = locate(project.root);
   const module = locate((await moduleOf(source)) ?? project.root);
-  const empty = locate(join(await sourceRootOf(await testFileFor(project, source)), `${EMPTY_TEST}.java`));
+  const empty = locate(join(dirname(await testFileFor(project, source)), `${EMPTY_TEST}.java`));
+  const own = await packageOf(source);
   await mkdir(dirname(empty), { recursive: true });
-  await writeFile(empty, `class ${EMPTY_TEST} {}\n`);
+  await writeFile(empty, `${own && `package ${own};\n\n`}class ${EMPTY_TEST} {}\n`);
   const scope = { modules: module === root ? [] : [module], filters: [{ owner: EMPTY_TEST }], files: [] };
-  const command = (await commandsOf("maven", root))([...BATCH, "-X", ...mavenArguments(root, scope), ...ALWAYS]);
+  const command = (await commandsOf("maven", root))([...BATCH, "-X", ...mavenArguments(root, scope), ...ALWAYS, ...WITHOUT_GIT, ...UNCHECKED]);
   const result = await capture({ ...command, env: { JAVA_TOOL_OPTIONS: quickStart() } });
   await rm(empty);
 
@@ -39,7 +44,7 @@ async function askMaven(project: Project, source: string, { locate, capture }: H
   const callOn = (file: string): Option[] | undefined =>
     calls.findLast((call) => pathsOf(call, "-sourcepath").some((folder) => isInside(file, folder)));
   const [main, test] = [callOn(locate(source)), callOn(empty)];
-  // Checks of style or licence may object to the empty class, and a failure after it has compiled costs nothing.
+  // A failure after the tests have compiled costs nothing here.
   if (!main || !test || result.timedOut || result.stdout.includes("COMPILATION ERROR"))
     throw failure("Maven", result, source, (text) => text.replaceAll(root, project.root));
   const used = (call: Option[]): string[] => pathsOf(call, "-classpath", "--module-path");

@@ -4,7 +4,7 @@ import { dirname, join, relative } from "node:path";
 import type { Host, Needs } from "../../../model/generator.ts";
 import type { Project } from "../../../model/project.ts";
 import { exists, isInside, readTextOrNothing } from "../../../system/files.ts";
-import { askBuild } from "./ask.ts";
+import { askBuild, WITHOUT_GIT } from "./ask.ts";
 import { quickStart } from "./java.ts";
 import { Shelf, type Snapshot } from "./snapshot.ts";
 
@@ -46,7 +46,7 @@ async function mavenNeeds(env: Needs["env"], copy: string): Promise<Needs> {
   return {
     env: {
       ...env,
-      MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? ""} ${onlyStale}`.trim(),
+      MAVEN_OPTS: [process.env.MAVEN_OPTS ?? "", onlyStale, ...WITHOUT_GIT].join(" ").trim(),
       MAVEN_USER_HOME: env.MAVEN_USER_HOME ?? join(homedir(), ".m2"),
     },
     caches: [],

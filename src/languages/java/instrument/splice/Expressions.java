@@ -118,7 +118,7 @@ abstract class Expressions extends TreeScanner<Void, Void> {
   private boolean comparison(BinaryTree tree) {
     String operator = COMPARISONS.get(tree.getKind());
     String family = operator == null ? null : familyOf(tree.getLeftOperand(), tree.getRightOperand());
-    if (family == null) return false;
+    if (family == null || !hasWrittenOperands(tree)) return false;
     boolean isEquality = tree.getKind() == Kind.EQUAL_TO || tree.getKind() == Kind.NOT_EQUAL_TO;
     // Two boxes are compared by identity.
     if (isEquality && !unit.kindOf(tree.getLeftOperand()).isPrimitive() && !unit.kindOf(tree.getRightOperand()).isPrimitive()) return false;
@@ -140,11 +140,15 @@ abstract class Expressions extends TreeScanner<Void, Void> {
   private boolean arithmetic(BinaryTree tree) {
     Character operator = ARITHMETIC.get(tree.getKind());
     String family = NUMBERS.get(unit.kindOf(tree));
-    if (operator == null || family == null) return false;
+    if (operator == null || family == null || !hasWrittenOperands(tree)) return false;
     // Only a shift can have an operand that is wider than its result.
     if (family.equals("Int") && unit.unboxedKindOf(tree.getRightOperand()) == TypeKind.LONG) return false;
     operands(tree, "compute" + family + "(" + points.difference(unit.end(tree.getLeftOperand())) + ",'" + operator + "',");
     return true;
+  }
+
+  private boolean hasWrittenOperands(BinaryTree tree) {
+    return unit.isWritten(tree.getLeftOperand()) && unit.isWritten(tree.getRightOperand());
   }
 
   /** Turns `a op b` into a call that takes both. */

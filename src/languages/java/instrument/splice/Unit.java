@@ -14,9 +14,8 @@ import com.sun.source.util.TreePath;
 import com.sun.source.util.TreeScanner;
 import com.sun.source.util.Trees;
 import java.io.IOException;
-import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.Set;
+import java.util.Map;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.VariableElement;
 import javax.lang.model.type.TypeKind;
@@ -30,7 +29,8 @@ final class Unit {
   private final JavacTask task;
   private final Trees trees;
   private final TreePath path;
-  private final Set<Tree> written = Collections.newSetFromMap(new IdentityHashMap<>());
+  /** Taken from the parser, since inferring a type, or Lombok, may move the start of a tree. */
+  private final Map<Tree, int[]> written = new IdentityHashMap<>();
 
   Unit(JavacTask task, String text) throws IOException {
     this.task = task;
@@ -41,7 +41,10 @@ final class Unit {
     new TreeScanner<Void, Void>() {
       @Override
       public Void scan(Tree tree, Void nothing) {
-        if (tree != null && start(tree) >= 0 && end(tree) > start(tree)) written.add(tree);
+        if (tree == null) return null;
+        int start = (int) trees.getSourcePositions().getStartPosition(root, tree);
+        int end = (int) trees.getSourcePositions().getEndPosition(root, tree);
+        if (0 <= start && start < end) written.put(tree, new int[] {start, end});
         return super.scan(tree, nothing);
       }
     }.scan(root, null);
@@ -50,15 +53,15 @@ final class Unit {
 
   /** False for what the compiler or Lombok has added. */
   boolean isWritten(Tree tree) {
-    return written.contains(tree);
+    return written.containsKey(tree);
   }
 
   int start(Tree tree) {
-    return (int) trees.getSourcePositions().getStartPosition(root, tree);
+    return isWritten(tree) ? written.get(tree)[0] : -1;
   }
 
   int end(Tree tree) {
-    return (int) trees.getSourcePositions().getEndPosition(root, tree);
+    return isWritten(tree) ? written.get(tree)[1] : -1;
   }
 
   int line(int offset) {
