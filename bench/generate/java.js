@@ -19,7 +19,10 @@ const fetch = (module, artifact, folder) =>
 export function prepare({ name, version }, module) {
   const [group, artifact] = name.split(":");
   const pom = readFileSync(new URL("java-pom.xml", import.meta.url), "utf8");
-  writeFileSync(join(module, "pom.xml"), pom.replace(/@(\w+)@/g, (_, key) => ({ group, artifact, version })[key]));
+  writeFileSync(
+    join(module, "pom.xml"),
+    pom.replace(/@(\w+)@/g, (_, key) => ({ group, artifact, version })[key]),
+  );
   const root = join(module, "src", "main", "java");
   mkdirSync(root, { recursive: true });
   fetch(module, `${name}:${version}:jar:sources`, "target");
@@ -63,7 +66,9 @@ export function coverage({ module }, files) {
     const [, missed = 0, covered = 0] = new RegExp(`"${type}" missed="(\\d+)" covered="(\\d+)"`).exec(own) ?? [];
     return { covered: Number(covered), total: Number(missed) + Number(covered) };
   };
-  return Object.fromEntries(files.map((file) => [file, { lines: tally(file, "LINE"), branches: tally(file, "BRANCH") }]));
+  return Object.fromEntries(
+    files.map((file) => [file, { lines: tally(file, "LINE"), branches: tally(file, "BRANCH") }]),
+  );
 }
 
 /** PIT cannot run a chosen few of its default mutants, so it runs them all and the sample is drawn from its report. */
@@ -76,7 +81,10 @@ export function mutation({ module }, file, sample) {
     .split("<mutation ")
     .slice(1)
     .filter((entry) => !entry.includes("status='NON_VIABLE'"))
-    .map((entry) => ({ place: between(entry, "<mutatedClass>", "</indexes>"), killed: entry.startsWith("detected='true'") }))
+    .map((entry) => ({
+      place: between(entry, "<mutatedClass>", "</indexes>"),
+      killed: entry.startsWith("detected='true'"),
+    }))
     .sort((a, b) => a.place.localeCompare(b.place, "en"));
   const drawn = sample(mutants);
   // A project with no tests has no report, and has killed nothing.

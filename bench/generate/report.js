@@ -97,7 +97,7 @@ export function checksOf(language) {
     atLeast(`of ${subjects[0].reruns.total} shuffled reruns passed, %`, reruns, 100),
     atLeast(`mean ${target.label} covered, %`, coverage("ours"), target.percent),
     atLeast("mean mutation score, %", score("ours"), TARGETS.mutation),
-    atMost(`median seconds a file (mean ${shown(mean(seconds))})`, median(seconds), TARGETS.seconds),
+    atMost(`median seconds a file (mean ${shown(mean(seconds))})`, median(seconds), target.seconds ?? TARGETS.seconds),
     atMost(`median cases a function (mean ${shown(mean(cases))})`, median(cases), TARGETS.casesAFunction),
     ...(rival ? [lead(target.label, coverage), lead("mutation score", score)] : []),
   ];

@@ -17,7 +17,9 @@ import type { Layout } from "./types.ts";
 /** Surefire fetches what runs JUnit only once it has a class to run. This one runs nothing. */
 const EMPTY_TEST = "TestloopEmptyTest";
 /** These would object to the empty class. They do see the tests that we write. */
-const UNCHECKED = ["rat", "checkstyle", "license", "spotless.check", "spring-javaformat"].map((name) => `-D${name}.skip=true`);
+const UNCHECKED = ["rat", "checkstyle", "license", "spotless.check", "spring-javaformat"].map(
+  (name) => `-D${name}.skip=true`,
+);
 /** The copy has no history for plugins to read. */
 export const WITHOUT_GIT = ["-Dmaven.gitcommitid.skip=true", "-Dmaven.buildNumber.skip=true"];
 const KEPT_OPTION =
@@ -36,7 +38,14 @@ async function askMaven(project: Project, source: string, { locate, capture }: H
   await mkdir(dirname(empty), { recursive: true });
   await writeFile(empty, `${own && `package ${own};\n\n`}class ${EMPTY_TEST} {}\n`);
   const scope = { modules: module === root ? [] : [module], filters: [{ owner: EMPTY_TEST }], files: [] };
-  const command = (await commandsOf("maven", root))([...BATCH, "-X", ...mavenArguments(root, scope), ...ALWAYS, ...WITHOUT_GIT, ...UNCHECKED]);
+  const command = (await commandsOf("maven", root))([
+    ...BATCH,
+    "-X",
+    ...mavenArguments(root, scope),
+    ...ALWAYS,
+    ...WITHOUT_GIT,
+    ...UNCHECKED,
+  ]);
   const result = await capture({ ...command, env: { JAVA_TOOL_OPTIONS: quickStart() } });
   await rm(empty);
 
