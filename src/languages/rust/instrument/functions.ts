@@ -40,7 +40,7 @@ export class FunctionInstrumenter implements Scope {
     for (const value of this.isUnsafe || body.children.length === 0 ? [] : standInsFor(this.#fn)) {
       this.#open("search", body, `if @mutated(${this.plan.point(body, "difference", true)}) { return ${value}; }`);
     }
-    this.visit(body);
+    if (![...walk(body)].some(({ type }) => type === "ERROR")) this.visit(body);
   }
 
   visit(node: Node | undefined): void {
@@ -127,7 +127,10 @@ export class FunctionInstrumenter implements Scope {
 
   #isSkippable({ type, text, children: [inner] }: Node): boolean {
     if (this.isUnsafe || type !== "expression_statement" || !inner || !SKIPPABLE.test(inner.type)) return false;
-    const assigned = inner.type === "assignment_expression" ? inner.parts.left?.text.match(/\w+/g) : undefined;
+    const { left, right } = inner.type === "assignment_expression" ? inner.parts : {};
+    // A variable that is given something other than a number may have been moved from.
+    if (left?.type === "identifier" && !/_literal$|^binary_expression$/.test(right?.type ?? "")) return false;
+    const assigned = left?.text.match(/\w+/g);
     return !DIVERGES.test(text) && !assigned?.some((name) => this.#deferred.has(name));
   }
 

@@ -11,8 +11,8 @@ import { isConstFunction, modifiersOf, openingOf, productionNodes, treeOf } from
 
 const RUNTIME = "testloop_rt";
 const RUNTIME_SOURCES = assetPath("languages/rust/probe/runtime");
-/** What our additions might be blamed for, under a project's `deny`. */
-const ALLOW = "#[allow(warnings, unused, unreachable_pub, unused_qualifications, unused_results, missing_docs)]";
+/** What our additions might be blamed for under a `deny`. No more, since allowing what a crate forbids is an error. */
+const ALLOW = "#[allow(warnings, unused, unused_extern_crates)]";
 
 /** Goes at the end of the crate's root file. */
 export const RUNTIME_IMPORT = `\nextern crate ${RUNTIME};\n`;
@@ -124,7 +124,7 @@ export async function traced(hitsFile: string, text: string): Promise<string> {
   );
   const path = [...hitsFile].map((letter) => `\\u{${letter.codePointAt(0)?.toString(16)}}`).join("");
   const constants = `const POINT_COUNT: usize = ${plan.points.length}; const HITS_FILE: &str = "${path}";`;
-  return `${code}\n${ALLOW}\nmod ${RUNTIME} {\n${constants}\n${parts.join("\n")}}\n`;
+  return `${code}\n${ALLOW}\nmod ${RUNTIME} {\n${constants}\n${parts.join("\n").replace(/^pub /gm, "pub(super) ")}}\n`;
 }
 
 /** See `Subject.hollowed`. A function keeps its work where no value of its result's type is known. */

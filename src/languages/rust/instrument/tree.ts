@@ -35,7 +35,8 @@ const GRAMMAR: Grammar = {
 };
 
 export async function treeOf(text: string): Promise<Node> {
-  return (await parse(GRAMMAR, text)).root;
+  // The grammar knows `try` only as the keyword that it became in 2018.
+  return (await parse(GRAMMAR, text.replace(/\btry!/g, "tri!"))).root;
 }
 
 /** The attributes that stand before an item, a statement or a field, in order. */

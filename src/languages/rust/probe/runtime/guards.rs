@@ -6,7 +6,18 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 static GREEDY: AtomicBool = AtomicBool::new(false);
 static SLEPT_MICROS: AtomicUsize = AtomicUsize::new(0);
 
+/// Which of the probe's surroundings this is. It is first asked between cases, where reading a variable is no hazard.
+fn world() -> usize {
+    static WORLD: AtomicUsize = AtomicUsize::new(usize::MAX);
+    if WORLD.load(Relaxed) == usize::MAX {
+        let world = std::env::var("TESTLOOP_PROBE_WORLD").ok().and_then(|text| text.parse().ok());
+        WORLD.store(world.unwrap_or(0), Relaxed);
+    }
+    WORLD.load(Relaxed)
+}
+
 pub(crate) fn reset() {
+    world();
     GREEDY.store(false, Relaxed);
     SLEPT_MICROS.store(0, Relaxed);
 }
@@ -101,8 +112,20 @@ mod c_library {
     stand_in!(getenv => |words| variable(words[0]));
     stand_in!(nanosleep => |words| sleep(words[0]));
     stand_in!(clock_nanosleep => |words| sleep(words[2]));
-    // The standard library asks for 16 bytes, to key its hash maps.
-    stand_in!(getrandom getentropy => |words| if words[1] == 16 { None } else { note("randomness") });
+    stand_in!(getrandom => |words| random(words[0], words[1], words[2] as u32));
+    stand_in!(getentropy => |words| if words[1] == 16 { None } else { note("randomness") });
+
+    /// The standard library asks for 16 bytes, without blocking, to key its hash maps. Fixed keys make a search repeat.
+    fn random(buffer: usize, length: usize, flags: u32) -> Option<isize> {
+        static DRAWS: AtomicUsize = AtomicUsize::new(0);
+        if length != 16 || flags == 0 {
+            return note("randomness");
+        }
+        let keys = [DRAWS.fetch_add(1 << 20, Relaxed) as u64, world() as u64];
+        // SAFETY: the caller's buffer holds 16 bytes.
+        unsafe { (buffer as *mut [u64; 2]).write_unaligned(keys) };
+        Some(16)
+    }
 
     fn variable(name: usize) -> Option<isize> {
         // SAFETY: getenv takes a C string.

@@ -3,13 +3,13 @@ pub trait Outcome {
     fn goes_on(&self) -> bool;
 }
 
-impl<T> Outcome for std::option::Option<T> {
+impl<T> Outcome for Option<T> {
     fn goes_on(&self) -> bool {
         self.is_some()
     }
 }
 
-impl<T, E> Outcome for std::result::Result<T, E> {
+impl<T, E> Outcome for Result<T, E> {
     fn goes_on(&self) -> bool {
         self.is_ok()
     }

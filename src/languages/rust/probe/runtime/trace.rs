@@ -21,6 +21,6 @@ pub fn test(point: usize, value: bool) -> bool {
 }
 
 pub fn tried<T: Outcome>(point: usize, value: T) -> T {
-    test(point, value.goes_on());
+    let _ = test(point, value.goes_on());
     value
 }
