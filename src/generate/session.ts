@@ -40,10 +40,11 @@ export async function withSession<T>(
   const { task } = request;
   context.progress("Reading the source");
   return withScratch(async (scratch) => {
-    const bench = await Workbench.open(job, task?.inputs ?? [], scratch, context);
+    const asked = request.testFile ?? (task?.testFile ? await placed(task.testFile, job.project, context) : undefined);
+    const testFile = asked === undefined ? undefined : await real(asked);
+    const bench = await Workbench.open({ ...job, testFile }, task?.inputs ?? [], scratch, context);
     const outlined = await openSource(job.source, context);
     const aim = aimOf(bench.subject.api, job.source, outlined, task);
-    const asked = request.testFile ?? (task?.testFile ? await placed(task.testFile, job.project, context) : undefined);
     const file = await destinationOf(bench, language, asked, task);
     await bench.requireRunner(file, context);
     return work({ request, language, bench, outlined, aim, file });

@@ -18,6 +18,8 @@ export interface Job {
   project: Project;
   source: string;
   generator: Generator;
+  /** Where the caller wants the tests. */
+  testFile?: string;
 }
 
 /** A copy of a project, in a sandbox. */
@@ -81,7 +83,7 @@ export class Workbench {
 
   static async open(job: Job, hints: readonly string[], scratch: string, context: Context): Promise<Workbench> {
     const site = await openSite(job, scratch, context);
-    return new Workbench(job, await job.generator.open(job.project, job.source, site.stage, hints), site);
+    return new Workbench(job, await job.generator.open(job.project, job.source, site.stage, hints, job.testFile), site);
   }
 
   /** Throws, with the command that installs it, where the project's runner is missing. */

@@ -174,8 +174,11 @@ export interface Generator {
   dependencyFolders: readonly string[];
   /** What its toolchain needs inside the sandbox, which hides the user's environment and home folder. */
   needs?(project: Project, source: string, host: Host): Promise<Needs>;
-  /** Throws a `UserError` for a file that does not parse. `hints` are snippets of code whose literals are worth trying. */
-  open(project: Project, source: string, stage: Stage, hints: readonly string[]): Promise<Subject>;
+  /**
+   * Throws a `UserError` for a file that does not parse. `hints` are snippets of code whose literals are worth trying.
+   * `testFile` is the one that was asked for, whose place may limit what its tests can call.
+   */
+  open(project: Project, source: string, stage: Stage, hints: readonly string[], testFile?: string): Promise<Subject>;
 }
 
 /** The machine before any confinement, for asking a toolchain about itself. No code of the project's runs here. */

@@ -12,5 +12,6 @@ export const rust: Language = {
   formats: async () => [(await import("./formats/cargo-log.ts")).cargoLog],
   projects: async () => (await import("./projects/index.ts")).projects,
   runners: async () => (await import("./runners/index.ts")).runners,
+  generator: async () => (await import("./generator/index.ts")).generator,
   source: async () => (await import("./source/index.ts")).source,
 };

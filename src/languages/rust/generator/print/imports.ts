@@ -1,0 +1,89 @@
+import type { Ground } from "../build.ts";
+import type { Declaration } from "../crate/items.ts";
+import type { Meaning } from "../crate/scope.ts";
+import { HASH_OF } from "../forms.ts";
+import { baseCode, lastOf, type Names, type Type } from "../types.ts";
+
+const ALWAYS_KNOWN = /^std::(option::Option|result::Result)$/;
+/** What only a `no_std` crate has to import. */
+const FROM_PRELUDE = /^std::(vec|format|vec::Vec|string::String|string::ToString|boxed::Box)$/;
+
+/** The names that a test module uses, and the lines that bring them in. */
+export class Imports implements Names {
+  readonly #ground: Ground;
+  /** The module stands in the source file, and sees its names through `super`. */
+  readonly #isInSource: boolean;
+  readonly #isNoStd: boolean;
+  readonly #imported = new Map<string, string>();
+  #usesSuper = false;
+  needsHashHelper = false;
+
+  constructor(ground: Ground, isInSource: boolean) {
+    this.#ground = ground;
+    this.#isInSource = isInSource;
+    const isOutside = ground.catalogue.abilities.vantage === "outside";
+    this.#isNoStd = !isOutside && /^#!\[(cfg_attr\([^\]]*)?no_std\b/m.test(this.#rootText());
+  }
+
+  own(item: Declaration): string {
+    const { crate, vantage } = this.#ground.catalogue.abilities;
+    const path = [
+      vantage === "outside" ? this.#ground.unit.name : "crate",
+      ...(crate.scopes.pathTo(item, vantage) ?? []),
+    ];
+    return this.#name(path.join("::"), item, item.kind === "function" || item.kind === "constant");
+  }
+
+  foreign(path: string): string {
+    this.needsHashHelper ||= path === HASH_OF;
+    const isKnown = !path.includes("::") || ALWAYS_KNOWN.test(path) || (FROM_PRELUDE.test(path) && !this.#isNoStd);
+    if (isKnown) return lastOf(path);
+    // A macro may share its name with a module that the source imports.
+    if (/^std::(vec|format)$/.test(path)) this.#imported.set(lastOf(path), path);
+    return this.#name(path, path, false);
+  }
+
+  bring(trait: Type): void {
+    const name = baseCode(trait, this);
+    if (name.includes("::")) this.#imported.set(name, `${name} as _`);
+  }
+
+  lines(): string[] {
+    const { unit, catalogue } = this.#ground;
+    const paths = [...this.#imported.values()].sort();
+    const needsStd = this.#isNoStd && paths.some((path) => path.startsWith("std::"));
+    const hasStd =
+      /^(?<!\]\n)extern crate std;|^#\[cfg\((?:any\()?(?:feature = "std"|test)\b.*\n(?:#.*\n)*extern crate std;/m;
+    const linksStd = needsStd && !hasStd.test(this.#rootText().replaceAll("\r", ""));
+    const linksCrate = catalogue.abilities.vantage === "outside" && unit.edition < 2018;
+    const isLocal = (path: string): boolean =>
+      unit.edition < 2018 && path.startsWith(linksCrate ? unit.name : linksStd ? "std::" : " ");
+    const groups = new Map<string, string[]>();
+    for (const path of paths) {
+      const from = (isLocal(path) ? "self::" : "") + path.slice(0, -lastOf(path).length);
+      groups.set(from, [...(groups.get(from) ?? []), lastOf(path)]);
+    }
+    return [
+      ...(linksStd || linksCrate ? [`extern crate ${linksStd ? "std" : unit.name};`, ""] : []),
+      ...(this.#usesSuper ? ["use super::*;"] : []),
+      ...[...groups].map(([from, names]) => `use ${from}${names.length > 1 ? `{${names.join(", ")}}` : names[0]};`),
+    ];
+  }
+
+  #rootText(): string {
+    const { unit } = this.#ground;
+    return unit.modules.texts.get(unit.root) ?? "";
+  }
+
+  #name(path: string, meaning: Meaning, isValue: boolean): string {
+    const { home, catalogue } = this.#ground;
+    const name = lastOf(path);
+    if (this.#imported.get(name) === path) return name;
+    const inSource = this.#isInSource ? catalogue.abilities.crate.scopes.lookUp(home, name, isValue) : undefined;
+    this.#usesSuper ||= inSource === meaning;
+    if (inSource === meaning) return name;
+    if (inSource !== undefined || this.#imported.has(name)) return path;
+    this.#imported.set(name, path);
+    return name;
+  }
+}

@@ -1,0 +1,27 @@
+//! Serves the probe protocol for a crate. The generated dispatch module supplies the calls.
+
+mod callback;
+mod json;
+mod make;
+mod plain;
+mod run;
+mod see;
+mod serve;
+mod slots;
+
+pub use callback::call_back;
+pub use json::Json;
+pub use make::{make, Make};
+pub use plain::{record, variant, Plain};
+pub use run::{Done, Run};
+pub use see::{AsDebug, AsDisplay, NoText, Seen, Text};
+pub use serve::{serve, Arm};
+pub use slots::Slots;
+// A `no_std` crate reaches the standard library through this one.
+pub use std;
+
+pub fn hash_of(value: &impl std::hash::Hash) -> u64 {
+    let mut hasher = std::collections::hash_map::DefaultHasher::new();
+    value.hash(&mut hasher);
+    std::hash::Hasher::finish(&hasher)
+}
