@@ -21,6 +21,11 @@ export function quickStart(): string {
   return [process.env.JAVA_TOOL_OPTIONS ?? "", ...QUICK_START].join(" ").trim();
 }
 
+/** Java text that reads the same in whatever encoding the build compiles. */
+export function escaped(text: string): string {
+  return text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 /** Assertions are on, as under Maven and Gradle. */
 export function javaCommand(
   { java, module, options }: Build,

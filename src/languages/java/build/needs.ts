@@ -1,11 +1,13 @@
-import { cp, mkdir, readdir, realpath, rm, writeFile } from "node:fs/promises";
+import { isUtf8 } from "node:buffer";
+import { cp, mkdir, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
+import { UserError } from "../../../model/errors.ts";
 import type { Host, Needs } from "../../../model/generator.ts";
 import type { Project } from "../../../model/project.ts";
 import { exists, isInside, readTextOrNothing } from "../../../system/files.ts";
 import { askBuild, WITHOUT_GIT } from "./ask.ts";
-import { quickStart } from "./java.ts";
+import { escaped, quickStart } from "./java.ts";
 import { Shelf, type Snapshot } from "./snapshot.ts";
 
 const PASSED_ON = ["JAVA_HOME", "MAVEN_HOME", "MAVEN_USER_HOME", "MAVEN_ARGS", "GRADLE_OPTS"];
@@ -14,6 +16,8 @@ const PASSED_ON = ["JAVA_HOME", "MAVEN_HOME", "MAVEN_USER_HOME", "MAVEN_ARGS", "
 export async function needs(project: Project, source: string, host: Host): Promise<Needs> {
   const copy = host.locate(project.root);
   await removeOutputs(copy);
+  const bytes = await readFile(source);
+  if (!isUtf8(bytes)) await writeFile(host.locate(source), bytes);
   const shelf = await Shelf.of(project, source);
   let snapshot = await shelf.read();
   if (snapshot && (await isRenewable(snapshot))) {
@@ -23,6 +27,7 @@ export async function needs(project: Project, source: string, host: Host): Promi
     await shelf.keep(await askBuild(project, source, host), copy, stamps);
     snapshot = await shelf.read();
   }
+  if (!isUtf8(bytes)) await writeFile(host.locate(source), inAscii(bytes, snapshot?.layout.options ?? []));
   const temporary = join(dirname(host.locate(project.workspaceRoot)), ".java-tmp");
   await mkdir(temporary);
   const env = {
@@ -30,6 +35,16 @@ export async function needs(project: Project, source: string, host: Host): Promi
     JAVA_TOOL_OPTIONS: `${quickStart()} "-Djava.io.tmpdir=${temporary}" "-Duser.home=${homedir()}"`,
   };
   return snapshot?.layout.tool === "gradle" ? gradleNeeds(env) : mavenNeeds(env, copy);
+}
+
+/** We read and write sources as UTF-8. With escapes, one in another encoding means the same to us and to the build. */
+function inAscii(bytes: Buffer, options: readonly string[]): string {
+  const encoding = options.find((_, at) => options[at - 1] === "-encoding") ?? "utf-8";
+  try {
+    return escaped(new TextDecoder(encoding).decode(bytes));
+  } catch {
+    throw new UserError(`Sources in the encoding ${encoding} cannot be read.`, "Convert the file to UTF-8.");
+  }
 }
 
 async function mavenNeeds(env: Needs["env"], copy: string): Promise<Needs> {

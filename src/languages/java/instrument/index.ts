@@ -2,7 +2,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Point, Stage, Subject, Target } from "../../../model/generator.ts";
 import { assetPath } from "../../../system/assets.ts";
-import { compileOwn, javaCommand, javacOptions, requireSuccess } from "../build/java.ts";
+import { compileOwn, escaped, javaCommand, javacOptions, requireSuccess } from "../build/java.ts";
 import type { Build } from "../build/types.ts";
 import { directPlan } from "./direct.ts";
 
@@ -44,7 +44,7 @@ export async function instrument(build: Build, source: string, stage: Stage): Pr
     hollowed: () => read("hollowed.txt"),
     async traced(hitsFile) {
       const tracer = await readFile(assetPath("languages/java/instrument/TestloopTracer.java"), "utf8");
-      return `${await read("traced.txt")}\n${tracer.replace('"HITS_FILE"', () => asciiLiteral(hitsFile))}`;
+      return `${await read("traced.txt")}\n${tracer.replace('"HITS_FILE"', () => escaped(JSON.stringify(hitsFile)))}`;
     },
     tracePlan: (testFiles, reportDir) => directPlan(build, own, stage.locate(source), testFiles, reportDir),
   };
@@ -56,9 +56,4 @@ function innermost(targets: readonly Target[], line: number): number | undefined
     ([, { role, startLine, endLine }]) => role !== "helper" && startLine <= line && line <= endLine,
   );
   return around.sort(([, a], [, b]) => span(a) - span(b))[0]?.[0];
-}
-
-/** Reads the same in whatever encoding the build compiles. */
-function asciiLiteral(text: string): string {
-  return JSON.stringify(text).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -65,11 +65,12 @@ enum Hazard {
       "java/lang/(Strict)?Math\\.random|java/util/((Splittable)?Random\\.<init>\\(\\)|UUID\\.randomUUID|random/\\w+\\.(of|getDefault|create)"
           + "|Collections\\.shuffle\\(Ljava/util/List;\\)|concurrent/ThreadLocalRandom\\.)|java/security/(SecureRandom\\.|KeyPairGenerator\\.gen)"
           + "|javax/crypto/KeyGenerator\\.gen"),
+  PROPERTY(Kind.VOLATILE, "a system property", "java/lang/(System\\.getPropert|Integer\\.getInteger|Long\\.getLong|Boolean\\.getBoolean)"),
   ENVIRONMENT(
       Kind.VOLATILE,
       "the environment",
-      "java/lang/(System\\.(getenv|getPropert|console|identityHashCode)|Runtime\\.(availableProcessors|\\w+Memory|version)|management/"
-          + "|Integer\\.getInteger|Long\\.getLong|Boolean\\.getBoolean|Thread\\.(getId|threadId|getName))"
+      "java/lang/(System\\.(getenv|console)|Runtime\\.(availableProcessors|\\w+Memory|version)|management/"
+          + "|Thread\\.(getId|threadId|getName))"
           + "|java/(util/TimeZone\\.getDefault|time/ZoneId\\.systemDefault|io/File\\.get(Absolute|Canonical)|nio/file/Path\\.toAbsolute)");
 
   enum Kind {

@@ -36,7 +36,7 @@ public final class Loader extends URLClassLoader {
       try {
         byte[] original = read(name.replace('.', '/'));
         if (original == null) throw new ClassNotFoundException(name);
-        bytes = new Rewriter(original, this::platformBase).rewritten();
+        bytes = new Rewriter(name, original, this::platformBase).rewritten();
       } catch (IOException | RuntimeException failure) {
         throw Run.abort("effect", "uses " + name + ", which cannot be guarded: " + failure.getMessage());
       }

@@ -29,6 +29,11 @@ final class Rewriter {
     {"lookedUp", Pattern.compile("java/util/\\w*(Map\\.(get|getOrDefault|containsKey)|(Set|List|Collection)\\.contains)\\(")},
   };
 
+  /** These stamp each line with the time and read their settings, and none of that reaches a result. */
+  private static final Pattern LOGGERS =
+      Pattern.compile("ch\\.qos\\.logback\\.|org\\.(slf4j|tinylog|jboss\\.log\\w+|apache\\.(log4j|logging|commons\\.logging))\\.");
+
+  private final boolean isLogger;
   private final ByteBuffer in;
   private final ConstantPool pool;
   private final UnaryOperator<String> platformBase;
@@ -39,7 +44,8 @@ final class Rewriter {
   private int[] bootstraps = {};
 
   /** `platformBase` gives the class of the JDK that a class descends from. */
-  Rewriter(byte[] bytes, UnaryOperator<String> platformBase) {
+  Rewriter(String name, byte[] bytes, UnaryOperator<String> platformBase) {
+    this.isLogger = LOGGERS.matcher(name).lookingAt();
     this.in = ByteBuffer.wrap(bytes);
     this.pool = new ConstantPool(bytes);
     this.platformBase = platformBase;
@@ -139,8 +145,8 @@ final class Rewriter {
 
       if (hazard != null) {
         code.insert(at, call(guard("meet", "(I)V"), BIPUSH, hazard.ordinal()));
-        // A method reference that is made while loading is called later, with no guard.
-        if (hazard.kind == Hazard.Kind.VOLATILE || !isCall) pending = hazard;
+        // A method reference that is made while loading is called later, with no guard. A property is mostly a switch.
+        if (hazard.kind == Hazard.Kind.VOLATILE && hazard != Hazard.PROPERTY || !isCall) pending = hazard;
       } else if (isInitialiser && opcode == PUT_STATIC) {
         if (pending != null) tainted.put(operand, pending);
         pending = null;
@@ -174,14 +180,15 @@ final class Rewriter {
       String signature = pool.signatureOf(method);
       // A constructor is not inherited: its own call of super() is guarded.
       String base = signature.startsWith("<") ? owner : platformBase.apply(owner);
-      hazards.put(method, Hazard.of(base + "." + signature));
+      Hazard hazard = Hazard.of(base + "." + signature);
+      hazards.put(method, isLogger && hazard != null && hazard.kind != Hazard.Kind.EFFECT ? null : hazard);
     }
     return hazards.get(method);
   }
 
   private byte[] listenerFor(int method, boolean isStatic) throws IOException {
     String owner = pool.ownerOf(method);
-    if (!owner.startsWith("java/")) return null;
+    if (!owner.startsWith(isLogger ? "java/lang/reflect/" : "java/")) return null;
     String name = owner + "." + pool.signatureOf(method);
     if (name.startsWith("java/lang/reflect/Method.invoke(")) return call(guard("reflect", ONE), DUP2_X1, POP2, DUP_X2);
     if (name.startsWith("java/lang/reflect/Constructor.newInstance(")) return call(guard("reflect", ONE), SWAP, DUP_X1);
