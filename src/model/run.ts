@@ -108,6 +108,8 @@ export interface PlanOptions {
   verbose: boolean;
   /** An empty folder for this run's reports, so that none from an earlier run is ever read. */
   reportDir: string;
+  /** The run is one of many on a copy. It leaves out examples in documentation where each is built by itself. */
+  isConfined?: boolean;
 }
 
 /** One file, or with `globs` the files that match under a folder. Only those that the run wrote are read. */

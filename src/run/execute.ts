@@ -79,7 +79,13 @@ export async function runProject(
   const reportDir = await freshFolder(options.reportDir);
   const runner = await runnerFor(project, context);
   const planned =
-    (await options.shortcut?.(reportDir)) ?? (await runner.plan(project, selection, { coverage, verbose, reportDir }));
+    (await options.shortcut?.(reportDir)) ??
+    (await runner.plan(project, selection, {
+      coverage,
+      verbose,
+      reportDir,
+      isConfined: options.confine !== undefined,
+    }));
   const plan = await configured(planned, project);
   const placing = { languages: context.plugins.languages, root: project.root };
   const reports = await Promise.all(plan.results.map((source) => expectReport(source, placing, context)));

@@ -1,17 +1,20 @@
 import { createHash, randomUUID } from "node:crypto";
-import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
+import { mkdir, readdir, readFile, rename, rm, utimes, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import type { Host } from "../../../model/generator.ts";
+import type { Host, Stage } from "../../../model/generator.ts";
 import { assetPath } from "../../../system/assets.ts";
 import { exists, readTextOrNothing } from "../../../system/files.ts";
+import { cacheFolder } from "../../../system/scratch.ts";
 import { runtimeBuild } from "../instrument/index.ts";
 import { requireSuccess } from "./diagnostics.ts";
 
 const PROBE_SOURCES = assetPath("languages/rust/probe");
 
-function cacheFolder(): string {
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "testloop", "rust-generate");
+/** A place in the cache, marked as in use if it exists. */
+async function entry(name: string, key: readonly string[]): Promise<string> {
+  const path = join(await cacheFolder(), `rust-${name}-${digest(key)}`);
+  await utimes(path, new Date(), new Date()).catch(() => {});
+  return path;
 }
 
 function digest(parts: readonly string[]): string {
@@ -23,7 +26,7 @@ function digest(parts: readonly string[]): string {
  * so two copies in one folder would run each other's. A claim lapses with its copy or its process.
  */
 export async function claimTargetFolder(workspace: string, copy: string): Promise<string> {
-  const home = join(cacheFolder(), `${basename(workspace)}-${digest([workspace])}`);
+  const home = await entry("builds", [workspace]);
   for (let slot = 0; ; slot++) {
     const [claims, target] = [join(home, `claims-${slot}`), join(home, `target-${slot}`)];
     await Promise.all([claims, target].map((folder) => mkdir(folder, { recursive: true })));
@@ -51,25 +54,45 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** The compiler's flags that link the runtime and the harness, which are compiled once for each toolchain. */
-export async function harnessFlags(cwd: string, { capture }: Pick<Host, "capture">): Promise<string[]> {
-  const rustc = (args: string[]): ReturnType<Host["capture"]> => capture({ program: "rustc", args, cwd });
-  const names = (await readdir(PROBE_SOURCES, { recursive: true })).filter((name) => name.endsWith(".rs")).sort();
-  const sources = await Promise.all(names.map((name) => readFile(join(PROBE_SOURCES, name), "utf8")));
-  const folder = join(cacheFolder(), `harness-${digest([(await rustc(["-vV"])).stdout, ...sources])}`);
+type Tools = Pick<Host, "capture">;
+
+/** Compiles the runtime and the harness, once for each toolchain. Where that fails, `harnessFlags` says why. */
+export async function keepHarness(cwd: string, tools: Tools): Promise<void> {
+  const folder = await harnessFolder(cwd, tools);
+  if (await exists(folder)) return;
+  const draft = `${folder}-${randomUUID()}`;
+  // Another call may be quicker, and then the renaming fails.
+  await compileHarness(draft, cwd, tools, false)
+    .then(() => rename(draft, folder))
+    .catch(() => {});
+  await rm(draft, { recursive: true, force: true });
+}
+
+/** The compiler's flags that link the runtime and the harness. */
+export async function harnessFlags(cwd: string, stage: Stage): Promise<string[]> {
+  let folder = await harnessFolder(cwd, stage);
   if (!(await exists(folder))) {
-    const draft = `${folder}-${randomUUID()}`;
-    await mkdir(draft, { recursive: true });
-    try {
-      const { args, link } = runtimeBuild(draft);
-      const harness = ["--crate-type=rlib", "--crate-name=testloop_harness", "--edition=2021", "-Copt-level=1"];
-      for (const step of [args, [...harness, "--out-dir", draft, ...link, join(PROBE_SOURCES, "harness", "lib.rs")]])
-        requireSuccess(await rustc(step), "testloop's harness does not compile", "It needs Rust 1.70 or later.");
-      // Another call may have been quicker.
-      await rename(draft, folder).catch(() => {});
-    } finally {
-      await rm(draft, { recursive: true, force: true });
-    }
+    folder = join(stage.scratch, "harness");
+    await compileHarness(folder, cwd, stage, stage.isolated || stage.allowSideEffects);
   }
   return [...runtimeBuild(folder).link, "--extern", `testloop_harness=${join(folder, "libtestloop_harness.rlib")}`];
+}
+
+async function harnessFolder(cwd: string, { capture }: Tools): Promise<string> {
+  const names = (await readdir(PROBE_SOURCES, { recursive: true })).filter((name) => name.endsWith(".rs")).sort();
+  const sources = await Promise.all(names.map((name) => readFile(join(PROBE_SOURCES, name), "utf8")));
+  return entry("harness", [(await capture({ program: "rustc", args: ["-vV"], cwd })).stdout, ...sources]);
+}
+
+async function compileHarness(folder: string, cwd: string, { capture }: Tools, mayGoUnguarded: boolean): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  const runtime = runtimeBuild(folder, mayGoUnguarded);
+  const shape = ["--crate-type=rlib", "--crate-name=testloop_harness", "--edition=2021", "-Copt-level=1"];
+  const harness = [...shape, "--out-dir", folder, ...runtime.link, join(PROBE_SOURCES, "harness", "lib.rs")];
+  for (const args of [runtime.args, harness])
+    requireSuccess(
+      await capture({ program: "rustc", args, cwd }),
+      "testloop's harness does not compile",
+      "It needs Rust 1.70 or later.",
+    );
 }

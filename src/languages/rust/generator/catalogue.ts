@@ -34,6 +34,7 @@ export class Catalogue {
   readonly shapes: Shapes;
   readonly #subjects: Signature[];
   readonly #added = new Set<string>();
+  readonly #made = new Map<string, Type>();
   readonly #wanted = new Map<string, boolean>();
 
   constructor(abilities: Abilities, source: string, characters: readonly string[]) {
@@ -44,6 +45,7 @@ export class Catalogue {
       .sort((a, b) => a.node.start - b.node.start);
     this.targets.push(...this.#subjects.map((signature) => this.#targetOf(signature)));
     for (const signature of this.#subjects) this.#add(signature);
+    this.#addMethods();
     const uncalled = this.#subjects.filter((_, index) => !this.callees.has(index));
     for (const signature of this.#routesTo(uncalled)) this.#add(signature);
   }
@@ -113,7 +115,7 @@ export class Catalogue {
       op: { target: index, how, path: [form.name], makes },
     });
     for (const type of [form.returns, ...form.params.map((param) => param.type)]) this.#note(type);
-    if (makes) this.#offer(core);
+    if (makes && makes.length <= LONGEST_KEY) this.#made.set(makes, core);
     return true;
   }
 
@@ -143,11 +145,10 @@ export class Catalogue {
     }
   }
 
-  /** The file's own methods, at the type that something was seen to make. */
-  #offer(type: Type): void {
-    if (this.#added.has(keyOf(type)) || keyOf(type).length > LONGEST_KEY) return;
-    this.#added.add(keyOf(type));
-    for (const [signature, bindings] of methodsOf(this.#subjects, type)) this.#add(signature, bindings);
+  /** The file's own methods, at each type that something makes. */
+  #addMethods(): void {
+    for (const type of this.#made.values())
+      for (const [signature, bindings] of methodsOf(this.#subjects, type)) this.#add(signature, bindings);
   }
 
   /** A receiver is a step of its own, so a literal one needs an operation that gives it. */

@@ -1,7 +1,7 @@
 import { type Abilities, outcomeOf } from "./abilities.ts";
 import { type Callee, type Catalogue, closureIn } from "./catalogue.ts";
 import type { Vantage, Variant } from "./crate/items.ts";
-import { HASH_OF } from "./forms.ts";
+import { FINISHED, HASH_OF } from "./forms.ts";
 import { itemLens, type Lens, lensCode, lensesOf } from "./lenses.ts";
 import { literalCode, wrapClosure } from "./spell.ts";
 import {
@@ -61,7 +61,7 @@ class Dispatch {
       fixed(`#[cfg(test)] mod ${PROBE_MODULE} {`),
       fixed("use crate::testloop_harness as h; use self::h::{AsDebug as _, AsDisplay as _, NoText as _, Plain as _};"),
       fixed("use self::h::std::{boxed::Box, string::ToString as _, vec, vec::Vec};"),
-      fixed(`use self::h::${HASH_OF};`),
+      fixed(`use self::h::{${FINISHED}, ${HASH_OF}};`),
       ...[...this.#catalogue.types.values()].flatMap((type) => this.#impls(type)),
       ...[...this.#seen.values()].flatMap((type, index) => [
         fixed(`fn see_${index}(x: &${this.#type(type)}, s: &mut h::Seen) {`),

@@ -26,6 +26,8 @@ export interface Form extends Instance {
 
 /** The helper that a test of `Hash` calls. */
 export const HASH_OF = "hash_of";
+/** The helper that polls the future of an `async fn`. */
+export const FINISHED = "finished";
 
 const OPERATORS: Record<string, string> = {
   ...{ Add: "+", Sub: "-", Mul: "*", Div: "/", Rem: "%" },
@@ -51,7 +53,12 @@ export function hasReceiver({ params: [first] }: Instance): boolean {
 /** The ways in which people call it, the usual one first. */
 export function formsOf(crate: Crate, signature: Signature, instance: Instance): Form[] {
   const trait = instance.trait?.k === "own" ? "" : lastOf(instance.trait?.name ?? "");
-  const usual: Form = { ...instance, name: signature.name, code: callCode(crate, signature, instance) };
+  const call = callCode(crate, signature, instance);
+  const isAsync = signature.node.children.some(
+    ({ type, text }) => type === "function_modifiers" && text.includes("async"),
+  );
+  const code: Form["code"] = isAsync ? (args, names) => `${names.foreign(FINISHED)}(${call(args, names)})` : call;
+  const usual: Form = { ...instance, name: signature.name, code };
   if (trait === "FromStr" && instance.owner) {
     const { owner } = instance;
     return [{ ...usual, code: ([text], names) => `${text}.parse::<${typeCode(owner, names)}>()` }];

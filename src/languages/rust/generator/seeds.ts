@@ -31,7 +31,7 @@ interface Literals {
 export function seedsOf({ code, examples, neighbours }: Material): Seeds & { characters: string[] } {
   const own = literalsIn(code);
   const shown = examples.map((text) => literalsIn(text, true));
-  const near = neighbours.map((text) => literalsIn(text).characters).flat();
+  const near = neighbours.flatMap((text) => literalsIn(text).characters);
   const sample = spread([...new Set(shown.flatMap(({ texts }) => texts))].filter((text) => !/\{[\w:?#]*\}/.test(text)));
   const codes = /\bu8\b|bytes\(\)/.test(code) ? own.characters.map((one) => String(one.codePointAt(0))) : [];
   return {

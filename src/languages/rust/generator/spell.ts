@@ -160,7 +160,8 @@ export class Speller {
     const names = this.#names;
     if (type.k === "array" || type.k === "slice") return `[${items.join(", ")}]`;
     if (is(type, "IntoIter")) return `${this.#collection(items, { ...type, name: "Vec" }, { isTyped })}.into_iter()`;
-    if (items.length === 0) return `${isTyped ? pathCode(type, names) : baseCode(type, names)}::new()`;
+    if (items.length === 0 && (isTyped || !is(type, "Vec")))
+      return `${isTyped ? pathCode(type, names) : baseCode(type, names)}::new()`;
     const array = `[${items.join(", ")}]`;
     return is(type, "Vec") ? `${names.foreign("std::vec")}!${array}` : `${baseCode(type, names)}::from(${array})`;
   }

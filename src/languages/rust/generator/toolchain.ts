@@ -8,7 +8,7 @@ import type { Host, Needs } from "../../../model/generator.ts";
 import type { Project } from "../../../model/project.ts";
 import { exists, isInside, readText } from "../../../system/files.ts";
 import { findProgram } from "../../../system/programs.ts";
-import { claimTargetFolder, harnessFlags } from "./cache.ts";
+import { claimTargetFolder, keepHarness } from "./cache.ts";
 import { requireSuccess } from "./diagnostics.ts";
 import { unitOf } from "./package.ts";
 
@@ -22,7 +22,7 @@ export async function needs(project: Project, source: string, host: Host): Promi
   await mendManifests(project, host);
   const [{ features }] = await Promise.all([
     unitOf(project, source, tools),
-    harnessFlags(cwd, tools),
+    keepHarness(cwd, tools),
     fetch(cwd, tools),
   ]);
   if (features.length > 0) await enable(features, join(cwd, "Cargo.toml"));

@@ -9,7 +9,7 @@ import { findProgram } from "../../../system/programs.ts";
 import { CargoReader } from "../formats/cargo-log.ts";
 import { FRAMEWORK } from "../naming.ts";
 import { planCoverage } from "./coverage.ts";
-import { argumentsFor, batchesOf, isNamed, joinBatches } from "./selection.ts";
+import { argumentsFor, batchesOf, isNamed, joinBatches, withoutDocTests } from "./selection.ts";
 
 export const runners: Runner[] = [{ framework: FRAMEWORK, plan, commandLine }];
 
@@ -24,7 +24,8 @@ const PLAIN = {
 async function plan(project: Project, selection: Selection, options: PlanOptions): Promise<Plan> {
   const cargo = await findProgram("cargo", [join(homedir(), ".cargo", "bin")]);
   if (!cargo) throw new UserError("Cargo is not installed, or not on the PATH.", "Install it from https://rustup.rs.");
-  const batches = await batchesOf(project, selection);
+  const all = await batchesOf(project, selection);
+  const batches = options.isConfined ? withoutDocTests(all) : all;
   const harness = options.verbose ? ["--show-output"] : [];
   const commands = batches.map((batch) => {
     const args = ["test", "--no-fail-fast", ...argumentsFor(batch, harness)];

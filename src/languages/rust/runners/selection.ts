@@ -36,6 +36,13 @@ export async function batchesOf(project: Project, { paths, testNames = [] }: Sel
   }));
 }
 
+export function withoutDocTests(batches: readonly Batch[]): Batch[] {
+  const isWhole = ({ flags }: Batch): boolean => flags.every((flag) => flag === "--workspace");
+  return batches
+    .filter(({ flags }) => !flags.includes("--doc"))
+    .map((batch) => (isWhole(batch) ? { ...batch, flags: [...batch.flags, "--tests"] } : batch));
+}
+
 /** One command that runs at least what the batches do, less their doc-tests. */
 export function joinBatches(all: readonly Batch[]): Batch {
   const batches = all.filter(({ flags }) => !flags.includes("--doc"));

@@ -188,7 +188,7 @@ function blockerOf({ node, unmet }: Item, impl: Impl | undefined): string | unde
   const modifiers = node.children.find(({ type }) => type === "function_modifiers")?.text ?? "";
   if (unmet) return `it is built only with cfg(${unmet})`;
   if (modifiers.includes("unsafe")) return "it is unsafe, so made-up arguments could be undefined behaviour";
-  if (modifiers.includes("async")) return "it is async, and needs an executor";
+
   if (!impl && node.parts.name?.text === "main") return "it is the program's entry point";
   return lastOf(impl?.trait?.name ?? "") === "Drop" ? "it runs only when a value is dropped" : undefined;
 }

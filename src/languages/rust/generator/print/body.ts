@@ -4,7 +4,7 @@ import { partsOf, type Value } from "../../../../model/value.ts";
 import { type Outcome, outcomeOf } from "../abilities.ts";
 import type { Callee, Catalogue } from "../catalogue.ts";
 import { returnsItself } from "../dispatch.ts";
-import { borrowed } from "../forms.ts";
+import { borrowed, textCode } from "../forms.ts";
 import type { Parameter } from "../generics.ts";
 import { atom, Speller, textLiteral } from "../spell.ts";
 import { borrows, inner, is, isNothing, isReference, type Names, referent, STRING, std, type Type } from "../types.ts";
@@ -12,6 +12,7 @@ import { Asserter } from "./assert.ts";
 import { snakeCase } from "./title.ts";
 
 const LONGEST_INLINED = 60;
+const MOST_INLINED_PARTS = 3;
 const KEYWORDS =
   `as async await box break const continue crate do dyn else enum extern false final fn for gen if impl in
   let loop macro match mod move mut override priv pub ref return self static struct super trait true try type typeof
@@ -65,15 +66,10 @@ export class Body {
       if (held?.declared !== undefined) this.statements.push(`drop(${held.code});`);
 
     const self = callee.receiver && step.on !== undefined ? [atom(this.#use(step.on, callee.receiver))] : [];
-    const outlives = borrows(callee.returns) || borrows(referent(callee.receiver ?? STRING));
+    const outlives = keepsLoans(callee) && (step !== this.#test.steps.at(-1) || facts.length > 1);
     const args = callee.inputs.map((input, at) => {
       const isAsserted = facts.some(({ about, index }) => about === "argument" && index === at);
-      return this.#argument(
-        step.args[at] as Value,
-        input,
-        isAsserted,
-        (outlives && step !== this.#test.steps.at(-1)) || (outlives && facts.length > 1),
-      );
+      return this.#argument(step.args[at] as Value, input, isAsserted, outlives);
     });
     const call = callee.code([...self, ...args], this.#names);
     const error = facts.find(({ about }) => about === "error");
@@ -93,12 +89,16 @@ export class Body {
   /** A literal gets a variable where it is looked at afterwards, or borrowed for longer than its statement. */
   #argument(value: Value, { name, type, isGeneric }: Parameter, isAsserted: boolean, outlives: boolean): string {
     const manner = { isTyped: isGeneric };
-    if (value.t === "ref" || value.t === "callback" || !isReference(type))
-      return this.#speller.spell(value, type, manner);
+    if (value.t === "ref" || value.t === "callback") return this.#speller.spell(value, type, manner);
+    const isBulky = partsOf(value).some((part) => part.t === "record") && partsOf(value).length > MOST_INLINED_PARTS;
+    if (!isReference(type)) {
+      const code = this.#speller.spell(value, type, manner);
+      return isBulky && !isGeneric ? this.#declare(name, code).code : code;
+    }
     const held = inner(type);
     const isConstant =
       type.k === "ref" && (is(held, "str Path") || (held.k === "slice" ? inner(held) : held).k === "primitive");
-    if (!isAsserted && (!outlives || isConstant)) return this.#speller.spell(value, type, manner);
+    if (!isAsserted && !isBulky && (!outlives || isConstant)) return this.#speller.spell(value, type, manner);
     const code =
       held.k === "slice" ? this.#speller.array(value, held, manner) : this.#speller.spell(value, held, manner);
     const variable = this.#declare(name, code, type.k === "mut").code;
@@ -120,14 +120,8 @@ export class Body {
     } else {
       const taken = `${atom(call)}.${abilities.hasDebug(core) ? "unwrap_err()" : "err().unwrap()"}`;
       const { code } = this.#declare("error", taken);
-      const text =
-        how === "text"
-          ? `${code}.to_string()`
-          : `${this.#names.foreign(how === "debug" ? "std::format" : "")}!("{:?}", ${code})`;
-      if (how === "text") this.#names.foreign("std::string::ToString");
-      this.statements.push(
-        how === "value" ? this.#asserter.equal(code, type, shown) : this.#asserter.equal(text, STRING, shown),
-      );
+      const seen = how === "value" ? code : textCode(code, how === "debug" ? "?" : "", this.#names);
+      this.statements.push(this.#asserter.equal(seen, how === "value" ? type : STRING, shown));
     }
   }
 
@@ -178,16 +172,18 @@ export class Body {
     const { steps } = this.#test;
     const user = steps.find((other) => usesOf(other).includes(step.id)) as Step;
     const callee = this.#calleeOf(user);
+    const users = steps.filter((other) => usesOf(other).includes(step.id));
+    const isInLiterals = users.every(
+      (other) => other.on !== step.id && !other.args.some((arg) => arg.t === "ref" && arg.step === step.id),
+    );
+    if (isInLiterals && step.args.length === 0 && step.on === undefined && !keepsLoans(callee)) return true;
     if (this.#usesAhead.filter((id) => id === step.id).length > 1) return false;
     const at = user.args.findIndex((arg) => arg.t === "ref" && arg.step === step.id);
     const type = user.on === step.id ? callee.receiver : callee.inputs[at]?.type;
     const isNext = steps[steps.indexOf(step) + 1] === user;
     if (user.on === step.id && type?.k === "own" && isNext && !code.endsWith("}")) return true;
     const isWatched = this.#test.facts.some((fact) => fact.step === user.id && fact.about === "receiver");
-    const isLent =
-      type !== undefined &&
-      isReference(type) &&
-      (type.k === "mut" || isWatched || borrows(callee.returns) || borrows(referent(callee.receiver ?? STRING)));
+    const isLent = type !== undefined && isReference(type) && (type.k === "mut" || isWatched || keepsLoans(callee));
     const isValue = !this.#calleeOf(step).signature || step.op.how === "get" || !type;
     return isValue && !isLent && usesOf(step).length === 0 && code.length <= LONGEST_INLINED && !code.endsWith("}");
   }
@@ -197,7 +193,11 @@ export class Body {
     this.#usesAhead.splice(this.#usesAhead.indexOf(step), 1);
     if (type.k === "mut" && held.declared !== undefined)
       this.statements[held.declared] = this.statements[held.declared]?.replace(/^let (mut )?/, "let mut ") ?? "";
-    const stays = !isReference(type) && this.#usesAhead.includes(step) && !this.#catalogue.abilities.has(type, "Copy");
+    const stays =
+      held.declared !== undefined &&
+      !isReference(type) &&
+      this.#usesAhead.includes(step) &&
+      !this.#catalogue.abilities.has(type, "Copy");
     return stays ? `${held.code}.clone()` : held.code;
   }
 
@@ -209,6 +209,11 @@ export class Body {
     this.#taken.add(name);
     return { code: name, declared: this.statements.push(`let ${isMutable ? "mut " : ""}${name} = ${code};`) - 1 };
   }
+}
+
+/** Whether its result or its receiver may hold on to what it is lent. */
+function keepsLoans({ returns, receiver }: Callee): boolean {
+  return borrows(returns) || (receiver !== undefined && borrows(referent(receiver)));
 }
 
 function usesOf({ on, args }: Step): number[] {

@@ -2,8 +2,8 @@ import { readFile, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { headerFor, type PlannedTest, type Printed, type TestFile } from "../../../../model/generator.ts";
 import { fullName, SUITE_SEPARATOR } from "../../../../model/run.ts";
+import { assetPath } from "../../../../system/assets.ts";
 import type { Ground } from "../build.ts";
-import { HASH_OF } from "../forms.ts";
 import { Body } from "./body.ts";
 import { Imports } from "./imports.ts";
 import { titleOf } from "./title.ts";
@@ -21,7 +21,7 @@ export async function printFile(ground: Ground, tests: readonly PlannedTest[], f
     const { attributes, statements } = new Body(catalogue, test, imports);
     return ["#[test]", ...attributes, `fn ${titles.get(test)}() {`, ...statements.map((line) => INDENT + line), "}"];
   });
-  const helpers = imports.needsHashHelper ? [hashHelper(imports)] : [];
+  const helpers = await Promise.all([...imports.helpers].sort().map((name) => helperLines(name, imports)));
   const content = [imports.lines(), ...helpers, ...functions]
     .filter((block) => block.length > 0)
     .flatMap((block) => ["", ...block])
@@ -53,15 +53,12 @@ export async function printFile(ground: Ground, tests: readonly PlannedTest[], f
   }));
 }
 
-function hashHelper(imports: Imports): string[] {
-  const [hash, hasher] = ["Hash", "Hasher"].map((name) => imports.foreign(`std::hash::${name}`));
-  return [
-    `fn ${HASH_OF}(value: &impl ${hash}) -> u64 {`,
-    `${INDENT}let mut hasher = ${imports.foreign("std::collections::hash_map::DefaultHasher")}::new();`,
-    `${INDENT}value.hash(&mut hasher);`,
-    `${INDENT}${hasher}::finish(&hasher)`,
-    "}",
-  ];
+/** A helper of the harness's, as a test module holds it. Its whole paths become imports. */
+async function helperLines(name: string, imports: Imports): Promise<string[]> {
+  const text = await readFile(assetPath(`languages/rust/probe/harness/${name}.rs`), "utf8");
+  const paths = new Map([...text.matchAll(/^use (.*::(\w+));/gm)].map(([, path = "", short]) => [short, path]));
+  const code = text.slice(text.indexOf("pub fn") + "pub ".length).trimEnd();
+  return code.replace(/\b[A-Z]\w+/g, (word) => imports.foreign(paths.get(word) ?? word)).split(/\r?\n/);
 }
 
 function moduleName(existing: string): string {

@@ -1,7 +1,7 @@
 import type { Ground } from "../build.ts";
 import type { Declaration } from "../crate/items.ts";
 import type { Meaning } from "../crate/scope.ts";
-import { HASH_OF } from "../forms.ts";
+import { FINISHED, HASH_OF } from "../forms.ts";
 import { baseCode, lastOf, type Names, type Type } from "../types.ts";
 
 const ALWAYS_KNOWN = /^std::(option::Option|result::Result)$/;
@@ -16,7 +16,8 @@ export class Imports implements Names {
   readonly #isNoStd: boolean;
   readonly #imported = new Map<string, string>();
   #usesSuper = false;
-  needsHashHelper = false;
+  /** The helper functions that the tests call. */
+  readonly helpers = new Set<string>();
 
   constructor(ground: Ground, isInSource: boolean) {
     this.#ground = ground;
@@ -35,7 +36,7 @@ export class Imports implements Names {
   }
 
   foreign(path: string): string {
-    this.needsHashHelper ||= path === HASH_OF;
+    if (path === HASH_OF || path === FINISHED) this.helpers.add(path);
     const isKnown = !path.includes("::") || ALWAYS_KNOWN.test(path) || (FROM_PRELUDE.test(path) && !this.#isNoStd);
     if (isKnown) return lastOf(path);
     // A macro may share its name with a module that the source imports.

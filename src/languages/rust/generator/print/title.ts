@@ -38,6 +38,7 @@ function inWords({ name, facts }: PlannedTest): string {
   return name
     .replace(/^throws (panic|an error|Error\b)?/, (_, kind) => `${panics ? "panics" : "fails"} ${kind ? "" : "with "}`)
     .replace(/ \(\d+\)$/, "")
+    .replace(/an object with (\d+ fields|\w+(, \w+)*)/g, "a struct")
     .replace(/"((?:[^"\\]|\\.)*)"/g, (_, text: string) => textInWords(text))
     .replace(/ ([=!<>]=|[<>]|&&|\|\|) /g, (_, sign: string) => ` ${OPERATORS[sign]} `)
     .replace(/(?<=[ ([])-(?=\d)/g, "minus ")

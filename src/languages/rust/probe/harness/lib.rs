@@ -1,6 +1,8 @@
 //! Serves the probe protocol for a crate. The generated dispatch module supplies the calls.
 
 mod callback;
+mod finished;
+mod hash_of;
 mod json;
 mod make;
 mod plain;
@@ -10,6 +12,8 @@ mod serve;
 mod slots;
 
 pub use callback::call_back;
+pub use finished::finished;
+pub use hash_of::hash_of;
 pub use json::Json;
 pub use make::{make, Make};
 pub use plain::{record, variant, Plain};
@@ -19,9 +23,3 @@ pub use serve::{serve, Arm};
 pub use slots::Slots;
 // A `no_std` crate reaches the standard library through this one.
 pub use std;
-
-pub fn hash_of(value: &impl std::hash::Hash) -> u64 {
-    let mut hasher = std::collections::hash_map::DefaultHasher::new();
-    value.hash(&mut hasher);
-    std::hash::Hasher::finish(&hasher)
-}

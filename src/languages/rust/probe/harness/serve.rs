@@ -28,6 +28,8 @@ const CRASHES: [&str; 17] = [
     "returned an error unexpectedly",
 ];
 
+const NEEDS_RUNTIME: [&str; 3] = ["the future needs a runtime", "Tokio 1.x", "no reactor running"];
+
 pub type Arm = fn(&mut Run) -> Done;
 
 /// The message of the last panic, and its file and line.
@@ -149,7 +151,9 @@ impl Server {
             (Err(_), panicked) => {
                 let (message, file, line) = panicked.unwrap_or_default();
                 let message = message.lines().next().unwrap_or("");
-                if self.is_crash(message, &file, line) {
+                if NEEDS_RUNTIME.iter().any(|mark| message.contains(mark)) {
+                    testloop_rt::obstruct("waits", "waits for something that only an async runtime gives");
+                } else if self.is_crash(message, &file, line) {
                     testloop_rt::obstruct("crash", &format!("a panic: {message}"));
                 }
                 run.fail("panic", Some(("panic", message.encode())))
