@@ -38,10 +38,9 @@ export function keepParts(facts: readonly Fact[], passes: (fact: Fact) => boolea
  */
 export function echoes(steps: Case, facts: readonly Fact[]): Fact[] {
   const inputs = valuesIn(steps).filter((value) => value.t === "str" || value.t === "float" || value.t === "int");
-  return keepParts(
-    facts,
-    (fact) => typeof fact.path.at(-1) === "string" && inputs.some((input) => sameValue(input, fact.value)),
-  );
+  // A probe may say more about a value than its content, such as its declared type.
+  const isInput = (value: Value): boolean => "v" in value && inputs.some(({ t, v }) => t === value.t && v === value.v);
+  return keepParts(facts, (fact) => typeof fact.path.at(-1) === "string" && isInput(fact.value));
 }
 
 /** Whether a result holds NaN, or a text such as "undefined", that neither the case nor the source put there. */

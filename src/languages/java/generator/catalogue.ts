@@ -1,5 +1,5 @@
 import type { Operation } from "../../../model/case.ts";
-import type { Param, Target } from "../../../model/generator.ts";
+import { type Param, qualifiedName, type Target } from "../../../model/generator.ts";
 import { ownNodes } from "../../../model/outline.ts";
 import { escapeRegex } from "../../../model/text.ts";
 import type { Shape } from "../../../model/value.ts";
@@ -41,6 +41,12 @@ export class Catalogue {
     for (const type of this.shapes.wanted) this.#addBuilt(type);
   }
 
+  /** A constructor goes by its class. An object that is built in place spells itself. */
+  nameOf(op: Operation): string {
+    const target = this.targets[op.target] as Target;
+    return op.path.length === 0 ? "" : (op.how === "new" && target.className) || qualifiedName(target);
+  }
+
   #addOwn(type: string): void {
     const info = this.description.types[type];
     if (!info) return;
@@ -66,7 +72,7 @@ export class Catalogue {
     const methods = this.description.types[type]?.members.filter(({ kind }) => kind === "method") ?? [];
     this.offers[shortName(type)] ??= methods.flatMap((member) => {
       const isOwn = declarationFor(member, this.unit) !== undefined;
-      return ((isOwn || (member.isPublic && !member.isDeprecated)) && this.#operation(member)) || [];
+      return ((isOwn || (member.isPublic && !member.isDeprecated)) && this.#operation(member, type)) || [];
     });
   }
 
@@ -89,7 +95,7 @@ export class Catalogue {
     return this.targets.push({ ...head, ...body, async: false, role: "helper" }) - 1;
   }
 
-  #operation(member: Member): Operation | undefined {
+  #operation(member: Member, receiver = member.owner): Operation | undefined {
     const declaration = declarationFor(member, this.unit);
     const params = member.params.map((type, at) => this.#param(type, declaration?.params[at]?.name, declaration));
     const place = declaration ? this.unit.declarations.indexOf(declaration) : -1;
@@ -99,7 +105,7 @@ export class Catalogue {
       if (own) own.blocker = `it needs a ${shortName(missing)}, which testloop cannot build`;
       return undefined;
     }
-    const { kind, name, owner, returns } = member;
+    const { kind, name, returns } = member;
     const callee = { member, returns, declaration };
     const known = this.callees[place]?.member;
     let target = place;
@@ -108,7 +114,7 @@ export class Catalogue {
       Object.assign(own, { params, blocker: undefined, trustsCallers: !member.isPublic || takesPosition });
       this.callees[place] = callee;
     } else {
-      const head = { name, className: shortName(owner), params: params as Param[] };
+      const head = { name, className: shortName(rawOf(receiver)), params: params as Param[] };
       target = this.#addHelper({ ...head, kind: kind === "static" ? "function" : kind }, callee);
     }
     const makes = this.description.types[returns]?.members.length ? shortName(returns) : undefined;

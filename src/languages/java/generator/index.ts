@@ -1,11 +1,12 @@
 import { basename } from "node:path";
-import { type Generator, qualifiedName, type Stage, type Subject, type Target } from "../../../model/generator.ts";
+import { type Generator, type Stage, type Subject } from "../../../model/generator.ts";
 import type { Project } from "../../../model/project.ts";
 import { compileOwn, javacCommand, needs, openBuild } from "../build/index.ts";
 import { instrument } from "../instrument/index.ts";
 import { Catalogue } from "./catalogue.ts";
 import { readUnit } from "./declarations.ts";
 import { describe } from "./description.ts";
+import { resultPoints } from "./points.ts";
 import { printFile } from "./print/file.ts";
 import { probeCommand } from "./probe.ts";
 import { seedsOf } from "./seeds.ts";
@@ -26,21 +27,23 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
   const { classes, pointCount, traced, hollowed, tracePlan } = instrumented;
   const catalogue = new Catalogue(unit, description, characters);
   const { targets } = catalogue;
+  const points = instrumented.pointsFor(targets);
+  const results = resultPoints(catalogue, points);
   return {
     api: {
       targets,
-      points: instrumented.pointsFor(targets),
+      points: [...points, ...results],
       seeds,
       imports: unit.imports,
       types: unit.classes.map(shortName),
-      garble: [],
+      garble: ["NaN"],
     },
-    probe: () => probeCommand(catalogue, build, { tools, classes, pointCount }, stage),
+    probe: () => probeCommand(catalogue, build, { tools, classes, pointCount, results }, stage),
     traced,
     hollowed,
     tracePlan,
     spell: (value) => summary(value, catalogue),
-    nameOf: (op) => qualifiedName(targets[op.target] as Target),
+    nameOf: (op) => catalogue.nameOf(op),
     newPrefix: "new ",
     print: async (tests, file) => [await printFile(catalogue, build, tests, file)],
     besideTestFile: (path) => path.replace(/(Tests?)?\.java$/, (_, suffix = "Test") => `Generated${suffix}.java`),

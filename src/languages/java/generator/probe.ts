@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Stage } from "../../../model/generator.ts";
+import type { Point, Stage } from "../../../model/generator.ts";
 import type { Command } from "../../../model/project.ts";
 import { javaCommand } from "../build/index.ts";
 import type { Build } from "../build/types.ts";
@@ -17,6 +17,8 @@ export interface ProbeParts {
   /** The folder of the instrumented classes. */
   classes: string;
   pointCount: number;
+  /** The points that follow those of the instrumented code. */
+  results: readonly Point[];
 }
 
 /** Writes what probe/Manifest.java reads, and returns the command that serves it. */
@@ -31,10 +33,12 @@ export async function probeCommand(
     if (!callee) return {};
     const { member, returns, declaration } = callee;
     const isVoid = returns === "void";
+    const result = parts.results.findIndex(({ target }) => target === index);
     return {
       member: member && shapes.numberOf(member),
       returns,
       makes: description.types[returns] && shortName(returns),
+      resultPoint: result < 0 ? undefined : parts.pointCount + result,
       documented: declaration?.documented,
       isCheck:
         isVoid &&
@@ -45,7 +49,7 @@ export async function probeCommand(
   });
   const manifest = {
     paths: [parts.classes, ...build.classPath],
-    points: parts.pointCount,
+    points: parts.pointCount + parts.results.length,
     allowsEffects: stage.allowSideEffects,
     package: unit.package,
     classes: unit.classes,

@@ -33,7 +33,7 @@ export async function seedsOf(unit: SourceUnit, project: Project, hints: readonl
   const calls = [...asked, ...tested.flat(), ...nodes].filter(
     (node) => node.role === "call" && names.has(calledName(node) ?? ""),
   );
-  const quoted = [...comments.matchAll(/"([^"\n]{1,40})"/g)].map(([, text = ""]) => str(text));
+  const quoted = [...comments.matchAll(/"([^"\n]{1,40})"/g)].map(([, text = ""]) => str(unescaped(text)));
   const literals = nodes.filter((node) => !isMessage(node));
   return {
     examples: distinct([

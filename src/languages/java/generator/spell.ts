@@ -43,6 +43,7 @@ export function spell(value: Seen, declared: string, scope: Scope, name?: string
     case "str":
       return text(value.v, type, scope);
     case "list":
+      if (value.items.length === 0 && isArray(type)) return `new ${scope.type(rawOf(type)).replace("[]", "[0]")}`;
       return isArray(type)
         ? `new ${scope.type(rawOf(type))} ${items(value, type, scope)}`
         : collection(value.items, type, scope);

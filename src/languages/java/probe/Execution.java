@@ -88,8 +88,17 @@ final class Execution {
     if (drained != null) facts.addAll(isBrief ? List.of() : drained);
     else if (!isBrief && call.returns.raw != void.class) noteResult(call, value, isLast);
     if (isTest) noteChanges(call, before);
+    if (isLast && !(drained == null ? Literals.isBlank(value) : Observer.isBlank(drained))) reachResult(call);
     keep(call, value, result);
     return true;
+  }
+
+  /** See generator/points.ts. */
+  private void reachResult(Call call) {
+    int point = call.target.number("resultPoint");
+    if (point < 0) return;
+    Run.hits[point]++;
+    if (request.number("mutant") == point) facts.removeIf(fact -> fact.text("about").equals("result") && fact.number("step") == call.id);
   }
 
   private void keep(Call call, Object value, Json result) {

@@ -37,6 +37,10 @@ final class Getters {
       member.trySetAccessible();
     }
 
+    boolean isPublic() {
+      return java.lang.reflect.Modifier.isPublic(((java.lang.reflect.Member) member).getModifiers());
+    }
+
     boolean isChecked() {
       return member instanceof Method && ((Method) member).getExceptionTypes().length > 0;
     }
@@ -73,7 +77,8 @@ final class Getters {
     boolean hasGetters = !found.isEmpty();
     for (Field field : fields) {
       boolean isPublic = java.lang.reflect.Modifier.isPublic(field.getModifiers());
-      if (sight.sees(field) && (isPublic || !hasGetters)) found.add(new Getter(field.getName(), field.getGenericType(), field));
+      boolean isPlainData = !hasGetters && !java.lang.reflect.Modifier.isProtected(field.getModifiers());
+      if (sight.sees(field) && (isPublic || isPlainData)) found.add(new Getter(field.getName(), field.getGenericType(), field));
     }
     if (text != null) found.add(Math.min(found.size(), MOST - 1), text);
     return found.subList(0, Math.min(found.size(), MOST));

@@ -49,6 +49,17 @@ final class Literals {
     return Json.of("t", isWhole ? "int" : "float", "v", value.toString(), "as", type);
   }
 
+  /** Whether it is null, empty, zero or false. It runs no code of the project's. */
+  static boolean isBlank(Object value) {
+    if (value == null) return true;
+    if (value.getClass().isArray()) return Array.getLength(value) == 0;
+    if (!Sight.isJdk(value.getClass())) return false;
+    if (value instanceof Collection) return ((Collection<?>) value).isEmpty();
+    if (value instanceof Map) return ((Map<?, ?>) value).isEmpty();
+    if (value instanceof Number) return ((Number) value).doubleValue() == 0;
+    return value.equals("") || value.equals(false) || value.equals(Optional.empty());
+  }
+
   static Json text(String text) {
     boolean isPortable = text.length() <= LONGEST_TEXT && (text.indexOf('@') < 0 || !ADDRESS.matcher(text).find());
     return isPortable ? Json.of("t", "str", "v", text) : null;

@@ -17,10 +17,13 @@ final class Observer {
   private static final int DEEPEST = 2;
   private static final int MOST_FACTS = 48;
   private static final int FIRST_ITEMS = 2;
+  private static final List<String> BLANKS = List.of("", "0", "0.0", "-1", "false");
 
   private final Manifest manifest;
   private final Map<Integer, Object> earlier;
   private final Json about;
+  /** The getters that are not public. */
+  private final List<String> internals = new ArrayList<>();
   private final List<Json> facts = new ArrayList<>();
 
   /** `about` holds what all the facts share. */
@@ -45,7 +48,7 @@ final class Observer {
       Run.volatileRead = volatileRead;
       Run.refuel();
     }
-    facts.sort(Comparator.comparingInt(Observer::dullness));
+    facts.sort(Comparator.comparingInt(this::dullness));
     return facts;
   }
 
@@ -64,12 +67,19 @@ final class Observer {
     return facts;
   }
 
-  private static int dullness(Json fact) {
-    Json value = fact.object("value");
-    Object plain = value.containsKey("items") && !value.containsKey("name") ? value.list("items").size() : value.get("v");
-    boolean isBlank = value.text("t").equals("null") || List.of("", "0", "0.0", "-1", "false").contains(String.valueOf(plain));
+  static boolean isBlank(List<Json> facts) {
+    for (Json fact : facts) {
+      Json value = fact.object("value");
+      Object plain = value.text("t").equals("list") ? value.list("items").size() : value.get("v");
+      if (!value.text("t").equals("null") && !BLANKS.contains(String.valueOf(plain))) return false;
+    }
+    return true;
+  }
+
+  private int dullness(Json fact) {
+    boolean isBlank = isBlank(List.of(fact));
     List<String> path = fact.list("path");
-    return (isBlank ? 6 : 0) + (path.contains("toString()") ? 3 : 0) + path.size();
+    return (isBlank ? 6 : 0) + (path.stream().anyMatch(internals::contains) ? 7 : path.contains("toString()") ? 3 : 0) + path.size();
   }
 
   private void look(Object value, Ty type, List<String> path, int depth) {
@@ -87,7 +97,8 @@ final class Observer {
       }
     }
     if (value instanceof String) {
-      if (type.raw == String.class && ((String) value).indexOf('@') < 0) look(((String) value).length(), new Ty(int.class), then(path, "length()"), depth);
+      boolean isCountable = type.raw == String.class && path.isEmpty() && ((String) value).indexOf('@') < 0;
+      if (isCountable) look(((String) value).length(), new Ty(int.class), then(path, "length()"), depth);
     } else if (Sinks.holdsText(value)) {
       look(value.toString(), new Ty(String.class), then(path, "toString()"), depth);
     } else if (value instanceof ByteArrayOutputStream && about.text("about").equals("argument")) {
@@ -128,6 +139,7 @@ final class Observer {
       look(actual, new Ty(Class.class), then(path, "getClass()"), depth);
     }
     for (Getters.Getter getter : manifest.getters.of(type.raw)) {
+      if (!getter.isPublic()) internals.add(getter.code);
       Run.obstacle = null;
       Run.volatileRead = null;
       Run.refuel();

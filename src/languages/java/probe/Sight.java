@@ -5,6 +5,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -12,6 +13,7 @@ import java.util.TreeMap;
 /** What a test in the source's package can name. */
 final class Sight {
   private final String home;
+  private final Map<Class<?>, Method> lambdas = new HashMap<>();
 
   Sight(String home) {
     this.home = home;
@@ -62,6 +64,10 @@ final class Sight {
 
   /** The one method that a lambda of this type would stand for, or null. */
   Method lambdaOf(Ty type) {
+    return lambdas.computeIfAbsent(type.raw, raw -> findLambda(type));
+  }
+
+  private Method findLambda(Ty type) {
     if (!type.raw.isInterface() || type.raw.isAnnotation()) return null;
     if (isJdk(type.raw) && !type.raw.isAnnotationPresent(FunctionalInterface.class)) return null;
     List<Method> open = methodsOf(type);

@@ -19,6 +19,7 @@ const WORDS: readonly [RegExp, string][] = [
   [/(?<![\w"])-(?=\d)/g, " minus "],
   [/(\d)\.0\b/g, "$1"],
   [/(\d)\.(?=\d)/g, "$1 point "],
+  [/(\d{4})-(\d\d)-(\d\d)\S*/g, " date "],
   [/(\d), (?=\d)/g, "$1 and "],
   [/ <= /g, " at most "],
   [/ >= /g, " at least "],
@@ -26,8 +27,13 @@ const WORDS: readonly [RegExp, string][] = [
   [/ > /g, " above "],
   [/ == /g, " is "],
   [/ != /g, " is not "],
-  [/returns a result whose/, "gives"],
+  [/returns a result whose (\S+) is/, "gives $1"],
+  [/changes its argument's/, "sets"],
+  [/ at true\b/, " true"],
+  [/ at false\b/, " false"],
+  [/\[(?:[^,\]]*,){3}[^\]]*\]/g, " items "],
   [/a text of (\d+) characters/g, "$1 characters"],
+  [/(?<=for |, )an? \p{Lu}[\w.]*, |, an? \p{Lu}[\w.]*|(?<=\()an? \p{Lu}[\w.]*/gu, ""],
   [/ on a new \S+$| and more/g, ""],
 ];
 
@@ -44,7 +50,7 @@ export function freeName(name: string, taken: ReadonlySet<string>): string {
 /** The name of the function under test, as the start of a method's name. */
 export function prefixOf(group: string, className: string): string {
   const parts = group.replace(/<.*>/, "").split(".");
-  const own = parts.at(-1) === parts.at(-2) ? [...parts.slice(0, -1), "constructor"] : parts;
+  const own = /^\p{Lu}/u.test(parts.at(-1) ?? "") ? [...parts, "constructor"] : parts;
   return camelCase((own[0] === className && own.length > 1 ? own.slice(1) : own).join(" "));
 }
 

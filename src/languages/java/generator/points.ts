@@ -1,0 +1,14 @@
+import type { Point } from "../../../model/generator.ts";
+import type { Catalogue } from "./catalogue.ts";
+
+/**
+ * A point for each method that returns something, which the probe reaches when the result is not null, empty, zero or
+ * false. Its mutant loses the result. A getter or a stream has no branch that would ask for such a test.
+ */
+export function resultPoints({ callees }: Catalogue, points: readonly Point[]): Point[] {
+  return callees.flatMap((callee, target): Point[] => {
+    const line = points.find((point) => point.target === target)?.line;
+    const hasResult = callee?.declaration?.isConstructor === false && callee.returns !== "void";
+    return hasResult && line ? [{ line, kind: "difference", target, mutable: true }] : [];
+  });
+}
