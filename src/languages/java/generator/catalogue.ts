@@ -9,8 +9,7 @@ import { Shapes, union } from "./shapes.ts";
 import { decapitalised, isPrimitive, OBJECT, rawOf, shortName, simpleName } from "./types.ts";
 
 /** Whoever passes a position is expected to know that it is in range. */
-const POSITION =
-  /(?:index|idx|offset|off|pos|position|start|end|from|to|len|length|avail|size|count)(?:\p{Lu}\w*|\d)?$|^[ijn]$/iu;
+const POSITION = /^(?:index|idx|offset|off|pos|position|start|end|from|to|len|length|avail|size|count|[ijn])\d?$/i;
 
 /** What a target runs. Without a member, it only hands on its one argument, an object that is built in place. */
 export interface Callee {
@@ -110,7 +109,9 @@ export class Catalogue {
     const known = this.callees[place]?.member;
     let target = place;
     if (own && (!known || String([known.params, known.returns]) === String([member.params, returns]))) {
-      const takesPosition = declaration?.params.some((param) => param.type === "int" && POSITION.test(param.name));
+      const takesPosition = declaration?.params.some(
+        (param) => param.type === "int" && param.name.split(/(?=\p{Lu})/u).some((word) => POSITION.test(word)),
+      );
       Object.assign(own, { params, blocker: undefined, trustsCallers: !member.isPublic || takesPosition });
       this.callees[place] = callee;
     } else {

@@ -8,8 +8,12 @@ import type { Catalogue } from "./catalogue.ts";
 import { COMPARABLE_NATIVES } from "./library.ts";
 import { shortName } from "./types.ts";
 
-/** An exception's origin tells a crash from a check, so each must keep its stack. */
-const JVM_FLAGS = ["-XX:-OmitStackTraceInFastThrow"];
+const JVM_FLAGS = [
+  // An exception's origin tells a crash from a check, so each must keep its stack.
+  "-XX:-OmitStackTraceInFastThrow",
+  // A huge allocation inside the JDK then fails at once, and does not stall the next cases.
+  "-Xmx256m",
+];
 
 export interface ProbeParts {
   /** The class path entry of our own classes. */

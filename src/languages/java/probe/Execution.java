@@ -15,6 +15,8 @@ final class Execution {
   private final List<Json> results = new ArrayList<>();
   private final List<Json> facts = new ArrayList<>();
   private Json obstacle;
+  /** An object was passed to its own method, and so may hold itself. */
+  boolean isGivenItself;
 
   /** A step whose receiver and arguments have been made. */
   private static final class Call {
@@ -60,6 +62,7 @@ final class Execution {
     if (call.target.containsKey("member")) call.callee = manifest.callee(call.target.number("member"));
     if (step.containsKey("on")) call.receiver = decoder.result(step.number("on"), new Ty(call.callee.owner));
     call.args = decoder.all(step.list("args"), call.callee == null ? List.of(call.returns) : call.callee.params);
+    for (Object arg : call.args) isGivenItself |= arg != null && arg == call.receiver;
     return call;
   }
 
@@ -148,6 +151,7 @@ final class Execution {
     if (thrown instanceof Callback.Unusable) throw (Error) thrown;
     if (Run.obstacle != null) return;
     if (thrown instanceof StackOverflowError) obstruct("hang", "does not finish: it recurses without end");
+    else if (thrown instanceof OutOfMemoryError) obstruct("hang", "runs out of memory");
     else if (Errors.isCrash(thrown, call.target.list("documented"))) obstruct("crash", Errors.describe(thrown));
     else if (!isBrief) {
       facts.add(Json.of("step", call.id, "about", "error", "path", List.of(), "value", Errors.valueOf(thrown, manifest.sight)));

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import testloop.runtime.Run;
 
 /** Speaks the probe protocol: a line of requests in, a marked line for each out. */
@@ -53,6 +54,7 @@ public final class Serve {
     Json failure = null;
     try {
       load(data);
+      warmUp();
     } catch (Error | ReflectiveOperationException thrown) {
       failure = Json.of("kind", "crash", "detail", Errors.describe(thrown.getCause() == null ? thrown : thrown.getCause()));
     }
@@ -69,16 +71,30 @@ public final class Serve {
     statics = new Statics(manifest.own);
   }
 
+  /** Loading has more time than a case has, so what every first case would load is loaded now. */
+  private void warmUp() {
+    for (Class<?> type : manifest.own) manifest.getters.of(type);
+    Observer observer = new Observer(manifest, Map.of(), Json.of("about", "result"));
+    observer.read(List.of(Map.of("a", 1.5), Map.entry("b", 1)), new Ty(List.class));
+    Errors.isCrash(new IllegalStateException("warm"), List.of());
+    new Execution(manifest, statics, new Json()).run();
+  }
+
   private Json answer(Json request) throws Exception {
     Run.begin(-1, false);
     if (Run.isSpoiled) load(manifest.data);
     if (request.is("fresh")) statics.restore();
     Run.begin(request.number("mutant"), request.is("hints"));
     Watchdog.begin();
-    Json answer = new Execution(manifest, statics, request).run();
+    Execution execution = new Execution(manifest, statics, request);
+    Json answer = execution.run();
     Watchdog.end();
     if (Watchdog.hasInterrupted()) answer.with("obstacle", Json.of("kind", "waits", "detail", "waits for another thread", "slow", true));
     if (Run.obstacle != null) answer.with("obstacle", obstacle());
+    Json found = answer.object("obstacle");
+    if (found != null && execution.isGivenItself && found.text("kind").equals("hang")) {
+      found.with("kind", "waits").with("detail", "does not finish on an object that holds itself");
+    }
     return answer.with("hits", hits()).with("hints", hints()).with("volatile", Run.volatileRead);
   }
 

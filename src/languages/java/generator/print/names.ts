@@ -2,6 +2,7 @@ import type { PlannedTest } from "../../../../model/generator.ts";
 import { decapitalised } from "../types.ts";
 
 const LONGEST_NAME = 72;
+const DANGLING = /(?<=[a-z\d])(?:For|Given|After|When|And|With|An?|Is|On|At|To)+$/;
 const KEYWORDS = new Set(
   `abstract assert boolean break byte case catch char class const continue default do double else enum extends false final
   finally float for goto if implements import instanceof int interface long native new null package private protected public
@@ -64,9 +65,9 @@ export function methodName({ group, name, isNamedByCaller }: PlannedTest, classN
 function camelCase(text: string): string {
   let name = "";
   for (const word of text.match(/[A-Za-z\d]+/g) ?? []) {
-    if (name && name.length + word.length > LONGEST_NAME) break;
+    if (name && name.length + word.length > LONGEST_NAME) return name.replace(DANGLING, "");
     const plain = /[a-z]/.test(word) ? word : word.toLowerCase();
     name += name ? plain.charAt(0).toUpperCase() + plain.slice(1) : decapitalised(plain);
   }
-  return name.replace(/(?<=[a-z\d])(?:For|Given|After|When|And|With|An?|Is|On)+$/, "");
+  return name;
 }
