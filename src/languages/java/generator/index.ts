@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { type Generator, type Stage, type Subject } from "../../../model/generator.ts";
+import type { Generator, Stage, Subject } from "../../../model/generator.ts";
 import type { Project } from "../../../model/project.ts";
 import { compileOwn, javacCommand, needs, openBuild } from "../build/index.ts";
 import { instrument } from "../instrument/index.ts";

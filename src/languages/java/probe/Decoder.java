@@ -28,7 +28,8 @@ import java.util.TreeSet;
 /** Makes the arguments of one case, just as generator/spell.ts writes them. */
 final class Decoder {
   private static final List<String> FACTORIES =
-      List.of("parse", "fromString", "forName", "create", "forLanguageTag", "compile", "of", "getInstance", "getTimeZone");
+      List.of("parse", "fromString", "forName", "create", "forLanguageTag", "compile", "of", "getInstance",
+          "getTimeZone");
 
   /** The result of each step, and its declared type. */
   final Map<Integer, Object> results = new LinkedHashMap<>();
@@ -110,7 +111,8 @@ final class Decoder {
     if (type.isAssignableFrom(StringReader.class)) return new StringReader(text);
     if (type == java.io.BufferedReader.class) return new java.io.BufferedReader(new StringReader(text));
     byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-    return type == byte[].class ? bytes : type == ByteBuffer.class ? ByteBuffer.wrap(bytes) : new ByteArrayInputStream(bytes);
+    return type == byte[].class ? bytes : type == ByteBuffer.class
+        ? ByteBuffer.wrap(bytes) : new ByteArrayInputStream(bytes);
   }
 
   private Object list(List<Json> values, Ty type) throws ReflectiveOperationException {
@@ -157,7 +159,8 @@ final class Decoder {
     if (type == ByteArrayOutputStream.class) return new ByteArrayOutputStream();
     if (type == java.nio.file.Path.class) return java.nio.file.Path.of(text);
     for (Method method : type.getDeclaredMethods()) {
-      boolean takesText = method.getParameterCount() == 1 && method.getParameterTypes()[0].isAssignableFrom(String.class);
+      boolean takesText =
+          method.getParameterCount() == 1 && method.getParameterTypes()[0].isAssignableFrom(String.class);
       if (takesText && FACTORIES.contains(method.getName()) && method.canAccess(null)) return method.invoke(null, text);
     }
     return type.getConstructor(String.class).newInstance(text);

@@ -104,7 +104,9 @@ public final class Describe {
     if (Sight.isJdk(type.raw) && !type.raw.isEnum()) return names;
     for (Field field : type.raw.getDeclaredFields()) {
       boolean isConstant = Sight.isStatic(field) && Modifier.isFinal(field.getModifiers());
-      if (isConstant && sight.sees(field) && type.accepts(type.resolve(field.getGenericType()))) names.add(field.getName());
+      if (isConstant && sight.sees(field) && type.accepts(type.resolve(field.getGenericType()))) {
+        names.add(field.getName());
+      }
     }
     return names;
   }
@@ -113,7 +115,9 @@ public final class Describe {
     Class<?> raw = type.raw;
     boolean needsOuter = raw.isMemberClass() && !Modifier.isStatic(raw.getModifiers());
     List<Executable> all = new ArrayList<>();
-    if (!Modifier.isAbstract(raw.getModifiers()) && !needsOuter) all.addAll(Arrays.asList(raw.getDeclaredConstructors()));
+    if (!Modifier.isAbstract(raw.getModifiers()) && !needsOuter) {
+      all.addAll(Arrays.asList(raw.getDeclaredConstructors()));
+    }
     all.removeIf(one -> !sight.sees(one));
     all.sort(Comparator.comparing(Executable::getParameterCount).thenComparing(Executable::toString));
     all.addAll(sight.methodsOf(type));

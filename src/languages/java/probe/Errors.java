@@ -20,14 +20,16 @@ final class Errors {
   static boolean isCrash(Throwable thrown, List<String> documented) {
     if (thrown instanceof VirtualMachineError || thrown instanceof LinkageError) return true;
     if (thrown instanceof AssertionError) return true;
-    for (Class<?> type = thrown.getClass(); type != RuntimeException.class && type != null; type = type.getSuperclass()) {
+    for (Class<?> type =
+        thrown.getClass(); type != RuntimeException.class && type != null; type = type.getSuperclass()) {
       if (documented.contains(type.getSimpleName())) return false;
     }
     if (ACCIDENTS.stream().noneMatch(type -> type.isInstance(thrown))) return false;
     String origin = originOf(thrown);
     if (origin.equals("java.util.Objects")) return false;
     if (isJdk(origin) || thrown instanceof ArrayStoreException) return true;
-    return thrown.getMessage() == null ? thrown instanceof NullPointerException : JVM_WORDS.matcher(thrown.getMessage()).find();
+    return thrown.getMessage() == null
+        ? thrown instanceof NullPointerException : JVM_WORDS.matcher(thrown.getMessage()).find();
   }
 
   static String describe(Throwable thrown) {
@@ -61,6 +63,7 @@ final class Errors {
   }
 
   private static boolean isJdk(String name) {
-    return name.startsWith("java.") || name.startsWith("jdk.") || name.startsWith("sun.") || name.startsWith("testloop.runtime.");
+    return name.startsWith("java.") || name.startsWith("jdk.") || name.startsWith("sun.")
+        || name.startsWith("testloop.runtime.");
   }
 }

@@ -85,7 +85,9 @@ final class Execution {
       noteError(call, thrown instanceof LinkageError ? thrown : thrown.getCause());
       return false;
     }
-    if (shared != null && !shared.equals(statics.state())) obstruct("effect", "changes a static field that other tests share");
+    if (shared != null && !shared.equals(statics.state())) {
+      obstruct("effect", "changes a static field that other tests share");
+    }
     if (Run.obstacle != null || obstacle != null) return false;
     List<Json> drained = isLast ? observer(call, "result", null).drain(value, call.returns) : null;
     if (drained != null) facts.addAll(isBrief ? List.of() : drained);
@@ -101,7 +103,9 @@ final class Execution {
     int point = call.target.number("resultPoint");
     if (point < 0) return;
     Run.hits[point]++;
-    if (request.number("mutant") == point) facts.removeIf(fact -> fact.text("about").equals("result") && fact.number("step") == call.id);
+    if (request.number("mutant") == point) {
+      facts.removeIf(fact -> fact.text("about").equals("result") && fact.number("step") == call.id);
+    }
   }
 
   private void keep(Call call, Object value, Json result) {
@@ -127,12 +131,14 @@ final class Execution {
   private List<Json> surroundings(Call call) {
     List<Json> seen = new ArrayList<>();
     if (call.receiver != null) {
-      seen.addAll(observer(call, "receiver", null).read(call.receiver, decoder.resultTypes.get(call.step.number("on"))));
+      seen.addAll(observer(call, "receiver", null).read(call.receiver,
+          decoder.resultTypes.get(call.step.number("on"))));
     }
     List<Json> given = call.step.list("args");
     for (int at = 0; at < call.args.length; at++) {
       Object arg = call.args[at];
-      if (arg == call.receiver || Literals.scalar(arg) != null || arg instanceof Enum || given.get(at).text("t").equals("callback")) continue;
+      if (arg == call.receiver || Literals.scalar(arg) != null || arg instanceof Enum
+          || given.get(at).text("t").equals("callback")) continue;
       seen.addAll(observer(call, "argument", at).read(arg, call.callee.params.get(at)));
     }
     return seen;
@@ -154,7 +160,8 @@ final class Execution {
     else if (thrown instanceof OutOfMemoryError) obstruct("hang", "runs out of memory");
     else if (Errors.isCrash(thrown, call.target.list("documented"))) obstruct("crash", Errors.describe(thrown));
     else if (!isBrief) {
-      facts.add(Json.of("step", call.id, "about", "error", "path", List.of(), "value", Errors.valueOf(thrown, manifest.sight)));
+      facts.add(Json.of("step", call.id, "about", "error", "path", List.of(), "value", Errors.valueOf(thrown,
+          manifest.sight)));
     }
   }
 
@@ -164,7 +171,8 @@ final class Execution {
     int index = 0;
     for (Callback callback : decoder.callbacks) {
       if (callback.calls == null) continue;
-      Json about = Json.of("step", last.get("id"), "about", "calls", "index", index++, "weak", callback.calls.isEmpty());
+      Json about =
+          Json.of("step", last.get("id"), "about", "calls", "index", index++, "weak", callback.calls.isEmpty());
       facts.addAll(new Observer(manifest, decoder.results, about).read(callback.calls, new Ty(List.class)));
     }
   }

@@ -14,8 +14,10 @@ import java.util.regex.Pattern;
 /** The ways to look at an object that are unlikely to change it. */
 final class Getters {
   private static final int MOST = 24;
-  private static final Pattern READS = Pattern.compile("(?:get|is|has)(?!And|Next|OrCreate|Class$)\\p{Lu}.*|size|length|count|toString");
-  private static final Pattern JDK_READS = Pattern.compile("size|getMessage|getKey|getValue|isPresent|getAs\\w+|pattern|remaining");
+  private static final Pattern READS =
+      Pattern.compile("(?:get|is|has)(?!And|Next|OrCreate|Class$)\\p{Lu}.*|size|length|count|toString");
+  private static final Pattern JDK_READS =
+      Pattern.compile("size|getMessage|getKey|getValue|isPresent|getAs\\w+|pattern|remaining");
 
   private final Sight sight;
   private final Map<Class<?>, List<Getter>> known = new HashMap<>();
@@ -60,7 +62,9 @@ final class Getters {
     List<Field> fields = new ArrayList<>();
     Set<String> names = new HashSet<>();
     for (Class<?> at = type; at != null && !Sight.isJdk(at); at = at.getSuperclass()) {
-      for (Field field : at.getDeclaredFields()) if (!Sight.isStatic(field) && names.add(field.getName())) fields.add(field);
+      for (Field field : at.getDeclaredFields()) {
+        if (!Sight.isStatic(field) && names.add(field.getName())) fields.add(field);
+      }
     }
     Getter text = null;
     for (Method method : sight.methodsOf(Ty.usual(type))) {
@@ -78,7 +82,9 @@ final class Getters {
     for (Field field : fields) {
       boolean isPublic = java.lang.reflect.Modifier.isPublic(field.getModifiers());
       boolean isPlainData = !hasGetters && !java.lang.reflect.Modifier.isProtected(field.getModifiers());
-      if (sight.sees(field) && (isPublic || isPlainData)) found.add(new Getter(field.getName(), field.getGenericType(), field));
+      if (sight.sees(field) && (isPublic || isPlainData)) {
+        found.add(new Getter(field.getName(), field.getGenericType(), field));
+      }
     }
     if (text != null) found.add(Math.min(found.size(), MOST - 1), text);
     return found.subList(0, Math.min(found.size(), MOST));

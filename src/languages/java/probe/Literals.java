@@ -91,7 +91,8 @@ final class Literals {
   private Json array(Object array, int depth) {
     String type = array.getClass().getTypeName();
     if (array instanceof byte[] || array instanceof char[]) {
-      String text = array instanceof char[] ? new String((char[]) array) : new String((byte[]) array, StandardCharsets.ISO_8859_1);
+      String text = array instanceof char[]
+          ? new String((char[]) array) : new String((byte[]) array, StandardCharsets.ISO_8859_1);
       boolean isReadable = !text.isEmpty() && text(text) != null;
       for (char one : text.toCharArray()) isReadable &= one >= ' ' && one <= '~' || one == '\n' || one == '\r';
       if (isReadable) return text(text).with("as", type);
@@ -121,10 +122,13 @@ final class Literals {
   }
 
   private Json fromText(Object value) {
-    if (value instanceof Class) return sight.sees((Class<?>) value) ? made("java.lang.Class", ((Class<?>) value).getTypeName()) : null;
+    if (value instanceof Class) {
+      return sight.sees((Class<?>) value) ? made("java.lang.Class", ((Class<?>) value).getTypeName()) : null;
+    }
     if (value instanceof Locale) return made("java.util.Locale", ((Locale) value).toLanguageTag());
     if (value.getClass() == Date.class) return made("java.util.Date", String.valueOf(((Date) value).getTime()));
-    Class<?> type = value instanceof Charset ? Charset.class : value instanceof ZoneId ? ZoneId.class : value.getClass();
+    Class<?> type =
+        value instanceof Charset ? Charset.class : value instanceof ZoneId ? ZoneId.class : value.getClass();
     boolean isComparable = natives.contains(type.getName()) && type != Pattern.class;
     return isComparable && text(value.toString()) != null ? made(type.getName(), value.toString()) : null;
   }

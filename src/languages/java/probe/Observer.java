@@ -57,12 +57,14 @@ final class Observer {
     boolean isStream = BaseStream.class.isAssignableFrom(type.raw);
     boolean isIterable = type.raw == Iterable.class && !(value instanceof Collection);
     if (value == null || !(isStream || isIterable || Iterator.class.isAssignableFrom(type.raw))) return null;
-    Iterator<?> source = isStream ? ((BaseStream<?, ?>) value).iterator() : isIterable ? ((Iterable<?>) value).iterator() : (Iterator<?>) value;
+    Iterator<?> source = isStream ? ((BaseStream<?, ?>) value).iterator() : isIterable
+        ? ((Iterable<?>) value).iterator() : (Iterator<?>) value;
     List<Object> items = new ArrayList<>();
     while (items.size() <= Literals.MOST_ITEMS && source.hasNext()) items.add(source.next());
     if (items.size() > Literals.MOST_ITEMS) return facts;
     Json literal = manifest.literals.of(items);
-    note(literal == null ? List.of("size()") : List.of(), literal == null ? Literals.scalar(items.size()) : literal, int.class);
+    note(literal == null ? List.of("size()") : List.of(), literal == null
+        ? Literals.scalar(items.size()) : literal, int.class);
     facts.get(0).with("view", "items");
     return facts;
   }
@@ -79,7 +81,8 @@ final class Observer {
   private int dullness(Json fact) {
     boolean isBlank = isBlank(List.of(fact));
     List<String> path = fact.list("path");
-    return (isBlank ? 6 : 0) + (path.stream().anyMatch(internals::contains) ? 7 : path.contains("toString()") ? 3 : 0) + path.size();
+    return (isBlank ? 6 : 0) + (path.stream().anyMatch(internals::contains) ? 7 : path.contains("toString()")
+        ? 3 : 0) + path.size();
   }
 
   private void look(Object value, Ty type, List<String> path, int depth) {
@@ -157,7 +160,9 @@ final class Observer {
     Json fact = Json.of("path", path, "value", value.with("held", declared.getTypeName()));
     fact.putAll(about);
     boolean isDouble = "double".equals(value.get("as")) && Literals.boxed(declared) == Double.class;
-    if (isDouble && value.text("v").length() > 12 && Math.abs(Double.parseDouble(value.text("v"))) < 1e5) fact.with("approximate", true);
+    if (isDouble && value.text("v").length() > 12 && Math.abs(Double.parseDouble(value.text("v"))) < 1e5) {
+      fact.with("approximate", true);
+    }
     facts.add(fact);
   }
 

@@ -56,7 +56,8 @@ public final class Serve {
       load(data);
       warmUp();
     } catch (Error | ReflectiveOperationException thrown) {
-      failure = Json.of("kind", "crash", "detail", Errors.describe(thrown.getCause() == null ? thrown : thrown.getCause()));
+      failure = Json.of("kind", "crash", "detail", Errors.describe(thrown.getCause() == null
+          ? thrown : thrown.getCause()));
     }
     if (Run.obstacle != null) failure = obstacle();
     List<Integer> hits = new ArrayList<>();
@@ -89,7 +90,9 @@ public final class Serve {
     Execution execution = new Execution(manifest, statics, request);
     Json answer = execution.run();
     Watchdog.end();
-    if (Watchdog.hasInterrupted()) answer.with("obstacle", Json.of("kind", "waits", "detail", "waits for another thread", "slow", true));
+    if (Watchdog.hasInterrupted()) {
+      answer.with("obstacle", Json.of("kind", "waits", "detail", "waits for another thread", "slow", true));
+    }
     if (Run.obstacle != null) answer.with("obstacle", obstacle());
     Json found = answer.object("obstacle");
     if (found != null && execution.isGivenItself && found.text("kind").equals("hang")) {
@@ -104,7 +107,9 @@ public final class Serve {
 
   private static List<List<Integer>> hits() {
     List<List<Integer>> hits = new ArrayList<>();
-    for (int point = 0; point < Run.hits.length; point++) if (Run.hits[point] > 0) hits.add(List.of(point, Run.hits[point]));
+    for (int point = 0; point < Run.hits.length; point++) {
+      if (Run.hits[point] > 0) hits.add(List.of(point, Run.hits[point]));
+    }
     return hits;
   }
 
@@ -122,7 +127,8 @@ public final class Serve {
   private static Json operand(Object value) {
     String kind = value instanceof Long ? "int" : value instanceof Double ? "float" : "str";
     String text = value.toString();
-    return Json.of("t", kind, "v", kind.equals("float") && text.endsWith(".0") ? text.substring(0, text.length() - 2) : text);
+    return Json.of("t", kind, "v", kind.equals("float") && text.endsWith(".0")
+        ? text.substring(0, text.length() - 2) : text);
   }
 
   private void send(Json message) throws IOException {

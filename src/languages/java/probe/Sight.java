@@ -50,13 +50,17 @@ final class Sight {
   /** Its own and those that it inherits, in an order that no JVM has a say in. */
   List<Method> methodsOf(Ty type) {
     List<Method> all = new ArrayList<>();
-    for (Class<?> at = type.raw; at != null; at = at.getSuperclass()) all.addAll(Arrays.asList(at.getDeclaredMethods()));
+    for (Class<?> at = type.raw; at != null; at = at.getSuperclass()) {
+      all.addAll(Arrays.asList(at.getDeclaredMethods()));
+    }
     all.addAll(Arrays.asList(type.raw.getMethods()));
     Map<String, Method> found = new TreeMap<>();
     for (Method method : all) {
       if (!sees(method)) continue;
       StringBuilder key = new StringBuilder(method.getName()).append(' ').append(method.getParameterCount());
-      for (java.lang.reflect.Type param : method.getGenericParameterTypes()) key.append(type.resolve(param).raw.getName());
+      for (java.lang.reflect.Type param : method.getGenericParameterTypes()) {
+        key.append(type.resolve(param).raw.getName());
+      }
       found.putIfAbsent(key.toString(), method);
     }
     return new ArrayList<>(found.values());

@@ -10,7 +10,8 @@ final class Sinks {
   private Sinks() {}
 
   static boolean holdsText(Object value) {
-    return value instanceof Writer || value instanceof Stream || value instanceof StringWriter || value instanceof CharSequence;
+    return value instanceof Writer || value instanceof Stream || value instanceof StringWriter
+        || value instanceof CharSequence;
   }
 
   static final class Writer extends PrintWriter {

@@ -16,7 +16,8 @@ import java.util.Map;
 final class Ty {
   static final Ty OBJECT = new Ty(Object.class);
   private static final List<Class<?>> PRIMITIVES =
-      List.of(int.class, long.class, short.class, byte.class, char.class, double.class, float.class, boolean.class, void.class);
+      List.of(int.class, long.class, short.class, byte.class, char.class, double.class, float.class, boolean.class,
+          void.class);
   /** A type variable stands for the first of these that its bounds admit. */
   private static final List<Class<?>> STAND_INS = List.of(String.class, Integer.class, DayOfWeek.class);
 
@@ -112,8 +113,12 @@ final class Ty {
 
   private Ty substitute(Type type) {
     if (type instanceof Class) return new Ty((Class<?>) type);
-    if (type instanceof GenericArrayType) return substitute(((GenericArrayType) type).getGenericComponentType()).array();
-    if (type instanceof TypeVariable) return bindings.containsKey(type) ? bindings.get(type) : standIn((TypeVariable<?>) type);
+    if (type instanceof GenericArrayType) {
+      return substitute(((GenericArrayType) type).getGenericComponentType()).array();
+    }
+    if (type instanceof TypeVariable) {
+      return bindings.containsKey(type) ? bindings.get(type) : standIn((TypeVariable<?>) type);
+    }
     if (type instanceof WildcardType) {
       Type[] lower = ((WildcardType) type).getLowerBounds();
       Ty bound = substitute(lower.length > 0 ? lower[0] : ((WildcardType) type).getUpperBounds()[0]);
