@@ -111,8 +111,9 @@ export class Gate {
       context,
     );
     if (hollow.timedOut) return OUT_OF_TIME;
-    if (hollow.errors.length === 0)
-      return this.notices(hollow) ? undefined : "it passes even when every function of the source does nothing";
+    if (hollow.errors.length === 0 && this.notices(hollow)) return undefined;
+    if (hollow.errors.length === 0 && !bench.subject.isHollowedInPart)
+      return "it passes even when every function of the source does nothing";
     // A module that needs its own functions in order to load fails any test when hollow, so that shows nothing.
     const lines = new Set([...reached].map((point) => bench.subject.api.points[point]?.line ?? 0));
     const { killed, survivors } = await challenge(this.#session, lines, this.notices, context);

@@ -153,6 +153,8 @@ export interface Subject {
   traced(hitsFile: string, text: string): Promise<string>;
   /** The source file's text with every function's work taken out. A test that asserts anything fails on it. */
   hollowed(text: string): Promise<string>;
+  /** Some functions keep their work when hollowed, since the language has no value that fits every type. */
+  isHollowedInPart?: boolean;
   /** A quicker way than the runner's to run test files of the copy against the traced source, where there is one. */
   tracePlan?(testFiles: readonly string[], reportDir: string): Promise<Plan | undefined>;
   spell(value: Value): string;

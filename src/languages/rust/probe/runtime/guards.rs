@@ -1,10 +1,38 @@
 //! Stands in for the C library's functions that reach outside the process. The linker prefers these, so they guard the
 //! standard library and every dependency too. Between cases they pass each call on.
 
+use crate::{locked, obstruct};
+use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+const THREAD_PATIENCE_MILLIS: usize = 100;
+
+/// A token for each thread of this case, which the thread holds too for as long as it runs.
+static THREADS: Mutex<Vec<Arc<()>>> = Mutex::new(Vec::new());
 static GREEDY: AtomicBool = AtomicBool::new(false);
 static SLEPT_MICROS: AtomicUsize = AtomicUsize::new(0);
+
+thread_local! {
+    /// The code under test started this thread, which stays guarded if it outlives its case.
+    static IS_STRAY: Cell<bool> = const { Cell::new(false) };
+    static IS_WAITING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// A thread that outlives its case might do anything once the test runs unconfined.
+pub(crate) fn await_threads() {
+    let is_busy = || locked(&THREADS).iter().any(|token| Arc::strong_count(token) > 1);
+    IS_WAITING.with(|waiting| waiting.set(true));
+    for _ in (0..THREAD_PATIENCE_MILLIS).take_while(|_| is_busy()) {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    IS_WAITING.with(|waiting| waiting.set(false));
+    if is_busy() {
+        obstruct("effect", "leaves a thread running");
+    }
+    locked(&THREADS).clear();
+}
 
 /// Which of the probe's surroundings this is. It is first asked between cases, where reading a variable is no hazard.
 fn world() -> usize {
@@ -32,7 +60,7 @@ compile_error!("testloop has no guards for Rust on this system. Set allow_side_e
 #[cfg(any(all(target_os = "linux", target_env = "gnu"), target_os = "macos"))]
 mod c_library {
     use super::*;
-    use crate::{drain, obstruct, volatile, IS_STRAY, RUNNING};
+    use crate::{drain, volatile, RUNNING};
     use std::ffi::CStr;
 
     const NOT_PERMITTED: isize = 1;
@@ -58,7 +86,7 @@ mod c_library {
             unsafe extern "C" fn $name(a: usize, b: usize, c: usize, d: usize, e: usize, f: usize) -> isize {
                 static ORIGINAL: AtomicUsize = AtomicUsize::new(0);
                 let guard: fn(Words) -> Option<isize> = $guard;
-                if RUNNING.load(Relaxed) || IS_STRAY.with(|stray| stray.get()) {
+                if is_guarded() {
                     if let Some(result) = guard([a, b, c, d, e, f]) {
                         return result;
                     }
@@ -72,6 +100,29 @@ mod c_library {
                 }
             }
         )*};
+    }
+
+    fn is_guarded() -> bool {
+        IS_STRAY.with(Cell::get) || (RUNNING.load(Relaxed) && !IS_WAITING.with(Cell::get))
+    }
+
+    type Start = unsafe extern "C" fn(usize) -> usize;
+
+    #[no_mangle]
+    unsafe extern "C" fn pthread_create(thread: usize, attributes: usize, start: Start, argument: usize) -> i32 {
+        unsafe extern "C" fn start_stray(parcel: usize) -> usize {
+            let (start, argument, _token) = *Box::from_raw(parcel as *mut (Start, usize, Arc<()>));
+            IS_STRAY.with(|stray| stray.set(true));
+            start(argument)
+        }
+        let create: unsafe extern "C" fn(usize, usize, Start, usize) -> i32 =
+            std::mem::transmute(dlsym(NEXT_LIBRARY, b"pthread_create\0".as_ptr()));
+        if !is_guarded() {
+            return create(thread, attributes, start, argument);
+        }
+        let token = Arc::new(());
+        locked(&THREADS).push(token.clone());
+        create(thread, attributes, start_stray, Box::into_raw(Box::new((start, argument, token))) as usize)
     }
 
     fn refuse(what: &str, failure: isize) -> Option<isize> {

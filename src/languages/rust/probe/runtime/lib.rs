@@ -38,8 +38,6 @@ static VOLATILE: Mutex<Option<&str>> = Mutex::new(None);
 thread_local! {
     /// Zero on a thread that runs no case.
     static STACK_BASE: Cell<usize> = const { Cell::new(0) };
-    /// The code under test started this thread, which may outlive its case.
-    static IS_STRAY: Cell<bool> = const { Cell::new(false) };
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -60,7 +58,6 @@ pub fn begin(mutant: Option<usize>, wants_hints: bool) {
     guards::reset();
     hints::reset(wants_hints);
     STACK_BASE.with(|base| base.set(stack_position()));
-    IS_STRAY.with(|stray| stray.set(false));
     MUTANT.store(mutant.unwrap_or(NOWHERE), Relaxed);
     LAST_POINT.store(NOWHERE, Relaxed);
     FUEL.store(FUEL_PER_CASE, Relaxed);
@@ -69,6 +66,7 @@ pub fn begin(mutant: Option<usize>, wants_hints: bool) {
 }
 
 pub fn end() -> Record {
+    guards::await_threads();
     RUNNING.store(false, Relaxed);
     MUTANT.store(NOWHERE, Relaxed);
     note_greed();
@@ -149,16 +147,12 @@ pub fn volatile(what: &'static str) {
 
 /// Ends loops and recursion deterministically.
 pub fn burn() {
-    let base = STACK_BASE.with(Cell::get);
-    if base == 0 {
-        IS_STRAY.with(|stray| stray.set(true));
-    }
     if !RUNNING.load(Relaxed) {
         return;
     }
     let fuel = FUEL.load(Relaxed);
     FUEL.store(fuel - 1, Relaxed);
-    if fuel <= 0 || base.saturating_sub(stack_position()) > DEEPEST_STACK {
+    if fuel <= 0 || STACK_BASE.with(Cell::get).saturating_sub(stack_position()) > DEEPEST_STACK {
         abandon("hang", "does not finish: it loops or recurses without end");
     }
 }
