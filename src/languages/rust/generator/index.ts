@@ -57,6 +57,7 @@ async function open(
     probe: () => buildProbe(ground, instrumented),
     traced,
     hollowed,
+    isHollowedInPart: true,
     spell: summary,
     nameOf: (op) => qualifiedName(catalogue.targets[op.target] as Target).replace(".", "::"),
     print: (tests, file) => printFile(ground, tests, file),
