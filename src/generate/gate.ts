@@ -1,5 +1,6 @@
+import { basename } from "node:path";
 import type { Context } from "../model/context.ts";
-import { type Attempt, fullName, type Run } from "../model/run.ts";
+import { type Attempt, fullName, type Place, type Run } from "../model/run.ts";
 import { clip } from "../model/text.ts";
 import type { ProjectRun } from "../run/execute.ts";
 import { addsOnlyTests, withOldBytes } from "./insertion.ts";
@@ -68,6 +69,15 @@ export class Gate {
   /** Whether a test that the text adds has failed. */
   readonly notices = (run: Run): boolean => this.#compare(run).added.some(({ outcome }) => outcome === "failed");
 
+  /** The same, unless it was the source that crashed, which fails a test that asserts nothing too. */
+  readonly #objects = (run: Run): boolean => {
+    const { source, subject } = this.#session.bench;
+    const isInSource = ({ file = "", line = 0 }: Place = {}): boolean =>
+      basename(file) === basename(source) &&
+      subject.api.targets.some(({ role, startLine, endLine }) => role !== "helper" && startLine <= line && line <= endLine);
+    return this.#compare(run).added.some(({ outcome, problem }) => outcome === "failed" && !isInSource(problem));
+  };
+
   /** Two tests may share a name, so each old test accounts for one result. */
   #compare({ tests }: Run): { added: Attempt[]; harmed?: Attempt } {
     const added = [...tests];
@@ -111,12 +121,13 @@ export class Gate {
       context,
     );
     if (hollow.timedOut) return OUT_OF_TIME;
-    if (hollow.errors.length === 0 && this.notices(hollow)) return undefined;
+    const notices = bench.subject.isHollowedInPart ? this.#objects : this.notices;
+    if (hollow.errors.length === 0 && notices(hollow)) return undefined;
     if (hollow.errors.length === 0 && !bench.subject.isHollowedInPart)
       return "it passes even when every function of the source does nothing";
     // A module that needs its own functions in order to load fails any test when hollow, so that shows nothing.
     const lines = new Set([...reached].map((point) => bench.subject.api.points[point]?.line ?? 0));
-    const { killed, survivors } = await challenge(this.#session, lines, this.notices, context);
+    const { killed, survivors } = await challenge(this.#session, lines, notices, context);
     if (killed > 0) return undefined;
     return survivors.length > 0
       ? "it notices no small fault in the code that it runs"

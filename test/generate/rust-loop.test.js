@@ -43,7 +43,7 @@ test("a task closes its own gap, and a folder run then adds only what is still m
   });
   const { coverage_report: path } = await tools.run(root, { coverage: true });
   const { test_tasks: tasks } = await tools.server.call("parse_coverage", { path, full: true });
-  const coverage_task = tasks.find(({ file, line_range }) => file.endsWith("fee.rs") && line_range === "6-6");
+  const coverage_task = tasks.find(({ file, line_range }) => file.endsWith("fee.rs") && line_range === "3-3");
   const file_path = join(root, "src/fee.rs");
   const closed = await tools.server.call("validate_coverage_task", {
     file_path,
@@ -53,16 +53,16 @@ test("a task closes its own gap, and a folder run then adds only what is still m
   });
   expect(closed).toMatchObject({
     status: "passed",
-    metadata: { coverage_hit_lines: [6] },
+    metadata: { coverage_hit_lines: [3] },
     run_result: { status: "pass" },
   });
-  expect(closed.generated.preview).toContain('"moon"');
-  expect(closed.generated.preview).not.toContain("too heavy");
+  expect(closed.generated.preview).toContain("too heavy");
+  expect(closed.generated.preview).not.toContain("moon");
 
   const result = await tools.generate(root, "src", { time_limit_s: 300 });
   expect(result).toMatchObject({ status: "ok", left: [], coverage: { after: { line_percent: 100 } } });
   const after = snapshot(join(root, "src"));
-  expect(after["fee.rs"].match(/too heavy/g).length).toBeGreaterThan(1);
+  expect(after["parcel.rs"]).toContain("#[test]");
   expect(after["parcel.rs"].startsWith(PARCEL)).toBe(true);
   expect(await tools.run(root)).toMatchObject({
     status: "pass",
