@@ -74,7 +74,9 @@ export class Gate {
     const { source, subject } = this.#session.bench;
     const isInSource = ({ file = "", line = 0 }: Place = {}): boolean =>
       basename(file) === basename(source) &&
-      subject.api.targets.some(({ role, startLine, endLine }) => role !== "helper" && startLine <= line && line <= endLine);
+      subject.api.targets.some(
+        ({ role, startLine, endLine }) => role !== "helper" && startLine <= line && line <= endLine,
+      );
     return this.#compare(run).added.some(({ outcome, problem }) => outcome === "failed" && !isInSource(problem));
   };
 

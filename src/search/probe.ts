@@ -154,6 +154,9 @@ export class Probe {
 
   #lastWords(): string {
     const lines = this.#noise.split("\n").filter((line) => line.trim() !== "");
-    return clip(lines.find((line) => /error|fatal|panic|failed/i.test(line)) ?? lines.at(-1) ?? "it left no message", 300);
+    return clip(
+      lines.find((line) => /error|fatal|panic|failed/i.test(line)) ?? lines.at(-1) ?? "it left no message",
+      300,
+    );
   }
 }

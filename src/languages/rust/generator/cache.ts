@@ -73,7 +73,7 @@ export async function harnessFlags(cwd: string, stage: Stage): Promise<string[]>
   let folder = await harnessFolder(cwd, stage);
   if (!(await exists(folder))) {
     folder = join(stage.scratch, "harness");
-    await compileHarness(folder, cwd, stage, stage.isolated || stage.allowSideEffects);
+    await compileHarness(folder, cwd, stage, stage.allowSideEffects);
   }
   return [...runtimeBuild(folder).link, "--extern", `testloop_harness=${join(folder, "libtestloop_harness.rlib")}`];
 }
