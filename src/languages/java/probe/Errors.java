@@ -12,7 +12,8 @@ final class Errors {
       NegativeArraySizeException.class, ArrayStoreException.class, ConcurrentModificationException.class);
   /** How the JVM words what it throws itself. The wording of these changes between versions. */
   private static final Pattern JVM_WORDS = Pattern.compile(
-      "Cannot (?:invoke|read|load|store|assign|throw|enter) .*because|out of bounds for length|/ by zero|cannot be cast to|For input string|^-?\\d+$|No enum constant");
+      "Cannot (?:invoke|read|load|store|assign|throw|enter) .*because|out of bounds for length|/ by zero|"
+          + "cannot be cast to|For input string|^-?\\d+$|No enum constant");
 
   private Errors() {}
 
@@ -51,12 +52,13 @@ final class Errors {
     String message = thrown.getMessage();
     if (message == null || JVM_WORDS.matcher(message).find()) return false;
     Throwable cause = thrown.getCause();
-    if (cause != null && cause.getMessage() != null && message.contains(cause.getMessage()) && isJdk(originOf(cause))) return false;
+    boolean quotesCause = cause != null && cause.getMessage() != null && message.contains(cause.getMessage());
+    if (quotesCause && isJdk(originOf(cause))) return false;
     String origin = originOf(thrown);
     return !isJdk(origin) || origin.equals("java.util.Objects") && thrown instanceof NullPointerException;
   }
 
-  /** The class that threw it. The runtime's frames only pass on calls of the JDK. */
+  /** The class that threw it. */
   private static String originOf(Throwable thrown) {
     StackTraceElement[] frames = thrown.getStackTrace();
     return frames.length == 0 ? "" : frames[0].getClassName();

@@ -70,7 +70,7 @@ final class Getters {
     for (Method method : sight.methodsOf(Ty.usual(type))) {
       String name = method.getName();
       if (method.getParameterCount() > 0 || Sight.isStatic(method) || method.getReturnType() == void.class) continue;
-      if (method.isAnnotationPresent(Deprecated.class)) continue;
+      if (method.isAnnotationPresent(Deprecated.class) || name.equals("hashCode")) continue;
       boolean reads = Sight.isJdk(method.getDeclaringClass()) ? JDK_READS.matcher(name).matches()
           : READS.matcher(name).matches() || names.contains(name) && method.getReturnType() != type;
       if (!reads) continue;

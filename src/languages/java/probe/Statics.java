@@ -11,7 +11,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The static fields of the source's classes as they were after loading. Putting them back is cheaper than loading again. */
+/** The static fields of the source's classes after loading. Putting them back is cheaper than loading again. */
 final class Statics {
   private final Map<Field, Object> values = new LinkedHashMap<>();
   private final Map<Field, Object> contents = new LinkedHashMap<>();
