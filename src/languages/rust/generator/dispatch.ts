@@ -130,7 +130,7 @@ class Dispatch {
 
   #arm(target: number, callee: Callee): string {
     const { receiver, inputs, returns } = callee;
-    const statements: string[] = [];
+    const statements = breaksInvariants(callee) ? ["if !c.is_last() { return None; }"] : [];
     const args: string[] = [];
     if (receiver) {
       const type = isReference(inner(receiver)) && isReference(receiver) ? inner(receiver) : receiver;
@@ -202,6 +202,15 @@ class Dispatch {
 /** A call that takes `&self` and gives nothing can only be there to change something inside. */
 function isWatched({ receiver, returns }: Callee): boolean {
   return receiver?.k === "mut" || (receiver?.k === "ref" && isNothing(outcomeOf(returns).core));
+}
+
+/** A private method may leave a public type half changed, so nothing is called after it. */
+function breaksInvariants({ receiver, signature }: Callee): boolean {
+  return (
+    receiver?.k === "mut" &&
+    inner(receiver).declaration?.visibility === "public" &&
+    signature?.visibility === signature?.module
+  );
 }
 
 /** A builder's `&mut Self`, which says no more than the receiver does. */

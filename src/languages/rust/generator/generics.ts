@@ -26,6 +26,8 @@ export interface Parameter {
   type: Type;
   /** Its type is inferred from the argument, which therefore has to show it. */
   isGeneric: boolean;
+  /** It is declared as a slice, so an array turns into one. */
+  isSlice?: boolean;
 }
 
 /** A signature at concrete types. */
@@ -61,6 +63,7 @@ export function instantiate(crate: Crate, signature: Signature, given: Bindings 
   const params = signature.params.map(({ name, type }) => ({
     name,
     type: opened(concrete(type)),
+    isSlice: isReference(type) && inner(type).k === "slice",
     isGeneric: typesIn(type).some(
       (part) =>
         /impl|dyn/.test(part.k) || (part.k === "param" && !impl?.generics.some((one) => one.name === part.name)),

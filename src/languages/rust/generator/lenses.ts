@@ -108,7 +108,7 @@ export function lensesOf(abilities: Abilities, type: Type, depth = 0): Lens[] {
   if (abilities.hasDebug(type) && type.declaration?.kind === "enum") return [texts, { ...debug, isFallback: false }];
   const hidden = fieldLenses(true).map((lens) => ({
     ...lens,
-    path: ["own", ...lens.path],
+
     isFallback: open.length > 0,
   }));
   return [texts, ...open, ...(abilities.hasDebug(type) ? [] : [...variantLenses(type, variants), ...hidden]), debug];

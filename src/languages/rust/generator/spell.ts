@@ -60,8 +60,13 @@ function digits(text: string): string {
 export interface Manner {
   /** Nothing else tells the compiler its type. */
   isTyped?: boolean;
-  /** It stands inside another value, where an array does not turn into a slice. */
-  isNested?: boolean;
+  /** An array does not turn into a slice where it stands, as inside another value. */
+  isExact?: boolean;
+}
+
+/** The first item of a list shows the type of all. */
+function itemManner({ isTyped }: Manner, index: number): Manner {
+  return { isTyped: isTyped && index === 0, isExact: true };
 }
 
 /** Writes values as Rust expressions of their declared types. */
@@ -84,7 +89,7 @@ export class Speller {
     if (type.k === "own") return this.#own(value, type, manner);
     if (is(type, "Box Rc Arc") && !is(inner(type), "str"))
       return `${baseCode(type, names)}::new(${this.spell(value, inner(type), manner)})`;
-    const part = (child: Value, at = 0): string => this.spell(child, inner(type, at), { ...manner, isNested: true });
+    const part = (child: Value, at = 0): string => this.spell(child, inner(type, at), { ...manner, isExact: true });
     switch (value.t) {
       case "bool":
         return String(value.v);
@@ -98,7 +103,7 @@ export class Speller {
       case "list":
         if (type.k !== "tuple")
           return this.#collection(
-            value.items.map((item) => part(item)),
+            value.items.map((item, at) => this.spell(item, inner(type), itemManner(manner, at))),
             type,
             manner,
           );
@@ -123,7 +128,7 @@ export class Speller {
     if (value.t !== "list" || !(is(type, "Vec VecDeque") || held.k === "slice")) return this.spell(value, type);
     const bytes = is(inner(held), "u8") ? printable(value.items) : undefined;
     const item = (one: Value): string =>
-      is(inner(held), "String") ? this.expected(one, inner(held)) : this.spell(one, inner(held), { isNested: true });
+      is(inner(held), "String") ? this.expected(one, inner(held)) : this.spell(one, inner(held), { isExact: true });
     return bytes ?? `[${value.items.map(item).join(", ")}]`;
   }
 
@@ -132,7 +137,7 @@ export class Speller {
     if (value.t === "str" && is(held, "str")) return textLiteral(value.v);
     if (value.t === "str" && is(held, "Path")) return `${baseCode(held, this.#names)}::new(${textLiteral(value.v)})`;
     if (held.k !== "slice") return sign + atom(this.spell(value, held, manner));
-    const isSliced = manner.isNested || manner.isTyped;
+    const isSliced = manner.isExact;
     const text = value.t === "str" ? bytesLiteral(value.v) : is(inner(held), "u8") && printable(childrenOf(value));
     if (text && type.k === "ref") return isSliced && text.startsWith("b") ? `&${text}[..]` : text;
     const array = this.array(value, held, manner);
@@ -142,7 +147,7 @@ export class Speller {
   /** The items of a slice, as a value that a variable can hold. */
   array(value: Value, slice: Type, manner: Manner): string {
     if (value.t === "str") return `${bytesLiteral(value.v)}.to_vec()`;
-    const items = childrenOf(value).map((item) => this.spell(item, inner(slice), { ...manner, isNested: true }));
+    const items = childrenOf(value).map((item, at) => this.spell(item, inner(slice), itemManner(manner, at)));
     if (items.length > 0 || !manner.isTyped) return `[${items.join(", ")}]`;
     return `${this.#names.foreign("std::vec::Vec")}::<${typeCode(inner(slice), this.#names)}>::new()`;
   }

@@ -126,6 +126,8 @@ export class FunctionInstrumenter implements Scope {
   }
 
   #isSkippable({ type, text, children: [inner] }: Node): boolean {
+    // Only a case that fails the check notices that it is gone.
+    if (!this.isUnsafe && /^assert(?:_eq|_ne)?!/.test(text) && text.endsWith(";")) return true;
     if (this.isUnsafe || type !== "expression_statement" || !inner || !SKIPPABLE.test(inner.type)) return false;
     const { left, right } = inner.type === "assignment_expression" ? inner.parts : {};
     // A variable that is given something other than a number may have been moved from.

@@ -44,6 +44,8 @@ export class Asserter {
       return this.equal(dereferenced(code), inner(type), value, isApproximate);
     if (value.t === "bool" && is(type, "bool")) return truth(code, value.v);
     const isEmpty = (value.t === "list" || value.t === "map") && childrenOf(value).length === 0;
+    const collected = /\.collect::<[\w:]+<_>>\(\)$/.exec(code);
+    if (isEmpty && collected) return `assert_eq!(${code.slice(0, collected.index)}.count(), 0);`;
     if (isEmpty && !is(type, "Box Rc Arc")) return `assert!(${atom(code)}.is_empty());`;
     const expected = this.#speller.expected(value, type);
     if (!isApproximate || !isFloat(type) || Math.abs(Number(expected)) > 1e6)
@@ -56,8 +58,8 @@ export class Asserter {
     const lens = itemLens(this.#abilities, this.#abilities.itemOf(type) ?? UNKNOWN);
     const read = lens ? lensCode(lens, "item", this.#names) : "item";
     const source = `${atom(subject)}${isLong ? `.take(${FIRST_ITEMS})` : ""}`;
-    if (childrenOf(value).length === 0) return `assert_eq!(${source}.count(), 0);`;
-    const all = `${source}${read === "item" ? "" : `.map(|item| ${read})`}`;
+
+    const all = `${source}${read === "item" || childrenOf(value).length === 0 ? "" : `.map(|item| ${read})`}`;
     return this.equal(
       `${all}.collect::<${this.#names.foreign("std::vec::Vec")}<_>>()`,
       std("Vec", lens?.type ?? UNKNOWN),

@@ -87,8 +87,13 @@ export class Body {
   }
 
   /** A literal gets a variable where it is looked at afterwards, or borrowed for longer than its statement. */
-  #argument(value: Value, { name, type, isGeneric }: Parameter, isAsserted: boolean, outlives: boolean): string {
-    const manner = { isTyped: isGeneric };
+  #argument(
+    value: Value,
+    { name, type, isGeneric, isSlice }: Parameter,
+    isAsserted: boolean,
+    outlives: boolean,
+  ): string {
+    const manner = { isTyped: isGeneric, isExact: isGeneric && !isSlice };
     if (value.t === "ref" || value.t === "callback") return this.#speller.spell(value, type, manner);
     const isBulky = partsOf(value).some((part) => part.t === "record") && partsOf(value).length > MOST_INLINED_PARTS;
     if (!isReference(type)) {
@@ -102,7 +107,7 @@ export class Body {
     const code =
       held.k === "slice" ? this.#speller.array(value, held, manner) : this.#speller.spell(value, held, manner);
     const variable = this.#declare(name, code, type.k === "mut").code;
-    return `${borrowed(variable, { ...type, args: [STRING] })}${held.k === "slice" && isGeneric ? "[..]" : ""}`;
+    return `${borrowed(variable, { ...type, args: [STRING] })}${held.k === "slice" && manner.isExact ? "[..]" : ""}`;
   }
 
   #failure(call: string, callee: Callee, error: Value): void {
@@ -184,7 +189,10 @@ export class Body {
     if (user.on === step.id && type?.k === "own" && isNext && !code.endsWith("}")) return true;
     const isWatched = this.#test.facts.some((fact) => fact.step === user.id && fact.about === "receiver");
     const isLent = type !== undefined && isReference(type) && (type.k === "mut" || isWatched || keepsLoans(callee));
-    const isValue = !this.#calleeOf(step).signature || step.op.how === "get" || !type;
+    const isValue =
+      !this.#calleeOf(step).signature ||
+      step.op.how === "get" ||
+      (user.on !== step.id && (!type || code.length <= LONGEST_INLINED / 2));
     return isValue && !isLent && usesOf(step).length === 0 && code.length <= LONGEST_INLINED && !code.endsWith("}");
   }
 

@@ -32,12 +32,16 @@ export function titleOf(test: PlannedTest, taken: Set<string>): string {
   return unique;
 }
 
-function inWords({ name, facts }: PlannedTest): string {
+function inWords({ name, facts, steps }: PlannedTest): string {
   const error = facts.find(({ about }) => about === "error")?.value;
   const panics = error?.t === "record" && error.fields.some(([field]) => field === "panic");
   return name
     .replace(/^throws (panic|an error|Error\b)?/, (_, kind) => `${panics ? "panics" : "fails"} ${kind ? "" : "with "}`)
     .replace(/ \(\d+\)$/, "")
+    .replace(/ on a new \S+/, (clause) => (steps[0]?.args.length === 0 ? clause : ""))
+    .replace(/a result whose (\S+) is/, "$1")
+    .replace(/a text of \d+ characters/g, "a long text")
+    .replace(" given value ", " for ")
     .replace(/an object with (\d+ fields|\w+(, \w+)*)/g, "a struct")
     .replace(/"((?:[^"\\]|\\.)*)"/g, (_, text: string) => textInWords(text))
     .replace(/ ([=!<>]=|[<>]|&&|\|\|) /g, (_, sign: string) => ` ${OPERATORS[sign]} `)

@@ -79,7 +79,7 @@ impl Server {
     fn answer(&self, request: &Json) -> String {
         let mut steps = request.get("steps").list();
         let is_brief = request.get("brief").is_true();
-        let (mut outcome, record) = loop {
+        let (mut outcome, mut record) = loop {
             testloop_rt::begin(request.get("mutant").number(), request.get("hints").is_true());
             let outcome = self.execute(steps, is_brief);
             let record = testloop_rt::end();
@@ -90,7 +90,12 @@ impl Server {
             steps = &steps[..outcome.steps.len()];
         };
         if !is_brief && record.obstacle.is_none() && request.get("mutant").number().is_none() {
+            let telling = |facts: &[Fact]| facts.iter().any(|fact| !fact.is_weak);
+            let was_telling = telling(&outcome.facts);
             self.keep_steady(steps, &mut outcome.facts);
+            if was_telling && !telling(&outcome.facts) {
+                record.volatile = record.volatile.or(Some("the order of a hash map, or on earlier calls"));
+            }
         }
         let facts: Vec<String> = outcome.facts.iter().map(fact_json).collect();
         format!(r#"{{{},"steps":[{}],"facts":[{}]}}"#, record.json(), outcome.steps.join(","), facts.join(","))

@@ -165,7 +165,8 @@ pub fn mutated(point: usize) -> bool {
             HIGHEST_POINT.fetch_max(point, Relaxed);
         }
     }
-    point == MUTANT.load(Relaxed)
+    // A test of an accessor calls it, and is not some other test that happens to look through it.
+    point == MUTANT.load(Relaxed) && !LOOKING.load(Relaxed)
 }
 
 /// A statement, or a branch that has no mutant.
@@ -176,7 +177,7 @@ pub fn hit(point: usize) {
 
 /// Whether a statement runs. Its mutant skips it.
 pub fn keeps(point: usize) -> bool {
-    point != MUTANT.load(Relaxed)
+    point != MUTANT.load(Relaxed) || LOOKING.load(Relaxed)
 }
 
 /// A condition: `point` when true and the next when false. Its mutants take the other way.

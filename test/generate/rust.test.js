@@ -1,0 +1,102 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { reasonFor, snapshot, useGenerator } from "../support/generate.js";
+import { makeProject } from "../support/project.js";
+import { testWith } from "../support/toolchain.js";
+
+const test = testWith("cargo", ["--version"]);
+const tools = useGenerator();
+const manifest = (name, edition, rest = "") =>
+  `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "${edition}"\n${rest}`;
+
+function expectClean(root, ...flags) {
+  const cargo = (...args) => spawnSync("cargo", args, { cwd: root, encoding: "utf8" });
+  expect(cargo("fmt", "--check")).toMatchObject({ status: 0, stdout: "" });
+  expect(cargo("test", "--quiet", "--tests", ...flags)).toMatchObject({ status: 0, stderr: "" });
+}
+
+test("appends steady tests for each kind of function to the source, and only once", async () => {
+  const root = makeProject({ from: "test/fixtures/generate/rust/shop", name: "shop 目录" });
+  const before = snapshot(root);
+  const result = await tools.generate(root, "src/lib.rs");
+  expect(result).toMatchObject({ status: "ok", test_file: join(root, "src/lib.rs") });
+  expect(snapshot(root)).toEqual({ ...before, "src/lib.rs": result.text });
+  expect(existsSync(join(root, "target"))).toBe(false);
+  expect(result.text.startsWith(before["src/lib.rs"])).toBe(true);
+  expectClean(root);
+
+  const added = result.text.slice(before["src/lib.rs"].length);
+  const shown = [
+    /mod generated_tests \{/,
+    /assert_eq!\("gold"\.parse::<Tier>\(\), Ok\(Tier::Gold \{ years: 1 \}\)\)/,
+    /Err\(UnknownTier\(/,
+    /\.to_string\(\), "gold for /,
+    /assert_eq!\(shipping\(5000, Tier::Basic\), 0\)/,
+    /Money::from_cents\(/,
+    /cart\.add\(\w+\);\s+assert_eq!\(cart\.total\(\), \d+\)/,
+    /#\[should_panic\(expected = "nothing is free"\)\]/,
+    /cart\.dear\(\d+\)\.collect::<Vec<_>>\(\)/,
+    /let mut edit = cart\.edit\(\)/,
+    /\.checkout\(Tier::/,
+    /largest\(/,
+    /keep\(&mut items, \|/,
+    /HashMap::from\(/,
+    /finished\(share\(/,
+  ];
+  for (const pattern of shown) expect(added).toMatch(pattern);
+  expect(added).not.toMatch(/any_order|average\(&\[\]\)|allow\(/);
+  expect(result.suspected_bugs).toEqual([
+    expect.objectContaining({ call: "average([])", problem: expect.stringContaining("divide by zero") }),
+  ]);
+  expect(result.missed.map(({ target }) => target)).toEqual(["any_order", "joined"]);
+  expect(reasonFor(result, "any_order")).toContain("hash map");
+  expect(reasonFor(result, "joined")).toContain("does not compile");
+
+  expect((await tools.generate(root, "src/lib.rs")).text).toBe(result.text);
+});
+
+test("reaches private code from tests/ through a re-export, in a workspace of the oldest edition", async () => {
+  const root = makeProject({
+    files: {
+      "Cargo.toml": '[workspace]\nmembers = ["old-grades"]\n',
+      "old-grades/Cargo.toml": manifest("old-grades", 2015),
+      "old-grades/src/lib.rs": "mod report;\nmod scale;\n\npub use report::report;\n",
+      "old-grades/src/report.rs":
+        'use scale::letter;\n\npub fn report(score: u8) -> String {\n    format!("grade {}", letter(score))\n}\n',
+      "old-grades/src/scale.rs":
+        "pub fn letter(score: u8) -> char {\n    if score >= 90 {\n        return 'A';\n    }\n    'B'\n}\n",
+    },
+  });
+  const file = join(root, "old-grades/tests/scale.rs");
+  const { text } = await tools.generate(root, "old-grades/src/scale.rs", { test_file: file });
+  expect(text).toContain("extern crate old_grades;");
+  expect(text).toContain('assert_eq!(report(90), "grade A");');
+  expectClean(root);
+});
+
+test("tests a module behind a feature in a no_std crate, and keeps its line ends", async () => {
+  const source = [
+    "use alloc::vec::Vec;",
+    "",
+    "pub fn evens(items: Vec<u8>) -> Vec<u8> {",
+    "    items.into_iter().filter(|item| item & 1 == 0).collect()",
+    "}",
+    "",
+  ].join("\r\n");
+  const root = makeProject({
+    files: {
+      "Cargo.toml": manifest("bare", 2024, "[features]\nlists = []\n"),
+      "src/lib.rs": '#![no_std]\n#![deny(warnings)]\nextern crate alloc;\n#[cfg(feature = "lists")]\npub mod lists;\n',
+      "src/lists.rs": source,
+      "src/stray.rs": "pub fn one() {}\n",
+    },
+  });
+  const { text } = await tools.generate(root, "src/lists.rs");
+  expect(text.startsWith(source)).toBe(true);
+  expect(text).toMatch(/assert_eq!\(evens\(vec!\[/);
+  expect(text).not.toMatch(/[^\r]\n/);
+  expectClean(root, "--features=lists");
+  expect(await tools.refusal(root, "src/stray.rs")).toContain("is no module of");
+});
