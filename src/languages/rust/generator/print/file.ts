@@ -35,10 +35,9 @@ export async function printFile(ground: Ground, tests: readonly PlannedTest[], f
     ? ["#[cfg(test)]", `mod ${name} {`, ...content.map((line) => line && INDENT + line), "}"]
     : ["", ...content];
   const code = await formatted(ground, file.path, `${[...comments, ...wrapped].join("\n")}\n`);
-  const lenient = code.replace(
-    /^(\s*)use /gm,
-    (whole, space: string) => `${space}#[allow(unused_imports)]\n${whole.replace(/^\n+/, "")}`,
-  );
+  const lenient = code
+    .replace(/^[ \t]*(?=use )/gm, "$&#[allow(unused_imports)]\n$&")
+    .replace(/^[ \t]*(?=extern crate )/gm, "$&#[allow(unused_extern_crates)]\n$&");
   return [code, lenient].map((added) => ({
     text: appended(file.existing ?? "", added),
     isResultOf: (test, result) =>

@@ -14,6 +14,8 @@ export class Imports implements Names {
   /** The module stands in the source file, and sees its names through `super`. */
   readonly #isInSource: boolean;
   readonly #isNoStd: boolean;
+  /** The condition, where the crate is `no_std` only under one. */
+  readonly #noStdWhen: string | undefined;
   readonly #imported = new Map<string, string>();
   #usesSuper = false;
   /** The helper functions that the tests call. */
@@ -23,7 +25,9 @@ export class Imports implements Names {
     this.#ground = ground;
     this.#isInSource = isInSource;
     const isOutside = ground.catalogue.abilities.vantage === "outside";
-    this.#isNoStd = !isOutside && /^#!\[(cfg_attr\([^\]]*)?no_std\b/m.test(this.#rootText());
+    const [mark, condition] = /^#!\[(?:no_std\]|cfg_attr\(\s*([^\]]{1,300}),\s*no_std\b)/m.exec(this.#rootText()) ?? [];
+    this.#isNoStd = !isOutside && mark !== undefined && !/^(all\(.*)?not\((any\(.*)?\btest\b/s.test(condition ?? "");
+    this.#noStdWhen = condition;
   }
 
   own(item: Declaration): string {
@@ -32,7 +36,10 @@ export class Imports implements Names {
       vantage === "outside" ? this.#ground.unit.name : "crate",
       ...(crate.scopes.pathTo(item, vantage) ?? []),
     ];
-    return this.#name(path.join("::"), item, item.kind === "function" || item.kind === "constant");
+    const isValue = item.kind === "function" || item.kind === "constant";
+    // The source's own name for it comes before that of a re-export.
+    const isAtHand = this.#isInSource && crate.scopes.lookUp(this.#ground.home, item.name, isValue) === item;
+    return this.#name(isAtHand ? item.name : path.join("::"), item, isValue);
   }
 
   foreign(path: string): string {
@@ -65,6 +72,7 @@ export class Imports implements Names {
       groups.set(from, [...(groups.get(from) ?? []), lastOf(path)]);
     }
     return [
+      ...(linksStd && this.#noStdWhen && unit.edition >= 2018 ? [`#[cfg(${this.#noStdWhen})]`] : []),
       ...(linksStd || linksCrate ? [`extern crate ${linksStd ? "std" : unit.name};`, ""] : []),
       ...(this.#usesSuper ? ["use super::*;"] : []),
       ...[...groups].map(([from, names]) => `use ${from}${names.length > 1 ? `{${names.join(", ")}}` : names[0]};`),
