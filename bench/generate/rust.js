@@ -3,7 +3,7 @@ import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { outputOf, run } from "./command.js";
 
-export const TARGET = { measure: "lines", label: "regions", percent: 80 };
+export const TARGET = { measure: "lines", label: "regions", percent: 80, seconds: 20 };
 
 const TOOLS = process.env.TESTLOOP_TOOLS ?? join(homedir(), ".cache", "testloop-tools");
 const MUTANTS_VERSION = "27.1.0";
