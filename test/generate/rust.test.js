@@ -35,7 +35,7 @@ test("appends steady tests for each kind of function to the source, and only onc
     /\.to_string\(\), "gold for /,
     /assert_eq!\(shipping\(5000, Tier::Basic\), 0\)/,
     /Money::from_cents\(/,
-    /cart\.add\(\w+\);\s+assert_eq!\(cart\.total\(\), \d+\)/,
+    /cart\.add\(.+\);\s+assert_eq!\(cart\.total\(\), \d+\)/,
     /#\[should_panic\(expected = "nothing is free"\)\]/,
     /cart\.dear\(\d+\)\.collect::<Vec<_>>\(\)/,
     /let mut edit = cart\.edit\(\)/,

@@ -5,6 +5,7 @@ import {
   inner,
   is,
   isReference,
+  keyOf,
   lastOf,
   make,
   primitive,
@@ -60,14 +61,19 @@ export function instantiate(crate: Crate, signature: Signature, given: Bindings 
   const opened = (type: Type): Type =>
     type.k === "impl" || type.k === "dyn" ? choose(type.args) : { ...type, args: type.args.map(opened) };
 
+  const fixed = impl ? typesIn(impl.type).map(({ k, name }) => k === "param" && name) : [];
+  const isOpen = ({ k, name }: Type): boolean =>
+    k === "impl" || k === "dyn" || (k === "param" && !fixed.includes(name));
+  // Of several impls of one trait, such as `From`, the argument picks one.
+  const isOverloaded = crate.impls.some(
+    (other) =>
+      other !== impl && other.trait && other.trait.name === impl?.trait?.name && keyOf(other.type) === keyOf(impl.type),
+  );
   const params = signature.params.map(({ name, type }) => ({
     name,
     type: opened(concrete(type)),
     isSlice: isReference(type) && inner(type).k === "slice",
-    isGeneric: typesIn(type).some(
-      (part) =>
-        /impl|dyn/.test(part.k) || (part.k === "param" && !impl?.generics.some((one) => one.name === part.name)),
-    ),
+    isGeneric: isOverloaded || typesIn(type).some(isOpen),
   }));
   const own = namesOf(signature.generics).filter((name) => !impl?.generics.some((one) => one.name === name));
   const shown = [...signature.params.map(({ type }) => type), ...boundsOf(signature.generics)].flatMap(typesIn);
