@@ -1,6 +1,6 @@
 import type { Fact, Operation } from "../model/case.ts";
 import { type Context, timeLeftMs } from "../model/context.ts";
-import type { Api } from "../model/generator.ts";
+import type { Api, Point } from "../model/generator.ts";
 import { hasStrayStep } from "./cases.ts";
 import { explore } from "./explore.ts";
 import { expose } from "./expose.ts";
@@ -106,10 +106,14 @@ export function goalsFor(api: Api, covered: ReadonlySet<number>, isWanted: (line
   // Tests that exist have had their chance at the mutants on their lines, and a second call must add nothing twice.
   const testedLines = new Set([...covered].map((index) => api.points[index]?.line));
   const testedTargets = new Set([...covered].map((index) => api.points[index]?.target));
+  const codeLines = new Set(api.points.flatMap(({ kind, line }) => (kind === "difference" ? [] : line)));
+  // On a line where no statement starts, such as a signature, a mutant goes with its function.
+  const hadItsChance = ({ line, target }: Point): boolean =>
+    testedLines.has(line) || (!codeLines.has(line) && target !== undefined && testedTargets.has(target));
   return {
     points: indexes(code),
     mutants: indexes(
-      open.filter(([, point]) => point.mutable && (point.kind !== "difference" || !testedLines.has(point.line))),
+      open.filter(([, point]) => point.mutable && (point.kind !== "difference" || !hadItsChance(point))),
     ),
     targets: new Set(
       code.flatMap(([, { target }]) => (target === undefined || testedTargets.has(target) ? [] : [target])),

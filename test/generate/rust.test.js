@@ -50,7 +50,8 @@ test("appends steady tests for each kind of function to the source, and only onc
   expect(result.suspected_bugs).toEqual([
     expect.objectContaining({ call: "average([])", problem: expect.stringContaining("divide by zero") }),
   ]);
-  expect(result.missed.map(({ target }) => target)).toEqual(["any_order", "joined"]);
+  const untested = result.missed.filter(({ reason }) => !reason.includes("already cover"));
+  expect(untested.map(({ target }) => target)).toEqual(["any_order", "joined"]);
   expect(reasonFor(result, "any_order")).toContain("hash map");
   expect(reasonFor(result, "joined")).toContain("does not compile");
 
@@ -80,7 +81,7 @@ test("tests a module behind a feature in a no_std crate, and keeps its line ends
   const source = [
     "use alloc::vec::Vec;",
     "",
-    "pub fn evens(items: Vec<u8>) -> Vec<u8> {",
+    "pub fn evens(items: Vec<u32>) -> Vec<u32> {",
     "    items.into_iter().filter(|item| item & 1 == 0).collect()",
     "}",
     "",
