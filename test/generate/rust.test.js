@@ -55,7 +55,8 @@ test("appends steady tests for each kind of function to the source, and only onc
   expect(reasonFor(result, "any_order")).toContain("hash map");
   expect(reasonFor(result, "joined")).toContain("does not compile");
 
-  expect((await tools.generate(root, "src/lib.rs")).text).toBe(result.text);
+  await tools.generate(root, "src/lib.rs");
+  expect(snapshot(root)["src/lib.rs"]).toBe(result.text);
 });
 
 test("reaches private code from tests/ through a re-export, in a workspace of the oldest edition", async () => {
