@@ -16,6 +16,8 @@ const common = {
   platform: "node",
   target: "node20",
   external: Object.keys(manifest.dependencies),
+  // Its main file hides its `require` calls from a bundler.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   metafile: true,
   logLevel: "warning",
 };

@@ -4,6 +4,7 @@ import type { Typed } from "./arguments.ts";
 import { execute, type Face } from "./execute.ts";
 import { type Parameter, parametersOf } from "./parameters.ts";
 import { examplesHelp, type Perform, runProgram } from "./program.ts";
+import { addSetupCommands } from "./setup/commands.ts";
 
 const JSON_HINT = "JSON text, a file, or - for standard input";
 const VALUES: Record<Parameter["kind"], string> = {
@@ -26,6 +27,7 @@ export function runTestloop(argv: readonly string[], face: Face): Promise<number
       .helpCommand("help [command]", "Print a command's help")
       .addHelpText("after", examplesHelp(face.tools.flatMap(({ cli }) => cli.examples.slice(0, 1))));
     for (const tool of face.tools) addCommand(program, tool, face, perform);
+    addSetupCommands(program, face, perform);
   });
 }
 

@@ -5,6 +5,7 @@ import type { Generator } from "./generator.ts";
 import type { Node, Outline } from "./outline.ts";
 import type { Project } from "./project.ts";
 import type { Problem, RunEvent, Runner } from "./run.ts";
+import type { Toolchain } from "./toolchain.ts";
 
 /** A part that loads on first use. */
 export type Lazy<T> = () => Promise<T>;
@@ -27,6 +28,7 @@ export interface Language {
   runners: Lazy<readonly Runner[]>;
   source: Lazy<Source>;
   generator?: Lazy<Generator>;
+  toolchain?: Lazy<Toolchain>;
 }
 
 export interface Projects {

@@ -64,13 +64,14 @@ export function ancestors(folder: string): string[] {
  * Writes a file in the user's tree, atomically. `before` is what the caller last saw there, or undefined for no file;
  * if that no longer holds, nothing is written.
  */
-export async function writeUserFile(path: string, text: string, before: Buffer | undefined): Promise<void> {
+export async function writeUserFile(path: string, text: string | Buffer, before: Buffer | undefined): Promise<void> {
   const changed = new UserError(`${path} changed while testloop was working, so it was left as it is.`, "Call again.");
   const target = before ? await realpath(path).catch(() => path) : path;
   const draft = join(dirname(target), `.${basename(target)}.${randomBytes(4).toString("hex")}.tmp`);
   try {
     await mkdir(dirname(target), { recursive: true });
-    await writeFile(draft, text, { flag: "wx" });
+    // The file may be private, so its draft is too until it takes the file's mode.
+    await writeFile(draft, text, { flag: "wx", mode: before ? 0o600 : 0o666 });
     if (before) {
       await chmod(draft, (await stat(target)).mode);
       if (!before.equals(await readFile(target))) throw changed;

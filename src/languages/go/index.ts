@@ -14,4 +14,5 @@ export const go: Language = {
   runners: async () => (await import("./runners/index.ts")).runners,
   source: async () => (await import("./source/index.ts")).source,
   generator: async () => (await import("./generator/index.ts")).generator,
+  toolchain: async () => (await import("./toolchain.ts")).toolchain,
 };

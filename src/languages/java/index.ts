@@ -17,4 +17,5 @@ export const java: Language = {
   runners: async () => [(await import("./runners/junit.ts")).junit],
   source: async () => (await import("./source/index.ts")).source,
   generator: async () => (await import("./generator/index.ts")).generator,
+  toolchain: async () => (await import("./toolchain.ts")).toolchain,
 };

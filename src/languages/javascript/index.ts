@@ -16,4 +16,5 @@ export const javascript: Language = {
   runners: async () => (await import("./runners/index.ts")).runners,
   source: async () => (await import("./source/index.ts")).source,
   generator: async () => (await import("./generator/index.ts")).generator,
+  toolchain: async () => (await import("./toolchain.ts")).toolchain,
 };

@@ -15,4 +15,5 @@ export const python: Language = {
   runners: async () => [(await import("./runners/pytest.ts")).pytest],
   source: async () => (await import("./source/index.ts")).source,
   generator: async () => (await import("./generator/index.ts")).generator,
+  toolchain: async () => (await import("./toolchain.ts")).toolchain,
 };

@@ -13,5 +13,6 @@ export const rust: Language = {
   projects: async () => (await import("./projects/index.ts")).projects,
   runners: async () => (await import("./runners/index.ts")).runners,
   generator: async () => (await import("./generator/index.ts")).generator,
+  toolchain: async () => (await import("./toolchain.ts")).toolchain,
   source: async () => (await import("./source/index.ts")).source,
 };
