@@ -10,7 +10,7 @@ const CLI = fileURLToPath(new URL("../dist/bin/testloop.js", import.meta.url));
 const SOURCES = ["src/shipping.js", "src/pricing.js", "src/cart.js"];
 const BUG = { file: "src/shipping.js", from: "1200 + Math.ceil", to: "1200 - Math.ceil" };
 
-const shop = realpathSync(mkdtempSync(join(tmpdir(), "testloop-demo-")));
+const shop = realpathSync.native(mkdtempSync(join(tmpdir(), "testloop-demo-")));
 process.on("exit", () => rmSync(shop, { recursive: true, force: true }));
 process.on("SIGINT", () => process.exit(130));
 cpSync(fileURLToPath(new URL("../examples/shop", import.meta.url)), shop, { recursive: true });

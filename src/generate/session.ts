@@ -5,6 +5,7 @@ import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import type { Project } from "../model/project.ts";
+import { forwardSlashes } from "../model/text.ts";
 import { isInside, statNamed } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
 import { type Aim, aimOf, type Task } from "./aim.ts";
@@ -82,7 +83,7 @@ async function identify(request: Request, context: Context): Promise<Job & { lan
       `Use one of ${language.frameworks.join(", ")}, or leave framework out.`,
     );
   }
-  if (language.isTestFile(relative(project.root, source)))
+  if (language.isTestFile(forwardSlashes(relative(project.root, source))))
     throw new UserError(`${source} is a test file.`, "Name the source file that it tests.");
   return { language, generator: await language.generator(), project, source };
 }

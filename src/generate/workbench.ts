@@ -6,6 +6,7 @@ import type { Generator, Stage, Subject, TestFile } from "../model/generator.ts"
 import type { Command, Project } from "../model/project.ts";
 import { type ProjectRun, type RunOptions, runnerFor, runProject } from "../run/execute.ts";
 import { readText } from "../system/files.ts";
+import { replaceFolder } from "../system/platform.ts";
 import { captureCommand } from "../system/process.ts";
 import { openSandbox, UNCONFINED } from "../system/sandbox.ts";
 import { loadSettings } from "../system/settings.ts";
@@ -50,7 +51,7 @@ export async function openSite(job: Job, scratch: string, context: Context): Pro
     isolated: sandbox.isolated,
     allowSideEffects,
     capture: (command) => captureCommand(confine(command), context),
-    original: (text) => text.replaceAll(copy, workspaceRoot),
+    original: (text) => replaceFolder(text, copy, workspaceRoot),
   };
   return { stage, confine, copiedProject: { ...project, root: locate(root), workspaceRoot: copy } };
 }

@@ -3,6 +3,7 @@ import type { Stats } from "node:fs";
 import { chmod, link, mkdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { codeOf, messageOf, UserError } from "../model/errors.ts";
+import { retryWhileBusy } from "./platform.ts";
 
 /** The largest source or settings file that is read whole. */
 const MAX_TEXT_BYTES = 32 * 1024 * 1024;
@@ -74,8 +75,10 @@ export async function writeUserFile(path: string, text: string | Buffer, before:
     await writeFile(draft, text, { flag: "wx", mode: before ? 0o600 : 0o666 });
     if (before) {
       await chmod(draft, (await stat(target)).mode);
-      if (!before.equals(await readFile(target))) throw changed;
-      await rename(draft, target);
+      await retryWhileBusy(async () => {
+        if (!before.equals(await readFile(target))) throw changed;
+        await rename(draft, target);
+      });
     } else {
       await claim(draft, target, changed);
     }

@@ -1,13 +1,16 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { win32 } from "node:path";
+import { type Environment, variableOf } from "./platform.ts";
 
 /** Every child carries its own value of this variable, by which descendants that left its group are still found. */
 export const TREE_VARIABLE = "TESTLOOP_PROCESS_TREE";
 
 /** Kills the process group that `pid` leads, and the descendants that left it. Synchronous, for exit handlers. */
-export function killTree(pid: number, mark: string): void {
+export function killTree(pid: number, mark: string, hasExited: boolean): void {
   if (process.platform === "win32") {
-    spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { stdio: "ignore", timeout: 10_000 });
+    const [program, ...args] = taskkillOf(pid, hasExited, process.env);
+    if (program) spawnSync(program, args, { stdio: "ignore", timeout: 10_000, windowsHide: true });
     return;
   }
   const strays = process.platform === "linux" ? markedProcesses(mark) : descendantsOf(pid);
@@ -18,6 +21,16 @@ export function killTree(pid: number, mark: string): void {
       // It has ended already.
     }
   }
+}
+
+/**
+ * The words that end a tree on Windows, by a full path, since a client may have cut the PATH. There are none once its
+ * root has exited: taskkill walks down from the root, whose id may be someone else's by then.
+ */
+export function taskkillOf(pid: number, hasExited: boolean, env: Environment): string[] {
+  if (hasExited) return [];
+  const windows = variableOf(env, "SystemRoot", "win32") ?? "C:\\Windows";
+  return [win32.join(windows, "System32", "taskkill.exe"), "/pid", String(pid), "/t", "/f"];
 }
 
 function markedProcesses(mark: string): number[] {

@@ -1,8 +1,12 @@
+import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import type { Writable } from "node:stream";
+import { PassThrough, type Writable } from "node:stream";
 import spawn from "cross-spawn";
 import type { Context } from "../model/context.ts";
+import { messageOf } from "../model/errors.ts";
 import type { Command } from "../model/project.ts";
+import { launchOf } from "./launch.ts";
+import { mergeEnvironments } from "./platform.ts";
 import { killTree, TREE_VARIABLE } from "./process-tree.ts";
 
 export interface Exit {
@@ -37,12 +41,13 @@ process.on("exit", () => {
 export function startCommand(command: Command, limits: Limits, onOutput: OutputListener): Child {
   limits.signal.throwIfAborted();
   const mark = randomUUID();
-  const child = spawn(command.program, [...command.args], {
-    cwd: command.cwd,
-    env: { ...process.env, ...command.env, [TREE_VARIABLE]: `${process.env[TREE_VARIABLE] ?? ""} ${mark}`.trim() },
-    detached: process.platform !== "win32",
-    windowsHide: true,
-  });
+  let child: ChildProcess;
+  try {
+    child = spawnMarked(command, mark);
+  } catch (error) {
+    // Arguments that the system cannot pass on: too long, or with a line break for a batch file.
+    return unstarted(messageOf(error));
+  }
   const { stdin, stdout, stderr } = child;
   if (!stdin || !stdout || !stderr) throw new Error(`No pipes could be opened to ${command.program}.`);
   stdin.on("error", () => {});
@@ -51,7 +56,8 @@ export function startCommand(command: Command, limits: Limits, onOutput: OutputL
 
   // Once only: after that, the process id may be someone else's.
   const kill = (): void => {
-    if (running.delete(kill) && child.pid !== undefined) killTree(child.pid, mark);
+    const hasExited = child.exitCode !== null || child.signalCode !== null;
+    if (running.delete(kill) && child.pid !== undefined) killTree(child.pid, mark, hasExited);
   };
   running.add(kill);
   limits.signal.addEventListener("abort", kill);
@@ -81,6 +87,18 @@ export function startCommand(command: Command, limits: Limits, onOutput: OutputL
     });
   });
   return { stdin, exited, kill };
+}
+
+function spawnMarked(command: Command, mark: string): ChildProcess {
+  const marks = `${process.env[TREE_VARIABLE] ?? ""} ${mark}`.trim();
+  const env = mergeEnvironments([process.env, command.env ?? {}, { [TREE_VARIABLE]: marks }]);
+  const { program, ...options } = launchOf(command, env);
+  return spawn(program, [...command.args], { ...options, env, windowsHide: true });
+}
+
+function unstarted(startError: string): Child {
+  const exited = Promise.resolve({ code: null, signal: null, timedOut: false, startError });
+  return { stdin: new PassThrough().resume(), exited, kill: () => {} };
 }
 
 /** Runs a command to its end with no input. Throws only when the call is cancelled. */

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Command } from "../model/project.ts";
 import { assetPath } from "./assets.ts";
 import { exists } from "./files.ts";
+import type { Environment, Platform } from "./platform.ts";
 import { captureCommand, type Limits } from "./process.ts";
 import { withScratch } from "./scratch.ts";
 
@@ -57,6 +58,12 @@ const BOUNDARIES: Partial<Record<NodeJS.Platform, Boundary[]>> = {
 /** Variables that programs need in order to start. All others may hold secrets or the addresses of services. */
 const NEEDED =
   /^(PATH|PATHEXT|SYSTEMROOT|WINDIR|COMSPEC|LANG|LC_\w+|TZ|NODE_PATH|LD_LIBRARY_PATH|TESTLOOP_PROCESS_TREE)$/i;
+/** Batch files and the linkers find the system's tools by these. */
+const NEEDED_ON: Partial<Record<Platform, RegExp>> = {
+  win32:
+    /^(OS|SYSTEMDRIVE|PROGRAM(DATA|W6432|FILES(\(X86\))?)|PROCESSOR_ARCHITECTURE|NUMBER_OF_PROCESSORS|LIB|INCLUDE|V[CS]INSTALLDIR)$/i,
+  darwin: /^(SDKROOT|DEVELOPER_DIR)$/,
+};
 const TRIAL_LIMIT_MS = 10_000;
 
 let found: { boundary: Boundary | undefined } | undefined;
@@ -68,16 +75,28 @@ export async function openSandbox(writable: string, limits: Limits, caches: read
   const home = join(writable, "home");
   const temporary = join(writable, "tmp");
   await Promise.all([mkdir(home), mkdir(temporary)]);
-  const scrubbed = {
-    ...Object.fromEntries(Object.keys(process.env).flatMap((name) => (NEEDED.test(name) ? [] : [[name, undefined]]))),
-    ...{ HOME: home, USERPROFILE: home, TMPDIR: temporary, TEMP: temporary, TMP: temporary },
-  };
+  const scrubbed = scrubbing(process.env, home, temporary);
   return {
     isolated: boundary !== undefined,
     confine: (command) => ({
       ...bounded(boundary, [writable, ...caches], command),
       env: { ...scrubbed, ...command.env },
     }),
+  };
+}
+
+/** What to lay over `env` so that only needed variables stay, and the user's own folders are out of sight. */
+export function scrubbing(
+  env: Environment,
+  home: string,
+  temporary: string,
+  platform: Platform = process.platform,
+): Environment {
+  const unneeded = Object.keys(env).filter((name) => !NEEDED.test(name) && !NEEDED_ON[platform]?.test(name));
+  return {
+    ...Object.fromEntries(unneeded.map((name) => [name, undefined])),
+    ...{ HOME: home, USERPROFILE: home, TMPDIR: temporary, TEMP: temporary, TMP: temporary },
+    ...(platform === "win32" && { APPDATA: home, LOCALAPPDATA: home }),
   };
 }
 

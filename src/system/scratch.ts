@@ -9,7 +9,13 @@ const inUse = new Set<string>();
 const swept = new Set<string>();
 
 process.on("exit", () => {
-  for (const folder of inUse) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  for (const folder of inUse) {
+    try {
+      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    } catch {
+      // Windows keeps a folder that a process still works in. The next start clears it.
+    }
+  }
 });
 
 /** Runs `work` with an empty private folder, which is removed afterwards. */

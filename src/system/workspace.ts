@@ -1,7 +1,7 @@
 import { constants, type Dirent } from "node:fs";
 import { chmod, copyFile, mkdir, readdir, realpath, rm, stat, symlink, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { UserError } from "../model/errors.ts";
+import { codeOf, UserError } from "../model/errors.ts";
 import { exists, isInside } from "./files.ts";
 
 /** A disposable copy of a tree. Code that we generate or change runs only there. */
@@ -41,7 +41,7 @@ export async function copyWorkspace(
 
   const link = async (path: string): Promise<void> => {
     const real = await realpath(path).catch(() => undefined);
-    if (real) await symlink(isOwn(real) && real !== path ? locate(real) : real, locate(path), await linkKind(real));
+    if (real) await linkOrCopy(real, isOwn(real) && real !== path ? locate(real) : real, locate(path));
   };
   const linkEach = async (folder: string): Promise<void> => {
     await mkdir(locate(folder));
@@ -116,6 +116,11 @@ async function entriesOf(folder: string): Promise<Dirent[]> {
   return readdir(folder, { withFileTypes: true }).catch(() => []);
 }
 
-async function linkKind(path: string): Promise<"junction" | "file"> {
-  return (await stat(path)).isDirectory() ? "junction" : "file";
+/** On Windows anyone may link to a folder, by a junction, but a link to a file takes a privilege. */
+async function linkOrCopy(real: string, destination: string, place: string): Promise<void> {
+  if ((await stat(real)).isDirectory()) return symlink(destination, place, "junction");
+  await symlink(destination, place, "file").catch((error: unknown) => {
+    if (codeOf(error) !== "EPERM") throw error;
+    return copyFile(real, place, constants.COPYFILE_FICLONE);
+  });
 }

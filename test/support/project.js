@@ -12,7 +12,7 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
  * `packages` are linked from our own node_modules, as if the project had installed them.
  */
 export function makeProject({ files = {}, from, packages = [], name = "project" } = {}) {
-  const parent = realpathSync(mkdtempSync(join(tmpdir(), "testloop-test-")));
+  const parent = realpathSync.native(mkdtempSync(join(tmpdir(), "testloop-test-")));
   onTestFinished(() => rmSync(parent, { recursive: true, force: true }));
   const root = join(parent, name);
   mkdirSync(root);

@@ -6,7 +6,7 @@ import { test } from "vitest";
 /** Where `.ci/install` puts what the tests need. */
 export const TOOLS = process.env.TESTLOOP_TOOLS ?? join(homedir(), ".cache/testloop-tools");
 export const PYTHON_ENVIRONMENT = join(TOOLS, "python");
-export const PYTHON = join(PYTHON_ENVIRONMENT, "bin/python");
+export const PYTHON = join(PYTHON_ENVIRONMENT, process.platform === "win32" ? "Scripts/python.exe" : "bin/python");
 
 /**
  * `test`, for tests that need a program of this machine: `testWith("go", ["version"])("builds", () => {})`.

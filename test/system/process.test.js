@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { captureCommand, startCommand } from "../../src/system/process.ts";
 import { makeContext } from "../support/context.js";
 import { eventually, isRunning } from "../support/processes.js";
@@ -10,9 +10,11 @@ const DAEMON = `const child = require("child_process").spawn(process.execPath, [
   child.unref(); console.log(String(child.pid));`;
 
 test("arguments reach the program as they are, and its output and code come back", async () => {
+  vi.stubEnv("B", "b");
+  onTestFinished(() => vi.unstubAllEnvs());
   const script =
-    "console.log(process.argv[1], process.env.A, String(process.env.PATH)); console.error('é'); process.exitCode = 3";
-  const command = node("", { args: ["-e", script, "$(x) 'y'; 好"], env: { A: "a", PATH: undefined } });
+    "console.log(process.argv[1], process.env.A, String(process.env.B)); console.error('é'); process.exitCode = 3";
+  const command = node("", { args: ["-e", script, "$(x) 'y'; 好"], env: { A: "a", B: undefined } });
   expect(await captureCommand(command, makeContext())).toMatchObject({
     code: 3,
     timedOut: false,
@@ -24,6 +26,11 @@ test("arguments reach the program as they are, and its output and code come back
 test("a program that cannot start is a value", async () => {
   const exit = await captureCommand(node("", { program: "no-such-program" }), makeContext());
   expect(exit.startError).toContain("ENOENT");
+});
+
+test("so are arguments that the system cannot pass on", async () => {
+  const exit = await captureCommand(node("x".repeat(3_000_000)), makeContext());
+  expect(exit.startError).toMatch(/E2BIG|ENAMETOOLONG/);
 });
 
 test("the deadline ends a hung program", async () => {

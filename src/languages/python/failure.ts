@@ -5,7 +5,7 @@ const NATIVE_FRAME = /^(?:E {1,12}|[ |+]*)File "(.+)", line (\d+)(?:, in (.+))?$
 const PYTEST_FRAME = /^((?:[A-Za-z]:)?[^\s:"'][^:"']*\.py|<[^<>]+>):(\d+)(?::$|: (.*)|$)/;
 export const FRAME_CUE = /File "|(?:\.py|>):\d/;
 const LIBRARY =
-  /^<|(?:^|[\\/])(?:site-packages|dist-packages|_pytest)[\\/]|[\\/]lib(?:64)?[\\/](?:python|pypy)[\d.]+t?[\\/]|[\\/]Python[\w.\\/-]{0,30}[\\/]Lib[\\/]/;
+  /^<|(?:^|[\\/])(?:site-packages|dist-packages|_pytest)[\\/]|[\\/]lib(?:64)?[\\/](?:python|pypy)[\d.]+t?[\\/]|[\\/]Python[\w.\\/-]{0,30}[\\/]Lib[\\/]|\\(?:cpython-[\w.+-]{1,60}|\w{0,10}(?:conda|forge)3?|envs\\[^\\]{1,60}|pyenv-win\\versions\\[\w.-]{1,20})\\[Ll]ib\\/;
 const MARKED = /^E(?: {3}|$)/;
 const CAPTURED = /^-+ Captured .* -+$/;
 const CHAIN = /^(?:During handling of the above exception|The above exception was the direct cause)/;

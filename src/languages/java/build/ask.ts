@@ -6,6 +6,7 @@ import type { Project } from "../../../model/project.ts";
 import { clip } from "../../../model/text.ts";
 import { assetPath } from "../../../system/assets.ts";
 import { isInside } from "../../../system/files.ts";
+import { replaceFolder } from "../../../system/platform.ts";
 import { moduleOf, toolOf } from "../projects/builds.ts";
 import { packageOf, testFileFor } from "../projects/layout.ts";
 import { ALONE } from "../runners/gradle.ts";
@@ -55,7 +56,7 @@ async function askMaven(project: Project, source: string, { locate, capture }: H
   const [main, test] = [callOn(locate(source)), callOn(empty)];
   // A failure after the tests have compiled costs nothing here.
   if (!main || !test || result.timedOut || result.stdout.includes("COMPILATION ERROR"))
-    throw failure("Maven", result, source, (text) => text.replaceAll(root, project.root));
+    throw failure("Maven", result, source, (text) => replaceFolder(text, root, project.root));
   const used = (call: Option[]): string[] => pathsOf(call, "-classpath", "--module-path");
   const [testClasses = ""] = pathsOf(test, "-d");
   const provider = [...result.stdout.matchAll(/^\[DEBUG\] provider classpath: +(.*)/gim)].at(-1)?.[1] ?? "";
@@ -113,7 +114,7 @@ async function askGradle(project: Project, source: string, { locate, capture }: 
     ...[`-Dtestloop.source=${locate(source)}`, `-Dtestloop.answer=${answer}`],
   ]);
   const result = await capture({ ...command, env: { JAVA_TOOL_OPTIONS: quickStart() } });
-  if (result.code !== 0) throw failure("Gradle", result, source, (text) => text.replaceAll(root, project.root));
+  if (result.code !== 0) throw failure("Gradle", result, source, (text) => replaceFolder(text, root, project.root));
   const layout = JSON.parse(await readFile(answer, "utf8")) as Layout;
   const keep = (all: readonly string[]): string[] => kept(optionsIn(all.join(" ")));
   return { ...layout, tool: "gradle", options: keep(layout.options), testOptions: keep(layout.testOptions) };

@@ -56,22 +56,22 @@ export function javacOptions(options: readonly string[], classPath: readonly str
 }
 
 /** Compiles test files of the copy to see whether they do. Faults are printed as `FILE:LINE: error: MESSAGE`. */
-export function javacCommand(build: Build, stage: Stage, files: readonly string[]): Command {
+export function javacCommand(build: Build, stage: Stage, files: readonly string[]): Promise<Command> {
   const output = join(stage.scratch, "checked");
   const options = javacOptions(build.testOptions, [...build.classPath, ...build.runPath], output);
-  return javac(build, ["-Xmaxerrs", "1000", ...options, ...files, ...build.changedHelpers]);
+  return javac(build, stage, ["-Xmaxerrs", "1000", ...options, ...files, ...build.changedHelpers]);
 }
 
-function javac(build: Build, args: readonly string[]): Command {
-  const flags = [...QUICK_START, "-XX:+UseSerialGC", ENGLISH].map((flag) => `-J${flag}`);
-  return { program: join(build.javaHome, "bin", "javac"), args: [...flags, ...args], cwd: build.module };
-}
-
-/** Runs javac with its arguments in a file, since there may be more than a command line holds. */
-export async function compile(build: Build, stage: Stage, args: readonly string[], problem: string): Promise<void> {
+/** The arguments go in a file, since a class path may be longer than a command line, above all on Windows. */
+async function javac(build: Build, stage: Stage, args: readonly string[]): Promise<Command> {
   const file = join(stage.scratch, `javac-${randomUUID()}`);
   await writeFile(file, args.map((arg) => `"${arg.replace(/[\\"]/g, "\\$&")}"`).join("\n"));
-  requireSuccess(await stage.capture(javac(build, [`@${file}`])), stage, problem);
+  const flags = [...QUICK_START, "-XX:+UseSerialGC", ENGLISH].map((flag) => `-J${flag}`);
+  return { program: join(build.javaHome, "bin", "javac"), args: [...flags, `@${file}`], cwd: build.module };
+}
+
+export async function compile(build: Build, stage: Stage, args: readonly string[], problem: string): Promise<void> {
+  requireSuccess(await stage.capture(await javac(build, stage, args)), stage, problem);
 }
 
 export function requireSuccess({ code, stdout, stderr, timedOut }: Captured, stage: Stage, problem: string): void {

@@ -49,7 +49,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     besideTestFile: (path) => path.replace(/(Tests?)?\.java$/, (_, suffix = "Test") => `Generated${suffix}.java`),
     format: async () => undefined,
     typeCheck: async (testFile) => ({
-      command: javacCommand(build, stage, [stage.locate(testFile)]),
+      command: await javacCommand(build, stage, [stage.locate(testFile)]),
       isRequired: true,
       isMissingTypes: () => false,
       read: (output) =>

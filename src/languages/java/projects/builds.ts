@@ -3,15 +3,18 @@ import { glob } from "tinyglobby";
 import type { Project } from "../../../model/project.ts";
 import { forwardSlashes } from "../../../model/text.ts";
 import { exists, foldersUp, isInside, readTextOrNothing, statOrNothing } from "../../../system/files.ts";
+import type { Platform } from "../../../system/platform.ts";
 
 export type Tool = "maven" | "gradle";
 
-const IS_WINDOWS = process.platform === "win32";
 /** A wrapper's script is of no use without the file that it needs. */
-export const WRAPPERS = {
-  maven: { script: IS_WINDOWS ? "mvnw.cmd" : "mvnw", needs: ".mvn/wrapper/maven-wrapper.properties" },
-  gradle: { script: IS_WINDOWS ? "gradlew.bat" : "gradlew", needs: "gradle/wrapper/gradle-wrapper.jar" },
-};
+export function wrapperOf(tool: Tool, platform: Platform = process.platform): { script: string; needs: string } {
+  const isWindows = platform === "win32";
+  return tool === "maven"
+    ? { script: isWindows ? "mvnw.cmd" : "mvnw", needs: ".mvn/wrapper/maven-wrapper.properties" }
+    : { script: isWindows ? "gradlew.bat" : "gradlew", needs: "gradle/wrapper/gradle-wrapper.jar" };
+}
+
 const SETTINGS = ["settings.gradle", "settings.gradle.kts"];
 const GRADLE_FILES = ["build.gradle", "build.gradle.kts", ...SETTINGS];
 const BUILD_FILES = ["pom.xml", ...GRADLE_FILES];
@@ -80,7 +83,7 @@ export async function toolOf(root: string): Promise<Tool> {
   if (!(await hasAny(root, GRADLE_FILES))) return "maven";
   if (!(await hasAny(root, ["pom.xml"]))) return "gradle";
   const hasWrapper = async (tool: Tool): Promise<boolean> =>
-    (await exists(join(root, WRAPPERS[tool].script))) && exists(join(root, WRAPPERS[tool].needs));
+    (await exists(join(root, wrapperOf(tool).script))) && exists(join(root, wrapperOf(tool).needs));
   return (await hasWrapper("gradle")) && !(await hasWrapper("maven")) ? "gradle" : "maven";
 }
 

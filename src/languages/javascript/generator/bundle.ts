@@ -75,11 +75,11 @@ async function buildAs(format: Manifest["format"], bundling: Bundling): Promise<
     target: `node${process.versions.node}`,
     logLevel: "silent",
     banner: format === "esm" ? { js: requireLine } : {},
-    plugins: [projectPlugin(bundling)],
+    plugins: [projectPlugin(bundling, format)],
   });
 }
 
-function projectPlugin({ modules, instrumented }: Bundling): Plugin {
+function projectPlugin({ modules, instrumented }: Bundling, format: Manifest["format"]): Plugin {
   return {
     name: "project",
     setup(builder) {
@@ -93,7 +93,10 @@ function projectPlugin({ modules, instrumented }: Bundling): Plugin {
           !/[\\/]node_modules[\\/].*\.(c?js|node)$/.test(resolved.path)
         )
           return undefined;
-        return (await isModuleByName(resolved.path)) ? undefined : { path: resolved.path, external: true };
+        if (await isModuleByName(resolved.path)) return undefined;
+        // `import` takes a URL, in which a drive letter would be a scheme.
+        const staysImport = kind === "dynamic-import" || (kind === "import-statement" && format === "esm");
+        return { path: staysImport ? pathToFileURL(resolved.path).href : resolved.path, external: true };
       });
       builder.onLoad({ filter: /./ }, async ({ path }) => {
         if (!CODE.test(path)) return extname(path) === ".json" ? undefined : { contents: "", loader: "empty" };

@@ -146,14 +146,13 @@ function leftOut(steps: Step[]): string[] {
 function commandOf(step: Step, words: string[], env: Command["env"] = {}): Command {
   const [program = "", ...args] = [...step.wrapper, ...words];
   const bins = ancestors(step.cwd).map((folder) => join(folder, "node_modules", ".bin"));
-  const pathName = Object.keys(process.env).find((name) => name.toUpperCase() === "PATH") ?? "PATH";
   return {
     program,
     args,
     cwd: step.cwd,
     env: {
       ...Object.fromEntries(INHERITED.map((name) => [name, undefined])),
-      [pathName]: [...bins, dirname(process.execPath), process.env[pathName]].join(delimiter),
+      PATH: [...bins, dirname(process.execPath), process.env.PATH].join(delimiter),
       ...step.env,
       ...env,
     },

@@ -37,12 +37,14 @@ def is_importing():
 
 def install(allow_on_load):
     always, in_calls = _by_event(_EFFECTS), _by_event(_IN_CALLS)
+    # Windows spells the folder "Lib".
+    libraries = tuple(os.path.normcase(os.path.join(prefix, "lib")) for prefix in (sys.base_prefix, sys.prefix))
 
     def judge(event, args):
         if event == "open" and not isinstance(args[0], int):
             if args[2] & _WRITING:
                 return None if args[0] == os.devnull else "changes files"
-            is_library = str(args[0]).startswith((sys.base_prefix + os.sep + "lib", sys.prefix + os.sep + "lib"))
+            is_library = os.path.normcase(str(args[0])).startswith(libraries)
             return None if RUNTIME.loading or is_library or is_importing() else "reads files"
         if event == "sqlite3.connect":
             return None if args[0] == ":memory:" else "changes files"

@@ -6,6 +6,7 @@ import { assetPath } from "../../../system/assets.ts";
 import { exists, foldersUp, readTextOrNothing } from "../../../system/files.ts";
 import { captureCommand } from "../../../system/process.ts";
 import { findProgram } from "../../../system/programs.ts";
+import { activeFolders, interpretersIn } from "./environments.ts";
 import { sourceFolderOf } from "./files.ts";
 
 /** The Python that a project's tests run on, as it describes itself. */
@@ -47,7 +48,6 @@ const MANAGERS: readonly Manager[] = [
   { lock: "Pipfile", program: "pipenv", locate: ["--venv"], add: "pipenv install --dev", sync: "pipenv sync --dev" },
 ];
 const ENVIRONMENTS = [".venv", "venv", "env", ".env", ".pixi/envs/default"];
-const LAYOUTS = ["bin/python", "Scripts/python.exe", "python.exe"];
 const ON_PATH = process.platform === "win32" ? ["python", "py"] : ["python3", "python"];
 const ASKING_LIMIT_MS = 30_000;
 
@@ -91,10 +91,9 @@ async function findInterpreter(project: Project, coverage: boolean): Promise<Int
 
 /** The variables that make commands see an interpreter's environment as active, and import `more` too. */
 export function environmentOf({ program, importPath }: Interpreter, more: readonly string[] = []): Command["env"] {
-  const pathName = Object.keys(process.env).find((name) => name.toUpperCase() === "PATH") ?? "PATH";
   const list = (...entries: (string | undefined)[]): string => entries.filter(Boolean).join(delimiter);
   return {
-    [pathName]: list(resolve(program, ".."), process.env[pathName]),
+    PATH: list(...activeFolders(program), process.env.PATH),
     PYTHONPATH: list(...importPath, process.env.PYTHONPATH, ...more),
     PYTHONDONTWRITEBYTECODE: "1",
   };
@@ -122,8 +121,7 @@ async function managerOf({ root, workspaceRoot }: Project): Promise<Manager | un
 
 async function pythonIn(environments: readonly (string | undefined)[]): Promise<string | undefined> {
   for (const folder of environments) {
-    for (const layout of folder ? LAYOUTS : []) {
-      const program = join(folder as string, layout);
+    for (const program of folder ? interpretersIn(folder) : []) {
       if (await exists(program)) return program;
     }
   }

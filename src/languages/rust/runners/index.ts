@@ -2,9 +2,10 @@ import { homedir } from "node:os";
 import { isAbsolute, join, relative } from "node:path";
 import { UserError } from "../../../model/errors.ts";
 import { everyLine } from "../../../model/every-line.ts";
-import type { Command, Project } from "../../../model/project.ts";
+import type { Project } from "../../../model/project.ts";
 import type { Attempt, Plan, PlanOptions, Runner, Selection } from "../../../model/run.ts";
 import { forwardSlashes } from "../../../model/text.ts";
+import { inOneStream } from "../../../system/one-stream.ts";
 import { findProgram } from "../../../system/programs.ts";
 import { CargoReader } from "../formats/cargo-log.ts";
 import { FRAMEWORK } from "../naming.ts";
@@ -27,6 +28,7 @@ async function plan(project: Project, selection: Selection, options: PlanOptions
   const all = await batchesOf(project, selection);
   const batches = options.isConfined ? withoutDocTests(all) : all;
   const harness = options.verbose ? ["--show-output"] : [];
+  // Cargo names each binary on one stream and its tests answer on the other.
   const commands = batches.map((batch) => {
     const args = ["test", "--no-fail-fast", ...argumentsFor(batch, harness)];
     return inOneStream({ program: cargo, args, cwd: project.root, env: PLAIN });
@@ -41,12 +43,6 @@ async function plan(project: Project, selection: Selection, options: PlanOptions
     results: [{ output: "both", format: everyLine(FRAMEWORK, (emit) => new CargoReader(emit, { review })) }],
     ...(options.coverage ? await planCoverage(cargo, project, batches, options.reportDir) : { notes: [] }),
   };
-}
-
-/** Cargo names each binary on one stream and its tests answer on the other. Two pipes would lose their order. */
-function inOneStream(command: Command): Command {
-  if (process.platform === "win32") return command;
-  return { ...command, program: "/bin/sh", args: ["-c", 'exec "$@" 2>&1', "sh", command.program, ...command.args] };
 }
 
 /** The compiler's paths start at the top of the workspace. */

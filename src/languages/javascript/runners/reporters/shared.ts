@@ -18,7 +18,8 @@ export function emit(event: RunEvent): void {
 
 export function isSelectedFile(file: string): boolean {
   if (settings.paths.length === 0) return true;
-  const real = realpathSync(file);
+  // As the selected paths were resolved. The other form keeps Windows' short names and a typed letter case.
+  const real = realpathSync.native(file);
   return settings.paths.some((path) => real === path || real.startsWith(path + sep));
 }
 
