@@ -91,7 +91,9 @@ export function startCommand(command: Command, limits: Limits, onOutput: OutputL
 
 function spawnMarked(command: Command, mark: string): ChildProcess {
   const marks = `${process.env[TREE_VARIABLE] ?? ""} ${mark}`.trim();
-  const env = mergeEnvironments([process.env, command.env ?? {}, { [TREE_VARIABLE]: marks }]);
+  // With the HTTP server's token, code under test could call that server.
+  const ours = { [TREE_VARIABLE]: marks, TESTLOOP_TOKEN: undefined };
+  const env = mergeEnvironments([process.env, command.env ?? {}, ours]);
   const { program, ...options } = launchOf(command, env);
   return spawn(program, [...command.args], { ...options, env, windowsHide: true });
 }

@@ -23,6 +23,13 @@ test("arguments reach the program as they are, and its output and code come back
   });
 });
 
+test("the HTTP token reaches no child", async () => {
+  vi.stubEnv("TESTLOOP_TOKEN", "secret");
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { stdout } = await captureCommand(node("console.log('TESTLOOP_TOKEN' in process.env)"), makeContext());
+  expect(stdout).toBe("false\n");
+});
+
 test("a program that cannot start is a value", async () => {
   const exit = await captureCommand(node("", { program: "no-such-program" }), makeContext());
   expect(exit.startError).toContain("ENOENT");
