@@ -1,7 +1,7 @@
 // Builds dist/: the three programs, the helpers that run inside users' projects, and the grammars.
 import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
 
@@ -37,18 +37,37 @@ const requireCompiler = {
   },
 };
 
-const programs = await build({
+// Every start would parse these and never use them: zod's other languages, and Ajv, which the SDK wants only for
+// elicitation. The SDK's own small validator takes its place.
+const lightLibraries = {
+  name: "light-libraries",
+  setup(builder) {
+    builder.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+    builder.onLoad({ filter: /@modelcontextprotocol[\\/]server[\\/]dist[\\/]shimsNode\.mjs$/ }, () => ({
+      contents: `export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from "./validators/cfWorker.mjs";
+        export const { process } = globalThis;`,
+    }));
+  },
+};
+
+const asModules = {
   ...common,
-  plugins: [requireCompiler],
-  entryPoints: Object.keys(manifest.bin).map((name) => `src/bin/${name}.ts`),
-  outdir: "dist",
-  entryNames: "bin/[name]",
-  chunkNames: "chunks/[name]-[hash]",
+  plugins: [requireCompiler, lightLibraries],
   format: "esm",
   splitting: true,
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
+};
+
+const programs = await build({
+  ...asModules,
+  entryPoints: Object.keys(manifest.bin).map((name) => `src/bin/${name}.ts`),
+  outdir: "dist",
+  entryNames: "bin/[name]",
+  chunkNames: "chunks/[name]-[hash]",
 });
 for (const program of Object.values(manifest.bin)) chmodSync(program, 0o755);
 
@@ -72,6 +91,19 @@ for (const file of globSync("src/**/*", { ignore: ["**/*.ts"] })) {
   mkdirSync(dirname(target), { recursive: true });
   cpSync(file, target);
 }
+
+// The server lists its tools from this file, so it loads them only when one is called.
+await build({
+  ...asModules,
+  entryPoints: { describe: "src/mcp/describe.ts", tools: "src/tools/index.ts", plugins: "src/bin/plugins.ts" },
+  outdir: "dist/listing",
+});
+const [{ describeTool }, { TOOLS }, { PLUGINS }] = await Promise.all(
+  ["describe", "tools", "plugins"].map((name) => import(pathToFileURL(`dist/listing/${name}.js`))),
+);
+mkdirSync("dist/assets/mcp", { recursive: true });
+writeFileSync("dist/assets/mcp/tools.json", JSON.stringify(TOOLS.map((tool) => describeTool(tool, PLUGINS))));
+rmSync("dist/listing", { recursive: true });
 
 for (const grammar of GRAMMARS) {
   cpSync(`${GRAMMAR_PACKAGE}/wasm/tree-sitter-${grammar}.wasm`, `dist/assets/grammars/${grammar}.wasm`);

@@ -3,11 +3,10 @@ import type { Context, Plugins } from "../model/context.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import { clip } from "../model/text.ts";
 import { VERSION } from "../system/version.ts";
-import { TOOLS } from "../tools/index.ts";
-import { invoke } from "../tools/invoke.ts";
 import type { Tool } from "../tools/tool.ts";
-import { describeTool } from "./describe.ts";
+import { listTools } from "./listing.ts";
 import { reportProgress } from "./progress.ts";
+import { getPrompt, listPrompts } from "./prompts.ts";
 
 const INSTRUCTIONS = `testloop closes the test loop with evidence: a generated test has been run, and a verdict names its reasons. Use absolute paths.
 - To raise coverage: run_tests with coverage: true, then parse_coverage on its coverage_report, then generate_tests for the files in test_tasks, then run_tests again.
@@ -20,9 +19,12 @@ const MAX_ERROR_CHARACTERS = 4000;
 export function createServer(plugins: Plugins, cwd: string): McpServer {
   const mcp = new McpServer({ name: "testloop", version: VERSION }, { instructions: INSTRUCTIONS });
   // Our own handlers, because `invoke` checks the arguments for both faces and clients need plainer schemas.
-  mcp.server.registerCapabilities({ tools: {} });
-  mcp.server.setRequestHandler("tools/list", () => ({ tools: TOOLS.map((tool) => describeTool(tool, plugins)) }));
+  mcp.server.registerCapabilities({ tools: {}, prompts: {} });
+  mcp.server.setRequestHandler("prompts/list", () => ({ prompts: listPrompts() }));
+  mcp.server.setRequestHandler("prompts/get", ({ params }) => getPrompt(params.name, params.arguments));
+  mcp.server.setRequestHandler("tools/list", () => ({ tools: listTools() }));
   mcp.server.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {
+    const { TOOLS } = await import("../tools/index.ts");
     const tool = TOOLS.find(({ name }) => name === params.name);
     if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool: ${clip(params.name, 100)}`);
     const progress = reportProgress(mcpReq);
@@ -37,6 +39,7 @@ export function createServer(plugins: Plugins, cwd: string): McpServer {
 
 async function call(tool: Tool, given: unknown, caller: Omit<Context, "deadline">): Promise<CallToolResult> {
   try {
+    const { invoke } = await import("../tools/invoke.ts");
     const { args, result } = await invoke(tool, given, caller);
     const text = tool.twin?.(result, args) ?? JSON.stringify(result);
     return { content: [{ type: "text", text }], structuredContent: result };

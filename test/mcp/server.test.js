@@ -3,6 +3,8 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { PLUGINS } from "../../src/bin/plugins.ts";
+import { describeTool } from "../../src/mcp/describe.ts";
 import { TOOLS } from "../../src/tools/index.ts";
 import { eventually, isRunning } from "../support/processes.js";
 import { makeProject } from "../support/project.js";
@@ -69,6 +71,13 @@ test("every tool has a description, plain schemas and hints", async () => {
   const hints = Object.fromEntries(tools.map(({ name, annotations }) => [name, annotations]));
   expect(hints.run_tests).toMatchObject({ readOnlyHint: false, destructiveHint: true });
   expect(hints.generate_release_recommendation).toMatchObject({ readOnlyHint: true, destructiveHint: false });
+});
+
+test("the list that the build wrote is that of the tools, and fits an agent's budget", async () => {
+  const { tools } = await server.client.listTools();
+  expect(tools).toEqual(TOOLS.map((tool) => describeTool(tool, PLUGINS)));
+  // 6,000 tokens, at a little under the bytes a token that bench:serve measures.
+  expect(JSON.stringify(tools.map(({ outputSchema: _, ...tool }) => tool)).length).toBeLessThan(6000 * 4.3);
 });
 
 test("wrong calls are refused, and the server goes on", async () => {
