@@ -5,8 +5,10 @@ import { join } from "node:path";
 import { codeOf, UserError } from "../model/errors.ts";
 
 const KEEP_MS = 3 * 24 * 60 * 60 * 1000;
+/** A server may run for weeks, so one sweep at its start is not enough. */
+const SWEEP_EVERY_MS = 60 * 60 * 1000;
 const inUse = new Set<string>();
-const swept = new Set<string>();
+const sweptAt = new Map<string, number>();
 
 process.on("exit", () => {
   for (const folder of inUse) {
@@ -53,7 +55,7 @@ export async function keepFile(name: string, text: string): Promise<string> {
   return path;
 }
 
-/** One of our folders under the system's temporary folder. Its first use clears what earlier processes left. */
+/** One of our folders under the system's temporary folder. Using it clears what has gone stale there. */
 async function area(name: string, isStale: (entry: string, path: string) => Promise<boolean>): Promise<string> {
   const user = process.getuid?.();
   const home = join(await realpath(tmpdir()), `testloop-${user ?? "user"}`);
@@ -64,8 +66,8 @@ async function area(name: string, isStale: (entry: string, path: string) => Prom
   }
   const folder = join(home, name);
   await mkdir(folder, { recursive: true });
-  if (!swept.has(folder)) {
-    swept.add(folder);
+  if (Date.now() - (sweptAt.get(folder) ?? 0) > SWEEP_EVERY_MS) {
+    sweptAt.set(folder, Date.now());
     for (const entry of await readdir(folder)) {
       const path = join(folder, entry);
       if (await isStale(entry, path).catch(() => false)) await remove(path);

@@ -44,6 +44,14 @@ test("kept files last until they are old", async () => {
   expect(paths.map(existsSync)).toEqual([false, true]);
 });
 
+test("a process that lives for days clears its own old files", async () => {
+  const { keepFile, keptFolder } = await freshIn(makeProject());
+  const path = await keepFile("old", "");
+  const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 4 * 24 * 60 * 60 * 1000);
+  await keptFolder().finally(() => clock.mockRestore());
+  expect(existsSync(path)).toBe(false);
+});
+
 test("a link in the place of our folder is refused", async () => {
   const root = makeProject({ files: { "theirs/a": "" } });
   symlinkSync(join(root, "theirs"), join(root, HOME), "junction");
