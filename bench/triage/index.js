@@ -1,24 +1,16 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { startServer } from "../../test/support/server.js";
-import { outputOf } from "../generate/command.js";
+import { cpuMsOf } from "./cpu.js";
+import { installPeer, PEER } from "./peer.js";
 import { argumentsFor } from "./runs.js";
 
-const PEER = "release-readiness-triage-mcp";
-const PEER_VERSION = "0.2.0";
 const SIZE = 10_000;
 const ROUNDS = 15;
 /** No tokenizer is at hand, so this errs on the side of too many tokens. */
 const BYTES_A_TOKEN = 2;
-
-/** The processor time that a process's threads have used, in ms. Only Linux tells it. */
-function cpuMsOf(pid) {
-  if (process.platform !== "linux") return Number.NaN;
-  const nanoseconds = (thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10);
-  return readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nanoseconds(thread), 0) / 1e6;
-}
 
 /** One call, from request to parsed answer. */
 async function time(server, tool, args) {
@@ -71,12 +63,11 @@ async function compare(ours, peer, idle) {
 const folder = mkdtempSync(join(tmpdir(), "testloop-bench-"));
 const servers = [];
 try {
-  writeFileSync(join(folder, "package.json"), "{}");
-  outputOf("npm", ["install", "--ignore-scripts", `${PEER}@${PEER_VERSION}`], folder);
+  const peer = installPeer(folder);
   servers.push(await startServer({ cwd: folder, env: { TMPDIR: folder } }));
-  servers.push(await startServer({ cwd: folder, server: join(folder, "node_modules", PEER, "dist/index.js") }));
+  servers.push(await startServer({ cwd: folder, server: peer }));
   servers.push(await startServer({ server: fileURLToPath(new URL("idle-server.js", import.meta.url)) }));
-  console.log(`${SIZE} failures through MCP, beside ${PEER} ${PEER_VERSION}; the best of ${ROUNDS} calls`);
+  console.log(`${SIZE} failures through MCP, beside ${PEER}; the best of ${ROUNDS} calls`);
   console.log("Times are in ms: on the clock (and of the server's processor time).");
   console.table(await compare(...servers));
   console.log("Targets: at least 2 times as fast, under 5000 tokens, at most 12 times as long.");

@@ -1,0 +1,7 @@
+// Preloaded into the server under load. It reports what is live, which resident size alone would blur with garbage.
+process.on("message", () => {
+  globalThis.gc();
+  const { heapUsed, external, rss } = process.memoryUsage();
+  process.send({ live: heapUsed + external, rss, handles: process.getActiveResourcesInfo().length });
+});
+process.channel.unref();
