@@ -59,7 +59,7 @@ export class Gate {
     if (typeFault) return { fault: typeFault };
     const { run: traced, reached } = await bench.trace([file.path], context);
     // A run without the build tool lacks its settings and may name tests otherwise, so it cannot refuse a file.
-    const second = bench.subject.tracePlan && this.#faultIn(traced) ? await bench.run([file.path], context) : traced;
+    const second = bench.subject.quickTrace && this.#faultIn(traced) ? await bench.run([file.path], context) : traced;
     const relapse = this.#faultIn(second);
     if (relapse) return { fault: `on a second run, ${relapse}`, run: second };
     const idleness = await this.#idleness(reached, context);

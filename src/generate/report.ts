@@ -73,7 +73,8 @@ export function missesOf(subject: Subject, targets: readonly number[], outcome: 
     const isCallable = findings.callable.some((op) => op.target === index);
     const isCalled = written.some((test) => test.steps.some((step) => step.op.target === index));
     const gained = own.some((point) => after.has(point) && !before.has(point));
-    if (!target || isCalled || (gained && (!isCallable || written.length === 0))) return [];
+    const isWhole = own.every((point) => after.has(point));
+    if (!target || isCalled || (gained && (isWhole || !isCallable || written.length === 0))) return [];
     const tested = own.some((point) => before.has(point));
     const reason =
       tested && !own.some((point) => !before.has(point)) ? ALREADY_COVERED : reasonFor(subject, index, tested, outcome);

@@ -16,6 +16,9 @@ export interface Verdict {
   dropped: Map<PlannedTest, string>;
 }
 
+/** Faults of single tests, or one of the whole file. */
+type Faults = Map<PlannedTest, string> | string;
+
 /** What one text of the file came to: faults of single tests, or one of the whole file. */
 type Trial = { fault: string } | { text: string; faults: Map<PlannedTest, string>; reached: Set<number> };
 
@@ -66,11 +69,16 @@ async function tryText(
   context: Context,
 ): Promise<Trial> {
   const text = await formatted(bench, printed.text, file);
+  const judge = (run: Run): Faults => faultsOf(run, printed, tests, before, bench);
+  if (bench.subject.quickTrace?.([bench.stage.locate(file.path)])) {
+    const both = await runSideBySide(bench, file, judge, tests.length, context);
+    if (both) return { text, ...both };
+  }
   const [run, typeFaults] = await Promise.all([
     bench.run([file.path], context),
     checkTypes(bench, printed, text, file),
   ]);
-  const first = faultsOf(run, printed, tests, before, bench);
+  const first = judge(run);
   if (typeof typeFaults === "string") return { fault: typeFaults };
   // A runner that checks types refuses the whole file over one test.
   if (typeFaults.size > 0)
@@ -79,11 +87,37 @@ async function tryText(
   if (first.size > 0) return { text, faults: first, reached: new Set() };
 
   const { run: again, reached } = await bench.trace([file.path], context);
-  const second = faultsOf(again, printed, tests, before, bench);
+  const second = judge(again);
   if (typeof second !== "string" && second.size === 0) return { text, faults: second, reached };
   // The tracing may be what failed, so the plain source decides.
-  const third = faultsOf(await bench.run([file.path], context), printed, tests, before, bench);
+  const third = judge(await bench.run([file.path], context));
   return typeof third === "string" ? { fault: third } : { text, faults: third, reached };
+}
+
+/**
+ * Where the runner is slow to start, the quick traced run goes beside it, and cuts it short on finding a few bad tests.
+ * Undefined where either fails as a whole, which takes the usual steps to explain.
+ */
+async function runSideBySide(
+  bench: Workbench,
+  file: TestFile,
+  judge: (run: Run) => Faults,
+  size: number,
+  context: Context,
+): Promise<{ faults: Map<PlannedTest, string>; reached: Set<number> } | undefined> {
+  const stop = new AbortController();
+  const real = bench.run([file.path], { ...context, signal: AbortSignal.any([context.signal, stop.signal]) });
+  const ended = real.catch(() => {});
+  try {
+    const { run, reached } = await bench.trace([file.path], context);
+    const early = judge(run);
+    if (typeof early === "string" || early.size > size / 2) return undefined;
+    const faults = early.size > 0 ? early : judge(await real);
+    return typeof faults === "string" ? undefined : { faults, reached };
+  } finally {
+    stop.abort();
+    await ended;
+  }
 }
 
 /** Writes the text to the copy. A new file is then formatted; one that exists keeps every byte that it has. */
@@ -94,12 +128,7 @@ async function formatted(bench: Workbench, text: string, file: TestFile): Promis
   return bench.read(file.path);
 }
 
-async function checkTypes(
-  bench: Workbench,
-  printed: Printed,
-  text: string,
-  file: TestFile,
-): Promise<Map<PlannedTest, string> | string> {
+async function checkTypes(bench: Workbench, printed: Printed, text: string, file: TestFile): Promise<Faults> {
   const { subject } = bench;
   const faults = new Map<PlannedTest, string>();
   const check = await subject.typeCheck(file.path);
@@ -126,7 +155,7 @@ function faultsOf(
   tests: readonly PlannedTest[],
   before: Run | undefined,
   bench: Workbench,
-): Map<PlannedTest, string> | string {
+): Faults {
   const gist = (message: string | undefined): string =>
     clip(
       bench.stage

@@ -117,27 +117,21 @@ export class Workbench {
   async trace(testFiles: readonly string[], context: Context): Promise<{ run: ProjectRun; reached: Set<number> }> {
     const hitsFile = join(this.stage.scratch, `hits-${this.#traces++}.txt`);
     await writeFile(hitsFile, "");
-    const run = await this.runAgainst(
-      await this.subject.traced(hitsFile, await this.read(this.source)),
-      testFiles,
-      context,
-      async (reportDir) => this.subject.tracePlan?.(testFiles.map(this.stage.locate), reportDir),
-    );
+    const traced = await this.subject.traced(hitsFile, await this.read(this.source));
+    const quick = this.subject.quickTrace?.(testFiles.map(this.stage.locate));
+    const run = quick
+      ? await this.run(testFiles, context, (reportDir) => quick(traced, reportDir))
+      : await this.runAgainst(traced, testFiles, context);
     const lines = (await readFile(hitsFile, "utf8")).split(/\r?\n/);
     return { run, reached: new Set(lines.filter(Boolean).map(Number)) };
   }
 
   /** Runs test files with another text in place of the source file. */
-  async runAgainst(
-    sourceText: string,
-    testFiles: readonly string[],
-    context: Context,
-    shortcut?: Shortcut,
-  ): Promise<ProjectRun> {
+  async runAgainst(sourceText: string, testFiles: readonly string[], context: Context): Promise<ProjectRun> {
     const before = await this.read(this.source);
     await this.stage.write(this.source, sourceText);
     try {
-      return await this.run(testFiles, context, shortcut);
+      return await this.run(testFiles, context);
     } finally {
       await this.stage.write(this.source, before);
     }

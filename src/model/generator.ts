@@ -155,8 +155,11 @@ export interface Subject {
   hollowed(text: string): Promise<string>;
   /** Some functions keep their work when hollowed, since the language has no value that fits every type. */
   isHollowedInPart?: boolean;
-  /** A quicker way than the runner's to run test files of the copy against the traced source, where there is one. */
-  tracePlan?(testFiles: readonly string[], reportDir: string): Promise<Plan | undefined>;
+  /**
+   * A quicker way than the runner's to compile and run these test files of the copy against the traced source, where
+   * there is one. It leaves the copy as it is, so it can go on beside the runner.
+   */
+  quickTrace?(testFiles: readonly string[]): ((traced: string, reportDir: string) => Promise<Plan>) | undefined;
   spell(value: Value): string;
   /** The name that a reader knows an operation by. */
   nameOf(op: Operation): string;

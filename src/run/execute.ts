@@ -24,8 +24,8 @@ export interface RunOptions {
   reportDir?: string;
   /** Wraps each command in a sandbox. A confined run builds nothing, and keeps its temporary files in `reportDir`. */
   confine?: (command: Command) => Command;
-  /** Stands in for the runner's plan, where it gives one. */
-  shortcut?: (reportDir: string) => Promise<Plan | undefined>;
+  /** Stands in for the runner's plan. */
+  shortcut?: (reportDir: string) => Promise<Plan>;
 }
 
 export interface ProjectRun extends Run {

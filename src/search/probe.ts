@@ -13,6 +13,8 @@ import { type Child, startCommand } from "../system/process.ts";
 /** Fuel ends ordinary loops at once. These limits are for what fuel cannot see, such as a runaway regex. */
 const LOAD_LIMIT_MS = 10_000;
 const CASE_LIMIT_MS = 1500;
+/** A batch may run this far over its time, since a probe that is cut off must start and warm up again. */
+const GRACE_MS = 400;
 const MAX_LINE = 4 * 1024 * 1024;
 
 /** Time zones on both sides of the date line, and locales that spell numbers and letters in other ways. */
@@ -100,7 +102,7 @@ export class Probe {
         const silent = "silence" in answer;
         if (!silent) seen.push(answer);
         else if (timeLeftMs(this.#context) > 0) seen.push(this.#blame(answer));
-        if (silent || (seen.length < requests.length && Date.now() >= until)) {
+        if (silent || (seen.length < requests.length && Date.now() >= until + GRACE_MS)) {
           await this.#end();
           break;
         }

@@ -24,7 +24,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     describe(unit, build, tools, stage),
     seedsOf(unit, project, hints),
   ]);
-  const { classes, pointCount, traced, hollowed, tracePlan } = instrumented;
+  const { classes, pointCount, traced, hollowed, quickTrace } = instrumented;
   const catalogue = new Catalogue(unit, description, characters);
   const { targets } = catalogue;
   const points = instrumented.pointsFor(targets);
@@ -41,7 +41,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     probe: () => probeCommand(catalogue, build, { tools, classes, pointCount, results }, stage),
     traced,
     hollowed,
-    tracePlan,
+    quickTrace,
     spell: (value) => summary(value, catalogue),
     nameOf: (op) => catalogue.nameOf(op),
     newPrefix: "new ",

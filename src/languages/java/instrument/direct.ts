@@ -7,6 +7,12 @@ import type { Build } from "../build/types.ts";
 import { className } from "../naming.ts";
 import { packageOf } from "../projects/layout.ts";
 
+export function runsDirectly({ runPath, classPath, testRoots, junit }: Build, testFiles: readonly string[]): boolean {
+  const hasLauncher = [...runPath, ...classPath].some((path) => basename(path).startsWith("junit-platform-launcher-"));
+  const isOwn = (file: string): boolean => file.endsWith(".java") && testRoots.some((root) => isInside(file, root));
+  return testFiles.length > 0 && testFiles.every(isOwn) && (junit !== 5 || hasLauncher);
+}
+
 /** Compiles the source and some test files, and runs them with JUnit in the same JVM, with no build tool to start. */
 export async function directPlan(
   build: Build,
@@ -14,13 +20,8 @@ export async function directPlan(
   source: string,
   testFiles: readonly string[],
   reportDir: string,
-): Promise<Plan | undefined> {
+): Promise<Plan> {
   const libraries = [...build.runPath, ...build.classPath];
-  const hasLauncher = libraries.some((path) => basename(path).startsWith("junit-platform-launcher-"));
-  const isOwn = (file: string): boolean =>
-    file.endsWith(".java") && build.testRoots.some((root) => isInside(file, root));
-  if (testFiles.length === 0 || !testFiles.every(isOwn) || (build.junit === 5 && !hasLauncher)) return undefined;
-
   const classes = join(reportDir, "classes");
   const classPath = [classes, ...libraries];
   const names = await Promise.all(

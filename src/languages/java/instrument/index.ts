@@ -1,12 +1,12 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Point, Stage, Subject, Target } from "../../../model/generator.ts";
 import { assetPath } from "../../../system/assets.ts";
 import { compileOwn, escaped, javaCommand, javacOptions, requireSuccess } from "../build/java.ts";
 import type { Build } from "../build/types.ts";
-import { directPlan } from "./direct.ts";
+import { directPlan, runsDirectly } from "./direct.ts";
 
-export interface Instrumented extends Pick<Subject, "traced" | "hollowed" | "tracePlan"> {
+export interface Instrumented extends Pick<Subject, "traced" | "hollowed" | "quickTrace"> {
   /** Each with the innermost of these targets around it. */
   pointsFor(targets: readonly Target[]): Point[];
   pointCount: number;
@@ -46,7 +46,14 @@ export async function instrument(build: Build, source: string, stage: Stage): Pr
       const tracer = await readFile(assetPath("languages/java/instrument/TestloopTracer.java"), "utf8");
       return `${await read("traced.txt")}\n${tracer.replace('"HITS_FILE"', () => escaped(JSON.stringify(hitsFile)))}`;
     },
-    tracePlan: (testFiles, reportDir) => directPlan(build, own, stage.locate(source), testFiles, reportDir),
+    quickTrace(testFiles) {
+      if (!runsDirectly(build, testFiles)) return undefined;
+      return async (traced, reportDir) => {
+        const copy = join(reportDir, basename(source));
+        await writeFile(copy, traced);
+        return directPlan(build, own, copy, testFiles, reportDir);
+      };
+    },
   };
 }
 
