@@ -56,6 +56,6 @@ jobs:
           node-version: 22
           cache: npm
       - run: npm run setup
-      - run: npx vitest run test/system test/verdict test/render test/read test/moving.test.js
+      - run: npx vitest run test/system test/verdict test/render test/read test/run/linked-folder.test.js test/moving.test.js
       - name: Run, measure, generate and judge on the example project
         run: npm run demo

@@ -1,4 +1,5 @@
-import { extname } from "node:path";
+import { realpath } from "node:fs/promises";
+import { extname, join, relative } from "node:path";
 import type { Context } from "../model/context.ts";
 import { NoTestsError, UserError } from "../model/errors.ts";
 import { type Language, languageOf } from "../model/language.ts";
@@ -65,6 +66,20 @@ export async function locate(path: string, framework: string | undefined, contex
     `${path} holds no tests, and no test file is named after it or imports it.`,
     "Run its project's folder, or write some with generate_tests.",
   );
+}
+
+/** Runners report real paths, so a workspace behind a link, as all under /tmp are on macOS, goes by its real one. */
+export async function atRealPlace(target: Target): Promise<Target> {
+  const { project, paths } = target;
+  const top = project.workspaceRoot;
+  const real = await realpath(top).catch(() => top);
+  if (real === top) return target;
+  const moved = (path: string): string => (isInside(path, top) ? join(real, relative(top, path)) : path);
+  return {
+    ...target,
+    project: { ...project, root: moved(project.root), workspaceRoot: real },
+    paths: paths.map(moved),
+  };
 }
 
 async function targetsIn(folder: string, language: Language, framework: string | undefined): Promise<Target[]> {

@@ -8,7 +8,7 @@ import { noCounts, sumRuns, tally } from "../read/fold.ts";
 import { keepFile } from "../system/scratch.ts";
 import { type Measured, measure, omissions } from "./coverage.ts";
 import { type ProjectRun, runProject } from "./execute.ts";
-import { locateConfigured, type Target } from "./locate.ts";
+import { atRealPlace, locateConfigured, type Target } from "./locate.ts";
 import { runOwnCommand } from "./own-command.ts";
 
 export interface Request {
@@ -27,7 +27,7 @@ const QUOTED_LOG = 600;
 
 /** Runs every project at a path and merges the results. Throws where no test ran and nothing explains it. */
 export async function runPath(request: Request, context: Context): Promise<PathRun> {
-  const targets = await locateConfigured(request, context);
+  const targets = await Promise.all((await locateConfigured(request, context)).map(atRealPlace));
   const outcomes: Outcome[] = [];
   for (const target of targets) outcomes.push(await runTarget(target, request, targets.length === 1, context));
   const run = sumRuns(withoutOverlap(outcomes));
