@@ -1,6 +1,7 @@
 import { win32 } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { launcherOf } from "../../src/languages/java/runners/launcher.ts";
+import { python } from "../../src/languages/python/index.ts";
 import { activeFolders, interpretersIn } from "../../src/languages/python/projects/environments.ts";
 import { launchOf } from "../../src/system/launch.ts";
 import { inOneStream } from "../../src/system/one-stream.ts";
@@ -119,3 +120,13 @@ test("only Windows waits for a file that is open elsewhere", async () => {
   await expect(retryWhileBusy(failsOnce("ENOSPC"), "win32")).rejects.toThrow("ENOSPC");
   await expect(retryWhileBusy(failsOnce("EPERM"), "linux")).rejects.toThrow("EPERM");
 });
+
+test.each(["miniconda3", "miniconda3\\envs\\shop", "uv\\cpython-3.13.1-windows-x86_64-none", "Python313"])(
+  "the standard library in %s is not taken for the user's code",
+  (home) => {
+    const files = [onC("app", "shop.py"), onC(home, "Lib", "json", "decoder.py")];
+    const frames = files.map((file) => `  File "${file}", line 3, in load\n    go()\n`);
+    const reading = python.readFailure(`Traceback (most recent call last):\n${frames.join("")}ValueError: bad`);
+    expect(reading.frames.filter(({ library }) => !library).map(({ file }) => file)).toEqual([files[0]]);
+  },
+);
