@@ -97,6 +97,7 @@ export async function load(folder, { clients: size, calls, flags }) {
       server.send("measure");
       const [sample] = await once(server, "message", { signal: AbortSignal.timeout(CALL_LIMIT_MS) });
       outcome.memory.push({ calls: range[1], ...sample });
+      console.error(`${range[1]} calls, ${outcome.wrong.length} wrong, ${Math.round(sample.live / 1024)} KB live`);
     }
     outcome.seconds = (performance.now() - began) / 1000;
   } finally {

@@ -4,4 +4,6 @@ process.on("message", () => {
   const { heapUsed, external, rss } = process.memoryUsage();
   process.send({ live: heapUsed + external, rss, handles: process.getActiveResourcesInfo().length });
 });
+// A benchmark that is interrupted leaves no server behind.
+process.on("disconnect", () => process.exit(1));
 process.channel.unref();
