@@ -6,7 +6,7 @@ import { PLUGINS } from "./plugins.ts";
 exitOnSignals();
 if (process.argv.length > 2) {
   const { answerServerFlags } = await import("../cli/server-flags.ts");
-  const code = await answerServerFlags(process.argv.slice(2), process);
+  const code = await answerServerFlags(process.argv.slice(2), process, PLUGINS);
   if (code !== undefined) process.exit(code);
 }
 serveOverStdio(PLUGINS);

@@ -12,7 +12,7 @@ export interface Wish {
   url?: string;
 }
 
-const DEFAULT_URL = "http://localhost:8080/mcp";
+const DEFAULT_URL = "http://127.0.0.1:8080/mcp";
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 /** What we read ourselves, and what builds of any language need in order to fetch. */
 const VARIABLES = [

@@ -1,6 +1,7 @@
 import { access, constants, open } from "node:fs/promises";
-import { basename, delimiter, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { statOrNothing } from "../../system/files.ts";
+import { placesOf } from "../../system/programs.ts";
 import type { Machine } from "./client.ts";
 
 type Place = Pick<Machine, "platform" | "cwd" | "env">;
@@ -23,11 +24,9 @@ export async function whyNotRunnable(command: string, place: Place): Promise<str
 }
 
 function candidates(command: string, isPath: boolean, { platform, cwd, env }: Place): string[] {
-  const folders = isPath ? [""] : (env.PATH ?? env.Path ?? "").split(delimiter).filter(Boolean);
-  const endings = platform === "win32" ? (env.PATHEXT ?? ".com;.exe;.bat;.cmd").toLowerCase().split(";") : [""];
-  const hasEnding = endings.some((ending) => command.toLowerCase().endsWith(ending));
-  const names = hasEnding ? [command] : endings.map((ending) => command + ending);
-  return folders.flatMap((folder) => names.map((name) => resolve(cwd, folder, name)));
+  if (!isPath) return placesOf(command, env, platform).map((place) => resolve(cwd, place));
+  const path = resolve(cwd, command);
+  return platform === "win32" ? placesOf(basename(path), { PATHEXT: env.PATHEXT }, platform, [dirname(path)]) : [path];
 }
 
 function mayExecute(path: string): Promise<boolean> {

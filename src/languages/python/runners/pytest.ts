@@ -86,6 +86,6 @@ function notesOn({ root }: Project, python: Interpreter, lacksCoverage: boolean)
     (name) => `${name} has compiled parts, so its installed copy was tested. Install it again after a change to src.`,
   );
   if (python.sync)
-    notes.push(`${root} has no environment, so ${python.program} ran its tests. \`${python.sync}\` makes one.`);
+    notes.push(`${root} has no environment, so ${python.program} runs its tests. \`${python.sync}\` makes one.`);
   return lacksCoverage ? [`For coverage, run \`${python.install("coverage")}\` in ${root}.`, ...notes] : notes;
 }
