@@ -11,15 +11,19 @@ export function killTree(pid: number, mark: string, hasExited: boolean): void {
   if (process.platform === "win32") {
     const [program, ...args] = taskkillOf(pid, hasExited, process.env);
     if (program) spawnSync(program, args, { stdio: "ignore", timeout: 10_000, windowsHide: true });
+    // A machine's policy may forbid taskkill, and the caller would then wait for ever.
+    if (!hasExited) end(pid);
     return;
   }
   const strays = process.platform === "linux" ? markedProcesses(mark) : descendantsOf(pid);
-  for (const target of [-pid, ...strays]) {
-    try {
-      process.kill(target, "SIGKILL");
-    } catch {
-      // It has ended already.
-    }
+  for (const target of [-pid, ...strays]) end(target);
+}
+
+function end(target: number): void {
+  try {
+    process.kill(target, "SIGKILL");
+  } catch {
+    // It has ended already.
   }
 }
 
