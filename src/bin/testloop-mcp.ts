@@ -4,9 +4,16 @@ import { exitOnSignals } from "../system/shutdown.ts";
 import { PLUGINS } from "./plugins.ts";
 
 exitOnSignals();
-if (process.argv.length > 2) {
-  const { answerServerFlags } = await import("../cli/server-flags.ts");
-  const code = await answerServerFlags(process.argv.slice(2), process, PLUGINS);
-  if (code !== undefined) process.exit(code);
-}
-serveOverStdio(PLUGINS);
+const flags = process.argv.slice(2);
+const asked =
+  flags.length > 0
+    ? await (await import("../cli/server-flags.ts")).answerServerFlags(flags, process, PLUGINS)
+    : undefined;
+if (typeof asked === "number") process.exit(asked);
+
+// Children inherit our environment, so the token leaves it before a call can start one.
+const token = process.env.TESTLOOP_TOKEN;
+delete process.env.TESTLOOP_TOKEN;
+
+if (asked) await (await import("../mcp/http/serve.ts")).serveOverHttp(PLUGINS, { ...asked, token });
+else serveOverStdio(PLUGINS);

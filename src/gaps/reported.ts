@@ -5,6 +5,7 @@ import { UserError } from "../model/errors.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import type { Project } from "../model/project.ts";
 import { ancestors, readTextOrNothing } from "../system/files.ts";
+import { isInRoots } from "../system/roots.ts";
 import { locate, segmentsOf } from "./sources.ts";
 
 type Finder = (named: string) => Promise<string | undefined>;
@@ -40,7 +41,7 @@ export function projectFinder(folder: string, context: Context): Finder {
     if (!found.has(language)) found.set(language, await projects.find(folder).catch(noneIfUnusable));
     for (const project of found.get(language) ?? []) {
       const path = await projects.sourceOf(project, named);
-      if (path) return path;
+      if (path && (await isInRoots(path))) return path;
     }
     return undefined;
   };

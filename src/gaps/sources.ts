@@ -5,6 +5,7 @@ import { type Language, languageOf, type Source } from "../model/language.ts";
 import { type Node, type Outline, walk } from "../model/outline.ts";
 import { clip, forwardSlashes } from "../model/text.ts";
 import { readTextOrNothing, statOrNothing } from "../system/files.ts";
+import { isInRoots } from "../system/roots.ts";
 
 /** Larger files are generated or bundled, and nobody tests their functions one by one. */
 const MAX_PARSED_CHARACTERS = 1024 * 1024;
@@ -71,7 +72,9 @@ export async function locate(named: string, bases: readonly string[], spare: num
     const ending = segments.slice(dropped).join("/");
     candidates.push(...bases.map((base) => join(base, ending)));
   }
-  for (const candidate of candidates) if ((await statOrNothing(candidate))?.isFile()) return candidate;
+  for (const candidate of candidates) {
+    if ((await statOrNothing(candidate))?.isFile() && (await isInRoots(candidate))) return candidate;
+  }
   return undefined;
 }
 

@@ -1,9 +1,9 @@
-import { readFile, realpath } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { readFile } from "node:fs/promises";
 import { UserError } from "../model/errors.ts";
 import { HEADER, type TestFile } from "../model/generator.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import { exists, isInside, statNamed } from "../system/files.ts";
+import { real } from "../system/roots.ts";
 import type { Task } from "./aim.ts";
 import type { Workbench } from "./workbench.ts";
 
@@ -63,11 +63,4 @@ async function read(path: string): Promise<Destination> {
     throw new UserError(`${path} is not UTF-8, so adding to it would change it.`, "Name another file as test_file.");
   }
   return { path, bytes, existing };
-}
-
-/** A path with its links resolved, as far as it exists. */
-export async function real(path: string): Promise<string> {
-  return realpath(path).catch(async () =>
-    dirname(path) === path ? path : join(await real(dirname(path)), basename(path)),
-  );
 }

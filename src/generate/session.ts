@@ -7,9 +7,10 @@ import { type Language, languageOf } from "../model/language.ts";
 import type { Project } from "../model/project.ts";
 import { forwardSlashes } from "../model/text.ts";
 import { isInside, statNamed } from "../system/files.ts";
+import { real, requireInRoots } from "../system/roots.ts";
 import { withScratch } from "../system/scratch.ts";
 import { type Aim, aimOf, type Task } from "./aim.ts";
-import { type Destination, destinationOf, real } from "./destination.ts";
+import { type Destination, destinationOf } from "./destination.ts";
 import type { ProviderChoice } from "./provider.ts";
 import { type Job, Workbench } from "./workbench.ts";
 
@@ -42,6 +43,7 @@ export async function withSession<T>(
   context.progress("Reading the source");
   return withScratch(async (scratch) => {
     const asked = request.testFile ?? (task?.testFile ? await placed(task.testFile, job.project, context) : undefined);
+    if (asked !== undefined) await requireInRoots(asked);
     const testFile = asked === undefined ? undefined : await real(asked);
     const bench = await Workbench.open({ ...job, testFile }, task?.inputs ?? [], scratch, context);
     const outlined = await openSource(job.source, context);
@@ -62,6 +64,7 @@ async function identify(request: Request, context: Context): Promise<Job & { lan
     throw new UserError(`${request.source} is not a file.`, "Name one source file.");
   const source = await realpath(request.source);
   const { task } = request;
+  if (task?.file) await requireInRoots(resolve(context.cwd, task.file));
   const meant = task?.file && (await realpath(resolve(context.cwd, task.file)).catch(() => undefined));
   if (meant && meant !== source)
     throw new UserError(`The task is for ${meant}, not for ${source}.`, "Give the task's file as file_path.");

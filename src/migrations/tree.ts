@@ -3,6 +3,7 @@ import { open, readdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf, UserError } from "../model/errors.ts";
 import { encodingOf, isInside, readText, statOrNothing } from "../system/files.ts";
+import { isInRoots } from "../system/roots.ts";
 
 /** A project's files at one revision. Paths are relative, with forward slashes. */
 export interface Tree {
@@ -20,6 +21,7 @@ const NEVER_OURS =
 const OUTPUT = /^(?:target|build|dist|out|bin|obj|vendor|deps|_build|coverage)$/;
 /** Below one of these, `build` or `vendor` is a name like any other. */
 const SOURCE_FOLDER = /(?:^|\/)(?:src\/main|migrations?|changelogs?|db)\//i;
+const MAY_HOLD_MIGRATIONS = /migrat|changelog|alembic|\b(?:db|sql|prisma|drizzle)\b/i;
 
 /** The files on disk, without dependencies and build output. `unlisted` are the folders that could not be opened. */
 export async function treeOnDisk(
@@ -34,6 +36,10 @@ export async function treeOnDisk(
     signal.throwIfAborted();
     for (const entry of entries) {
       const path = folder + entry.name;
+      if (entry.isSymbolicLink() && !(await isInRoots(join(root, path)))) {
+        if (MAY_HOLD_MIGRATIONS.test(path)) unlisted.push(path);
+        continue;
+      }
       const facts = entry.isSymbolicLink() ? await statOrNothing(join(root, path)) : entry;
       if (facts?.isFile()) paths.push(path);
       if (!facts?.isDirectory() || NEVER_OURS.test(entry.name)) continue;
@@ -65,7 +71,7 @@ function isOurs(parent: string, name: string, entries: readonly Dirent[]): boole
 /** A link is followed where it brings in a folder of migrations that is not reached otherwise. */
 async function isFreshLink(root: string, path: string, visited: string[]): Promise<boolean> {
   const target = await realpath(join(root, path));
-  if (!/migrat|changelog|alembic|\b(?:db|sql|prisma|drizzle)\b/i.test(path)) return false;
+  if (!MAY_HOLD_MIGRATIONS.test(path)) return false;
   if (visited.some((folder) => isInside(target, folder) || isInside(folder, target))) return false;
   visited.push(target);
   return true;

@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, parse, resolve } from "node:path";
 import { bindingsOf, originOf } from "../gaps/scope.ts";
 import { quote } from "../gaps/sources.ts";
 import { headOf, lineage, type Node, walk } from "../model/outline.ts";
+import { isInRoots } from "../system/roots.ts";
 import { nearestName } from "./nearest.ts";
 import { CONFIDENCE, type Detail, nodesAt, type Scene, type Site } from "./scene.ts";
 
@@ -57,7 +58,7 @@ export async function missingModule(
     return { ...found, fix, confidence: CONFIDENCE.likely };
   }
   const wanted = resolve(dirname(file.path), specifier);
-  const neighbours = await readdir(dirname(wanted)).catch(() => []);
+  const neighbours = (await isInRoots(dirname(wanted))) ? await readdir(dirname(wanted)).catch(() => []) : [];
   const stems = neighbours.map((name) => parse(name).name);
   const stem = stems.find((name) => name === parse(wanted).name) ?? nearestName(parse(wanted).name, stems);
   const nearest = stem === undefined ? undefined : neighbours[stems.indexOf(stem)];

@@ -1,5 +1,6 @@
 import type { ReportFiles } from "../model/run.ts";
 import { statOrNothing } from "../system/files.ts";
+import { isInRoots } from "../system/roots.ts";
 
 /** Notes the files as they are now. The function that it returns lists those written since. */
 export async function watchFiles(files: ReportFiles): Promise<() => Promise<string[]>> {
@@ -12,7 +13,7 @@ async function stamps(files: ReportFiles): Promise<Map<string, string>> {
   const found = new Map<string, string>();
   for (const path of await list(files)) {
     const facts = await statOrNothing(path);
-    if (facts?.isFile()) found.set(path, `${facts.mtimeMs} ${facts.size}`);
+    if (facts?.isFile() && (await isInRoots(path))) found.set(path, `${facts.mtimeMs} ${facts.size}`);
   }
   return found;
 }

@@ -5,6 +5,7 @@ import { NoTestsError, UserError } from "../model/errors.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import type { Project } from "../model/project.ts";
 import { isInside, statNamed } from "../system/files.ts";
+import { requireInRoots } from "../system/roots.ts";
 import { loadSettings, type ProjectSettings } from "../system/settings.ts";
 import { exclusionOf } from "./configured.ts";
 
@@ -26,6 +27,7 @@ export async function locateConfigured(
   if (!(await statNamed(path)).isDirectory()) return locate(path, framework, context);
   const { projects } = await loadSettings(path);
   const commands = framework || testNames ? [] : projects.filter((own) => own.command && isInside(own.root, path));
+  for (const { root } of commands) await requireInRoots(root);
   const commanded = commands.map(
     (own): Target => ({
       project: { root: own.root, workspaceRoot: own.root, language: "", framework: "command" },

@@ -1,9 +1,12 @@
 import { randomBytes } from "node:crypto";
 import type { Stats } from "node:fs";
 import { chmod, link, mkdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { codeOf, messageOf, UserError } from "../model/errors.ts";
 import { retryWhileBusy } from "./platform.ts";
+import { isInRoots, isInside, real, requireInRoots } from "./roots.ts";
+
+export { isInside };
 
 /** The largest source or settings file that is read whole. */
 const MAX_TEXT_BYTES = 32 * 1024 * 1024;
@@ -18,6 +21,7 @@ export async function exists(path: string): Promise<boolean> {
 
 /** The facts of a path that the caller named, or an error that says why there are none. */
 export async function statNamed(path: string): Promise<Stats> {
+  await requireInRoots(path);
   try {
     return await stat(path);
   } catch (error) {
@@ -38,7 +42,10 @@ export function encodingOf(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" 
 
 /** A source or settings file's text, without its byte-order mark. */
 export async function readText(path: string): Promise<string> {
-  const facts = await statNamed(path);
+  return decode(path, await statNamed(path));
+}
+
+async function decode(path: string, facts: Stats): Promise<string> {
   if (!facts.isFile()) throw new UserError(`${path} is not a file.`, "Name a file.");
   if (facts.size > MAX_TEXT_BYTES) throw new UserError(`${path} is larger than the limit of 32 MB for a source file.`);
   const bytes = await readFile(path).catch((error: unknown) => {
@@ -51,9 +58,14 @@ export async function readTextOrNothing(path: string): Promise<string | undefine
   return readText(path).catch(() => undefined);
 }
 
-export function isInside(path: string, folder: string): boolean {
-  const way = relative(folder, path);
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+/**
+ * A file that says how a project or a tool is set up, and is not quoted. It may lie outside the roots: a workspace's
+ * manifest, an installed package, a cache's record. A link to a file of another name gets no such leave.
+ */
+export async function readSetupOrNothing(path: string): Promise<string | undefined> {
+  const isAllowed = (await isInRoots(path)) || basename(await real(path)) === basename(path);
+  const facts = isAllowed ? await statOrNothing(path) : undefined;
+  return facts && decode(path, facts).catch(() => undefined);
 }
 
 /** `folder` and each folder above it, nearest first. */
@@ -66,6 +78,7 @@ export function ancestors(folder: string): string[] {
  * if that no longer holds, nothing is written.
  */
 export async function writeUserFile(path: string, text: string | Buffer, before: Buffer | undefined): Promise<void> {
+  await requireInRoots(path);
   const changed = new UserError(`${path} changed while testloop was working, so it was left as it is.`, "Call again.");
   const target = before ? await realpath(path).catch(() => path) : path;
   const draft = join(dirname(target), `.${basename(target)}.${randomBytes(4).toString("hex")}.tmp`);

@@ -1,14 +1,17 @@
+import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { lstat, mkdir, mkdtemp, readdir, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { codeOf, UserError } from "../model/errors.ts";
+import { isInside } from "./roots.ts";
 
 const KEEP_MS = 3 * 24 * 60 * 60 * 1000;
 /** A server may run for weeks, so one sweep at its start is not enough. */
 const SWEEP_EVERY_MS = 60 * 60 * 1000;
 const inUse = new Set<string>();
 const sweptAt = new Map<string, number>();
+let keptPrefix = "r-";
 
 process.on("exit", () => {
   for (const folder of inUse) {
@@ -36,7 +39,17 @@ export async function withScratch<T>(work: (folder: string) => Promise<T>): Prom
 /** A new private folder for files that an answer names: logs, reports, whole results. It is kept for three days. */
 export async function keptFolder(): Promise<string> {
   const parent = await area("results", isOld);
-  return mkdtemp(join(parent, "r-"));
+  return mkdtemp(join(parent, keptPrefix));
+}
+
+/**
+ * Marks the kept folders made from now on as belonging to these roots, and returns a test for a real path in one of
+ * them or in our scratch. The mark outlasts a restart, and keeps out the results of other projects.
+ */
+export async function ownFolders(roots: readonly string[]): Promise<(path: string) => boolean> {
+  keptPrefix = `r-${createHash("sha256").update(roots.toSorted().join("\0")).digest("hex").slice(0, 12)}-`;
+  const kept = join(await area("results", isOld), keptPrefix);
+  return (path) => path.startsWith(kept) || [...inUse].some((folder) => isInside(path, folder));
 }
 
 /** A private folder for what is costly to make. An entry goes once its time of change is three days old. */

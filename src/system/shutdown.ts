@@ -1,10 +1,17 @@
 import { constants } from "node:os";
 
+let handler: (() => void) | undefined;
+
 /** Turns the usual signals into an ordinary exit, whose handlers end our children and remove our scratch folders. */
 export function exitOnSignals(): void {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    process.once(signal, () => process.exit(128 + constants.signals[signal]));
+    process.on(signal, () => (handler ? handler() : process.exit(128 + constants.signals[signal])));
   }
+}
+
+/** Takes over from `exitOnSignals`, for a program that has work to finish before it exits. */
+export function handleSignals(next: () => void): void {
+  handler = next;
 }
 
 /** Node would exit with 1 on an error that nothing caught, which a script would take for failing tests. */

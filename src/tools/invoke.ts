@@ -1,10 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import type { Context } from "../model/context.ts";
+import type { Context, Plugins } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { count } from "../model/text.ts";
 import { bound } from "../render/bound.ts";
+import { requireInRoots } from "../system/roots.ts";
 import { type CutNotice, inputSchema, type Tool } from "./tool.ts";
 
 type Fields = Record<string, unknown>;
@@ -14,11 +15,32 @@ export interface Answer {
   result: Fields & CutNotice;
 }
 
+type Caller = Omit<Context, "deadline">;
+
+/** Decides when a call's work may start. `paths` are its path arguments; the signal given to `work` stops it. */
+export type Gate = <T>(
+  tool: Tool,
+  paths: readonly string[],
+  caller: Caller,
+  work: (signal: AbortSignal) => Promise<T>,
+) => Promise<T>;
+
+let gate: Gate = (_tool, _paths, { signal }, work) => work(signal);
+
+/** For a process that serves many clients. */
+export function gateCalls(next: Gate): void {
+  gate = next;
+}
+
 /** The one way in to a tool: checks the arguments, resolves paths, sets the deadline and bounds the answer. */
-export async function invoke(tool: Tool, given: unknown, caller: Omit<Context, "deadline">): Promise<Answer> {
+export async function invoke(tool: Tool, given: unknown, caller: Caller): Promise<Answer> {
   const args = checkArguments(tool, given, caller);
+  const paths = tool.paths.flatMap((name) => (args[name] as string | string[] | undefined) ?? []);
+  for (const path of paths) await requireInRoots(path);
   const seconds = (args.time_limit_s as number | undefined) ?? tool.timeLimitS ?? Number.POSITIVE_INFINITY;
-  const whole = await tool.run(args, { ...caller, deadline: Date.now() + seconds * 1000 });
+  const whole = await gate(tool, paths, caller, (signal) =>
+    tool.run(args, { ...caller, signal, deadline: Date.now() + seconds * 1000 }),
+  );
   if (args.full) return { args, result: whole };
   const { value, omitted } = bound(whole, tool.minor);
   if (!omitted) return { args, result: value };
@@ -44,10 +66,21 @@ function inLines(value: unknown): string {
   return JSON.stringify(value).replace(/\},\{"(?=\w)/g, '},\n{"');
 }
 
-function checkArguments(tool: Tool, given: unknown, caller: Omit<Context, "deadline">): Fields {
-  const schema = inputSchema(tool, caller.plugins);
-  // Compiling pays for itself on a list of a few thousand failures. Faults are still worded by the usual parser.
-  const parsed = z.compile(schema).safeParse(withoutBlanks(given ?? {}, schema), {
+const schemas = new WeakMap<Tool, { plugins: Plugins; schema: z.ZodObject; compiled: z.ZodObject }>();
+
+/** Compiling pays for itself on a list of a few thousand failures. Faults are still worded by the usual parser. */
+function schemasOf(tool: Tool, plugins: Plugins): { schema: z.ZodObject; compiled: z.ZodObject } {
+  const known = schemas.get(tool);
+  if (known?.plugins === plugins) return known;
+  const schema = inputSchema(tool, plugins);
+  const made = { plugins, schema, compiled: z.compile(schema) };
+  schemas.set(tool, made);
+  return made;
+}
+
+function checkArguments(tool: Tool, given: unknown, caller: Caller): Fields {
+  const { schema, compiled } = schemasOf(tool, caller.plugins);
+  const parsed = compiled.safeParse(withoutBlanks(given ?? {}, schema), {
     error: (issue) => (issue.code === "invalid_type" && issue.input === undefined ? "is required" : undefined),
   });
   if (!parsed.success) {

@@ -15,10 +15,12 @@ export async function startServer({ cwd, env, server = program("testloop-mcp") }
   });
   await client.connect(transport);
   await client.listTools();
+  return { client, pid: transport.pid, ...callsOf(client), close: () => client.close() };
+}
+
+export function callsOf(client) {
   const raw = (name, args, options) => client.callTool({ name, arguments: args }, { timeout: 300_000, ...options });
   return {
-    client,
-    pid: transport.pid,
     raw,
     /** The structured result of a call that must succeed. */
     async call(name, args, options) {
@@ -32,6 +34,5 @@ export async function startServer({ cwd, env, server = program("testloop-mcp") }
       if (!answer.isError) throw new Error(`${name} succeeded: ${answer.content[0].text}`);
       return answer.content[0].text;
     },
-    close: () => client.close(),
   };
 }

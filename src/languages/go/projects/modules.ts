@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import type { Project } from "../../../model/project.ts";
-import { ancestors, exists, readTextOrNothing, statOrNothing } from "../../../system/files.ts";
+import { ancestors, exists, readSetupOrNothing, statOrNothing } from "../../../system/files.ts";
 import { FRAMEWORK } from "../naming.ts";
 
 /** What `./...` leaves out, and other ecosystems' heaps. */
@@ -14,7 +14,7 @@ export async function folderWith(name: string, from: string): Promise<string | u
 
 /** The import path that a module's go.mod declares. */
 export async function modulePath(root: string): Promise<string | undefined> {
-  const text = await readTextOrNothing(join(root, "go.mod"));
+  const text = await readSetupOrNothing(join(root, "go.mod"));
   return /^[ \t]*module[ \t]+(?:\(\s+)?"?([^\s"]+)/m.exec(text ?? "")?.[1];
 }
 
@@ -28,7 +28,7 @@ export function inModule(root: string, module: string | undefined, importPath: s
 export async function workspaceOf(root: string): Promise<{ top: string; isMember: boolean } | undefined> {
   const top = await folderWith("go.work", root);
   if (!top) return undefined;
-  const text = ((await readTextOrNothing(join(top, "go.work"))) ?? "").replace(/\/\/.*/g, "");
+  const text = ((await readSetupOrNothing(join(top, "go.work"))) ?? "").replace(/\/\/.*/g, "");
   const uses = [...text.matchAll(/^[ \t]*use[ \t]*(?:\(([^)]*)\)|(.*))/gm)].flatMap(([, many, one]) =>
     (many ?? one ?? "").split("\n").map((line) => line.trim().replace(/^"|"$/g, "")),
   );

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { UserError } from "../../../model/errors.ts";
 import type { Stage } from "../../../model/generator.ts";
 import type { Project } from "../../../model/project.ts";
-import { exists, isInside, readTextOrNothing } from "../../../system/files.ts";
+import { exists, isInside, readSetupOrNothing } from "../../../system/files.ts";
 import { className, isNamedAsTest } from "../naming.ts";
 import { moduleOf, sourcesUnder } from "../projects/builds.ts";
 import { textOf } from "../projects/layout.ts";
@@ -48,7 +48,7 @@ export async function openBuild(project: Project, source: string, stage: Stage):
 }
 
 async function jdkOf(home: string): Promise<number> {
-  const release = (await readTextOrNothing(join(home, "release"))) ?? "";
+  const release = (await readSetupOrNothing(join(home, "release"))) ?? "";
   const jdk = Number(/^JAVA_VERSION="(?:1\.)?(\d+)/m.exec(release)?.[1] ?? 0);
   if (jdk >= OLDEST_JDK) return jdk;
   throw new UserError(

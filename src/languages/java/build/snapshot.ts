@@ -3,7 +3,7 @@ import { cp, mkdtemp, readFile, rename, stat, utimes, writeFile } from "node:fs/
 import { basename, delimiter, join, relative } from "node:path";
 import { glob } from "tinyglobby";
 import type { Project } from "../../../model/project.ts";
-import { exists, isInside, readTextOrNothing } from "../../../system/files.ts";
+import { exists, isInside, readSetupOrNothing } from "../../../system/files.ts";
 import { cacheFolder } from "../../../system/scratch.ts";
 import { VERSION } from "../../../system/version.ts";
 import { moduleOf } from "../projects/builds.ts";
@@ -59,7 +59,7 @@ export class Shelf {
   }
 
   async read(): Promise<Snapshot | undefined> {
-    const text = await readTextOrNothing(this.#record);
+    const text = await readSetupOrNothing(this.#record);
     if (!text) return undefined;
     const { folder, layout, stamps } = JSON.parse(text) as Stored;
     if ((await Promise.all([folder, layout.javaHome, ...layout.classPath].map(exists))).includes(false))

@@ -2,7 +2,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { glob } from "tinyglobby";
 import type { Project } from "../../../model/project.ts";
 import { forwardSlashes } from "../../../model/text.ts";
-import { exists, foldersUp, isInside, readTextOrNothing, statOrNothing } from "../../../system/files.ts";
+import { exists, foldersUp, isInside, readSetupOrNothing, statOrNothing } from "../../../system/files.ts";
 import type { Platform } from "../../../system/platform.ts";
 
 export type Tool = "maven" | "gradle";
@@ -72,7 +72,7 @@ async function topOf(module: string): Promise<string> {
 
 /** The folders of the modules that a folder's pom lists. */
 export async function modulesOf(folder: string): Promise<string[]> {
-  const pom = (await readTextOrNothing(join(folder, "pom.xml"))) ?? "";
+  const pom = (await readSetupOrNothing(join(folder, "pom.xml"))) ?? "";
   const live = pom.split("<!--").map((part, at) => (at === 0 ? part : part.slice(part.indexOf("-->"))));
   const listed = [...live.join("").matchAll(/<(?:module|subproject)>([^<]*)</g)];
   return listed.map(([, name = ""]) => resolve(folder, name.trim().replace(/[^/]*\.xml$/, "")));

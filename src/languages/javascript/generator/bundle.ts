@@ -4,7 +4,7 @@ import { type BuildFailure, build, type Loader, type Plugin, stop } from "esbuil
 import MagicString from "magic-string";
 import ts from "typescript";
 import { UserError } from "../../../model/errors.ts";
-import { readText } from "../../../system/files.ts";
+import { readSetupOrNothing, readText } from "../../../system/files.ts";
 import { type Manifest, RUNTIME } from "../probe/manifest.ts";
 import { hasModuleSyntax, isModuleByName } from "./module-kind.ts";
 import { isTypeScript, parse, walk } from "./program.ts";
@@ -101,7 +101,10 @@ function projectPlugin({ modules, instrumented }: Bundling, format: Manifest["fo
       builder.onLoad({ filter: /./ }, async ({ path }) => {
         if (!CODE.test(path)) return extname(path) === ".json" ? undefined : { contents: "", loader: "empty" };
         const isPackage = /[\\/]node_modules[\\/]/.test(path);
-        const text = path === modules[0] ? instrumented : await readText(path);
+        const text =
+          path === modules[0]
+            ? instrumented
+            : (isPackage && (await readSetupOrNothing(path))) || (await readText(path));
         const loader: Loader = isTypeScript(path) ? (path.endsWith("x") ? "tsx" : "ts") : "jsx";
         const needsWork = !isPackage || /import\.meta|__dirname|__filename/.test(text);
         return { contents: needsWork ? relocate(path, text, !isPackage && path !== modules[0]) : text, loader };

@@ -1,14 +1,14 @@
 import { dirname, join } from "node:path";
 import ts from "typescript";
 import { escapeRegex } from "../../../model/text.ts";
-import { ancestors, readTextOrNothing } from "../../../system/files.ts";
+import { ancestors, readSetupOrNothing } from "../../../system/files.ts";
 import { walk } from "./program.ts";
 
 /** Whether Node takes a file for an ES module, by its extension or its package's `type`. */
 export async function isModuleByName(path: string): Promise<boolean> {
   if (/\.[cm][jt]s$/.test(path)) return /\.m[jt]s$/.test(path);
   for (const folder of ancestors(dirname(path))) {
-    const manifest = await readTextOrNothing(join(folder, "package.json"));
+    const manifest = await readSetupOrNothing(join(folder, "package.json"));
     if (manifest !== undefined) return /"type"\s*:\s*"module"/.test(manifest);
   }
   return false;

@@ -3,7 +3,7 @@ import picomatch from "picomatch";
 import { messageOf, UserError } from "../../../model/errors.ts";
 import type { Project } from "../../../model/project.ts";
 import { forwardSlashes } from "../../../model/text.ts";
-import { ancestors, exists, readTextOrNothing } from "../../../system/files.ts";
+import { ancestors, exists, readSetupOrNothing } from "../../../system/files.ts";
 
 export interface Manifest {
   name?: string;
@@ -22,7 +22,7 @@ export interface Manifest {
 
 export async function readManifest(folder: string): Promise<Manifest | undefined> {
   const path = join(folder, "package.json");
-  const text = await readTextOrNothing(path);
+  const text = await readSetupOrNothing(path);
   if (text === undefined) return undefined;
   try {
     return { ...JSON.parse(text) };
@@ -47,7 +47,7 @@ export async function foldersUp(folder: string): Promise<string[]> {
 
 /** The globs of a workspace's members. Empty where `folder` is not the top of one. */
 export async function memberGlobs(folder: string): Promise<string[]> {
-  const pnpm = (await readTextOrNothing(join(folder, "pnpm-workspace.yaml"))) ?? "";
+  const pnpm = (await readSetupOrNothing(join(folder, "pnpm-workspace.yaml"))) ?? "";
   const list = /^packages:(.*(?:\r?\n(?:[ \t#-].*)?)*)/m.exec(pnpm)?.[1]?.replace(/#.*/g, "") ?? "";
   const listed = [...list.matchAll(/"([^"]+)"|'([^']+)'|([\w.*!@][^\s,\]]*)/g)].map(([, a, b, c]) => a ?? b ?? c);
   const { workspaces } = (await readManifest(folder).catch(() => undefined)) ?? {};

@@ -1,6 +1,14 @@
 import { basename, dirname, join } from "node:path";
 import type { Project } from "../../../model/project.ts";
-import { ancestors, exists, foldersUp, isInside, readTextOrNothing, statOrNothing } from "../../../system/files.ts";
+import {
+  ancestors,
+  exists,
+  foldersUp,
+  isInside,
+  readSetupOrNothing,
+  readTextOrNothing,
+  statOrNothing,
+} from "../../../system/files.ts";
 import { TEST_FOLDER } from "../naming.ts";
 import { filesUnder, importRootOf, MANIFESTS, pathIn, pytestSettings, testFiles } from "./files.ts";
 
@@ -74,7 +82,7 @@ function looseRoot(folder: string): string {
 async function projectAt(root: string): Promise<Project> {
   let workspaceRoot = root;
   for (const folder of (await foldersUp(root)).slice(1)) {
-    const manifest = await readTextOrNothing(join(folder, "pyproject.toml"));
+    const manifest = await readSetupOrNothing(join(folder, "pyproject.toml"));
     if (manifest?.includes("[tool.uv.workspace]")) workspaceRoot = folder;
   }
   return { root, workspaceRoot, language: "python", framework: "pytest" };

@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, rename, rm, utimes, writeFile } from "node:fs
 import { basename, join } from "node:path";
 import type { Host, Stage } from "../../../model/generator.ts";
 import { assetPath } from "../../../system/assets.ts";
-import { exists, readTextOrNothing } from "../../../system/files.ts";
+import { exists, readSetupOrNothing } from "../../../system/files.ts";
 import { cacheFolder } from "../../../system/scratch.ts";
 import { runtimeBuild } from "../instrument/index.ts";
 import { requireSuccess } from "./diagnostics.ts";
@@ -39,7 +39,7 @@ export async function claimTargetFolder(workspace: string, copy: string): Promis
 }
 
 async function stands(claim: string): Promise<boolean> {
-  const copy = await readTextOrNothing(claim);
+  const copy = await readSetupOrNothing(claim);
   if (copy !== undefined && isRunning(Number.parseInt(basename(claim), 10)) && (copy === "" || (await exists(copy))))
     return true;
   await rm(claim, { force: true });

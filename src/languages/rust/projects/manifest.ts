@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import { parse } from "smol-toml";
-import { ancestors, isInside, readTextOrNothing } from "../../../system/files.ts";
+import { ancestors, isInside, readSetupOrNothing } from "../../../system/files.ts";
 
 interface TargetEntry {
   name?: string;
@@ -17,7 +17,7 @@ export interface Manifest {
 
 /** One that does not parse is taken for a package, so that cargo itself says what is wrong with it. */
 export async function readManifest(folder: string): Promise<Manifest | undefined> {
-  const text = await readTextOrNothing(join(folder, "Cargo.toml"));
+  const text = await readSetupOrNothing(join(folder, "Cargo.toml"));
   try {
     return text === undefined ? undefined : (parse(text, { integersAsBigInt: "asNeeded" }) as Manifest);
   } catch {
