@@ -52,9 +52,21 @@ const lightLibraries = {
   },
 };
 
+// The SDK's entry file also holds its HTTP transport, and chunks are split by file. So the HTTP server gets its own
+// copy of that one file, and a stdio start loads none of the transport.
+const httpApart = {
+  name: "http-apart",
+  setup(builder) {
+    builder.onResolve({ filter: /^@modelcontextprotocol\/server$/ }, async ({ path, importer, kind, resolveDir }) => {
+      if (!/[\\/]src[\\/]mcp[\\/]http[\\/][^\\/]+$/.test(importer)) return undefined;
+      return { ...(await builder.resolve(path, { kind, resolveDir })), suffix: "?http" };
+    });
+  },
+};
+
 const asModules = {
   ...common,
-  plugins: [requireCompiler, lightLibraries],
+  plugins: [requireCompiler, httpApart, lightLibraries],
   format: "esm",
   splitting: true,
   banner: {

@@ -96,7 +96,7 @@ test("says why it cannot start", async () => {
   });
 });
 
-test("serving stdio loads none of our HTTP code", () => {
+test("serving stdio loads nothing of HTTP", () => {
   const loaded = new Map([[program("testloop-mcp"), ""]]);
   for (const path of loaded.keys()) {
     loaded.set(path, readFileSync(path, "utf8"));
@@ -106,5 +106,5 @@ test("serving stdio loads none of our HTTP code", () => {
   }
   const code = [...loaded.values()].join("");
   expect(code.includes("tools/call")).toBe(true);
-  expect(code.match(/"node:http"|\/healthz/g)).toBeNull();
+  expect(code.match(/"node:http"|\/healthz|StreamableHTTPServerTransport = class/g)).toBeNull();
 });
