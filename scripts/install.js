@@ -18,7 +18,9 @@ const stale = Object.entries(packagesIn("package-lock.json")).some(
   ([path, wanted]) => path !== "" && !wanted.optional && installed[path]?.version !== wanted.version,
 );
 if (stale) {
-  const { status } = spawnSync("npm", ["ci", "--include=dev", "--ignore-scripts", "--dry-run=false"], {
+  // The flags of the npm command that started this one are inherited, as from `npm install --global GIT_URL`.
+  const flags = ["--include=dev", "--ignore-scripts", "--dry-run=false", "--global=false"];
+  const { status } = spawnSync("npm", ["ci", ...flags], {
     cwd: fileURLToPath(root),
     stdio: ["ignore", 2, 2],
     shell: process.platform === "win32",

@@ -1,0 +1,23 @@
+services:
+  testloop:
+    build: .
+    # Always built here: an image of this name in a registry is not ours.
+    pull_policy: build
+    user: ${TESTLOOP_USER:-1000:1000}
+    environment:
+      TESTLOOP_TOKEN: ${TESTLOOP_TOKEN:?set it to a long secret, such as the output of openssl rand -hex 32}
+    ports:
+      - 127.0.0.1:8080:8080
+    volumes:
+      - type: bind
+        source: ${TESTLOOP_PROJECTS:?set it to the folder that holds your projects}
+        target: /workspace
+      - home:/home/testloop
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    stop_grace_period: 1m
+    restart: unless-stopped
+
+volumes:
+  # What Go, Cargo, Maven and Gradle download.
+  home:
