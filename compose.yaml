@@ -3,6 +3,8 @@ services:
     build: .
     # Always built here: an image of this name in a registry is not ours.
     pull_policy: build
+    # Other services of the same network call it by its name.
+    command: [testloop-mcp, --transport, http, --addr, ":8080", --root, /workspace, --allow-host, testloop]
     user: ${TESTLOOP_USER:-1000:1000}
     environment:
       TESTLOOP_TOKEN: ${TESTLOOP_TOKEN:?set it to a long secret, such as the output of openssl rand -hex 32}
@@ -15,7 +17,7 @@ services:
       - home:/home/testloop
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
-    stop_grace_period: 1m
+    stop_grace_period: 30s
     restart: unless-stopped
 
 volumes:
