@@ -11,8 +11,6 @@ import { median, raceStarts } from "./start.js";
 const TOKENIZER = "gpt-tokenizer@4.0.0";
 const ENCODINGS = ["o200k_base", "cl100k_base"];
 const CLIENTS = 50;
-/** The first calls load modules and compile them, so growth is counted from this sample on. */
-const WARM_SAMPLE = 4;
 const FLAT_BYTES_A_CALL = 300;
 
 const { values: options } = parseArgs({
@@ -64,7 +62,11 @@ async function underLoad(folder, flags) {
     ),
   );
   for (const line of wrong.slice(0, 10)) console.log(line.slice(0, 500));
-  const [warm, last] = [memory[WARM_SAMPLE], memory.at(-1)];
+  // The first calls load and compile modules, and a single reading may catch memory that is about to be freed.
+  const [warm, last] = [memory.slice(2, 5), memory.slice(-3)].map((three) => ({
+    calls: three[1].calls,
+    live: median(three.map(({ live }) => live)),
+  }));
   const growth = Math.round((last.live - warm.live) / (last.calls - warm.calls));
   target(wrong.length === 0, `no wrong answer and no crash: ${wrong.length} wrong`);
   target(growth < FLAT_BYTES_A_CALL, `flat memory: ${growth} live bytes a call after call ${warm.calls}`);
