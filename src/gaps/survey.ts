@@ -1,10 +1,11 @@
 import { relative } from "node:path";
+import { commandFor } from "../model/command-line.ts";
 import type { Context } from "../model/context.ts";
 import { type FileCoverage, tally } from "../model/coverage.ts";
 import { UserError } from "../model/errors.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import type { Project } from "../model/project.ts";
-import { forwardSlashes, shellLine } from "../model/text.ts";
+import { forwardSlashes } from "../model/text.ts";
 import { type Gap, gapsInReport, gapsInSource } from "./describe.ts";
 import { hasDrifted } from "./drift.ts";
 import { priorityOf } from "./priority.ts";
@@ -116,10 +117,7 @@ async function placeOf(path: string, framework: string | undefined, context: Con
     if (!language || !project) return NOWHERE;
     if (language.isTestFile(forwardSlashes(relative(project.root, path)))) return undefined;
     const testFile = await (await language.projects()).testFileFor(project, path);
-    const runner = (await language.runners()).find((candidate) => candidate.framework === project.framework);
-    const words = await runner?.commandLine(project, { paths: [testFile] });
-    const command = words ? `${shellLine(["cd", project.root])} && ${shellLine(words)}` : "";
-    return { framework: project.framework, testFile, command };
+    return { framework: project.framework, testFile, command: await commandFor(project, testFile, language) };
   } catch (error) {
     // A project that cannot be run still has gaps worth naming.
     if (error instanceof UserError) return NOWHERE;

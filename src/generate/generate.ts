@@ -11,6 +11,7 @@ import { goalsOf } from "./aim.ts";
 import { type Baseline, measureBaseline } from "./baseline.ts";
 import { type Briefing, briefingOf } from "./briefing.ts";
 import type { Passed } from "./gate.ts";
+import { type Handover, handoverOf } from "./handover.ts";
 import { insertedLines } from "./insertion.ts";
 import { planTests } from "./naming.ts";
 import { consult, providerCommand } from "./provider.ts";
@@ -45,6 +46,8 @@ export interface Generation {
   /** The points that the old and the new tests reach. */
   reached: ReadonlySet<number>;
   missed: Miss[];
+  /** Present where a target was missed. */
+  handover?: Handover;
   suspectedBugs: SuspectedBug[];
   containment: Containment;
   notes: string[];
@@ -96,10 +99,12 @@ export async function generateIn(session: Session, context: Context, habits = AL
   const inAim = ({ line }: SuspectedBug): boolean =>
     !request.task ||
     subject.api.targets.some((one, at) => aim.targets.includes(at) && one.startLine <= line && line <= one.endLine);
+  const missed = missesOf(subject, aim.targets, outcomeOf(written));
   return {
     ...generationOf(session, { ...baseline, notes }, written),
     provider: provided ? "llm" : "static",
-    missed: missesOf(subject, aim.targets, outcomeOf(written)),
+    missed,
+    handover: missed.length > 0 ? await handoverOf(session) : undefined,
     suspectedBugs: suspectedBugsOf(subject, findings).filter(inAim),
   };
 }

@@ -66,7 +66,11 @@ function questionOf(session: Session, draft: Passed | undefined, outcome: Outcom
       test_file: file.path,
       uncovered_lines: [...new Set(open.flatMap(({ kind, line }) => (kind === "statement" ? line : [])))],
       missing_branches: open.flatMap(({ kind, line, when }) => (kind === "branch" ? { line, when } : [])),
-      missed: missesOf(bench.subject, aim.targets, outcome),
+      missed: missesOf(bench.subject, aim.targets, outcome).map(({ unmet, ...miss }) => ({
+        ...miss,
+        unmet_conditions: unmet,
+      })),
+      fixtures: api.fixtures,
     },
     static_code: draft?.text ?? file.existing ?? "",
   };

@@ -1,5 +1,5 @@
 import type { Case } from "../model/case.ts";
-import { type Api, type PlannedTest, qualifiedName, type Subject } from "../model/generator.ts";
+import { ALREADY_COVERED, type Api, type PlannedTest, qualifiedName, type Subject } from "../model/generator.ts";
 import { clip } from "../model/text.ts";
 import type { Value } from "../model/value.ts";
 import { needs, paramsOf, valuesIn } from "../search/cases.ts";
@@ -7,7 +7,6 @@ import type { Trial } from "../search/lab.ts";
 import type { Findings } from "../search/search.ts";
 import { isOdd, paramAt } from "../search/shapes.ts";
 
-export const ALREADY_COVERED = "existing tests already cover it";
 const MOST_BUGS = 10;
 /** Beyond this, running out of fuel may only mean a large input. */
 const SMALL_NUMBER = 10;
@@ -27,6 +26,9 @@ export interface Miss {
   target: string;
   line: number;
   reason: string;
+  /** The conditions in it that no test has met. */
+  unmet: string[];
+  collaborators: string[];
   /** Where it is one of these, no other input would help. */
   barrier?: "effect" | "hidden";
 }
@@ -79,11 +81,13 @@ export function missesOf(subject: Subject, targets: readonly number[], outcome: 
     const reason =
       tested && !own.some((point) => !before.has(point)) ? ALREADY_COVERED : reasonFor(subject, index, tested, outcome);
     const hasEffect = findings.flawed.some(
-      ({ steps, flaw }) => flaw?.kind === "effect" && steps.at(-1)?.op.target === index,
+      ({ steps, flaw }) => (flaw?.kind === "effect" || flaw?.kind === "setup") && steps.at(-1)?.op.target === index,
     );
     const isRun = own.some((point) => findings.reached.has(point));
     const barrier = hasEffect ? "effect" : isCallable || isRun ? undefined : "hidden";
-    return [{ target: qualifiedName(target), line: target.startLine, reason, barrier }];
+    const open = own.flatMap((point) => (!after.has(point) && api.points[point]?.when) || []);
+    const { startLine: line, collaborators = [] } = target;
+    return [{ target: qualifiedName(target), line, reason, unmet: [...new Set(open)], collaborators, barrier }];
   });
 }
 
@@ -91,17 +95,18 @@ function reasonFor(subject: Subject, index: number, tested: boolean, { findings,
   const { api } = subject;
   const drop = [...dropped].find(([test]) => test.steps.at(-1)?.op.target === index);
   if (drop) return drop[1];
-  const seriousness = ["effect", "volatile", "unstable", "waits", "hang", "silent", "garbled", "crash"];
+  const seriousness = ["effect", "setup", "volatile", "unstable", "waits", "hang", "silent", "garbled", "crash"];
   const rank = (trial: Trial): number => seriousness.indexOf(trial.flaw?.kind ?? "");
   const [flawed] = findings.flawed
     .filter((trial) => trial.steps.at(-1)?.op.target === index)
     .sort((a, b) => rank(a) - rank(b));
-  if (tested && (!flawed || rank(flawed) > 2))
+  if (tested && (!flawed || rank(flawed) > 3))
     return "existing tests cover it in part, and no input was found that reaches the rest";
   if (flawed?.flaw) {
     const { kind, detail } = flawed.flaw;
     const call = callText(subject, flawed.steps);
     if (kind === "effect") return `it ${detail}, which a test would do for real; it needs a stub`;
+    if (kind === "setup") return `it needs set-up that testloop could not supply: ${detail}`;
     return kind === "crash" ? `no input was found that it accepts: ${call} raises ${detail}` : `${call} ${detail}`;
   }
   const type = findings.unbuildable.get(index);
@@ -147,6 +152,7 @@ function isWellTyped(api: Api, steps: Case): boolean {
   const isDeclared = steps.every(
     ({ op, args }) =>
       !api.targets[op.target]?.trustsCallers &&
+      !paramsOf(api, op).some(({ stub }) => stub) &&
       args.every((arg, index) => {
         const param = paramAt(paramsOf(api, op), index);
         return param?.type !== undefined && !isOdd(param.shape, arg);

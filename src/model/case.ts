@@ -45,8 +45,11 @@ export interface Fact {
 
 /** Why a case can never be a test. */
 export interface Obstacle {
-  /** `crash` is an error of the runtime's own making, as against one that the code raises on purpose. */
-  kind: "effect" | "crash" | "hang" | "waits";
+  /**
+   * `crash` is an error of the runtime's own making, as against one that the code raises on purpose. `setup` is one
+   * that only shows something to be missing around the code: a variable, a provider, a container, a connection.
+   */
+  kind: "effect" | "setup" | "crash" | "hang" | "waits";
   detail: string;
   /** It cost real time, so the search should not provoke it often. */
   slow?: boolean;

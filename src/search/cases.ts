@@ -22,6 +22,14 @@ export function valuesIn(steps: Case): Value[] {
   return steps.flatMap((step) => step.args.flatMap(partsOf));
 }
 
+/** The functions that stand in for collaborators. */
+export function stubsIn(api: Api, steps: Case): Extract<Value, { t: "callback" }>[] {
+  return steps
+    .flatMap(({ op, args }) => args.filter((_, index) => paramsOf(api, op)[index]?.stub))
+    .flatMap(partsOf)
+    .filter((value) => value.t === "callback");
+}
+
 export function needs(step: Step): number[] {
   const refs = step.args.flatMap(partsOf).flatMap((value) => (value.t === "ref" ? [value.step] : []));
   return step.on === undefined ? refs : [step.on, ...refs];

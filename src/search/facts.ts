@@ -1,6 +1,7 @@
 import { type Case, type Fact, isClose, type Observation } from "../model/case.ts";
+import type { Api } from "../model/generator.ts";
 import { partsOf, sameValue, type Value } from "../model/value.ts";
-import { valuesIn } from "./cases.ts";
+import { stubsIn, valuesIn } from "./cases.ts";
 
 /** Whether an assertion of the fact would pass in a run that saw `seen`. */
 export function holds(fact: Fact, seen: readonly Fact[]): boolean {
@@ -54,6 +55,19 @@ export function isGarbled(steps: Case, facts: readonly Fact[], garble: readonly 
 /** Whether the facts say something about the last call, and not only about its set-up. */
 export function carriesTest(steps: Case, facts: readonly Fact[]): boolean {
   return facts.some((fact) => !fact.weak && (fact.step === steps.at(-1)?.id || fact.about === "calls"));
+}
+
+/** Whether all that is seen of the last call is a value that one of its stubs was told to return. */
+export function onlyEchoesStubs(api: Api, steps: Case, facts: readonly Fact[]): boolean {
+  const canned = stubsIn(api, steps).flatMap((stub) => (stub.does === "returns" && stub.value) || []);
+  const telling = facts.filter((fact) => carriesTest(steps, [fact]));
+  const isCanned = ({ about, path, value }: Fact): boolean =>
+    about === "result" &&
+    canned.some((whole) => {
+      const part = path.reduce<Value | undefined>(fieldOf, whole);
+      return part !== undefined && sameValue(part, value);
+    });
+  return telling.length > 0 && telling.every(isCanned);
 }
 
 /** Whether a test of these facts would fail in the run that was observed. */

@@ -3,7 +3,7 @@ import type { Api } from "../model/generator.ts";
 import { partsOf } from "../model/value.ts";
 import { caseKey } from "./cases.ts";
 import { caseCost } from "./cost.ts";
-import { carriesTest, echoes, isGarbled, keepParts, wouldFail } from "./facts.ts";
+import { carriesTest, echoes, isGarbled, keepParts, onlyEchoesStubs, wouldFail } from "./facts.ts";
 import type { Lanes } from "./lanes.ts";
 import { Pool } from "./pool.ts";
 import { Random } from "./random.ts";
@@ -114,6 +114,8 @@ export class Lab {
   #flawOf(steps: Case, observation: Observation, facts: readonly Fact[]): Flaw | undefined {
     if (observation.obstacle) return observation.obstacle;
     if (isGarbled(steps, facts, this.api.garble)) return { kind: "garbled", detail: "returns a meaningless value" };
+    if (onlyEchoesStubs(this.api, steps, facts))
+      return { kind: "silent", detail: "only hands back what its collaborator returns" };
     const lostError = observation.facts.some((fact) => fact.about === "error" && !facts.includes(fact));
     if (!lostError && carriesTest(steps, facts)) return undefined;
     if (observation.volatile) return { kind: "volatile", detail: `depends on ${observation.volatile}` };

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Campaign } from "../generate/folder.ts";
 import type { Generation } from "../generate/generate.ts";
 import type { Coverage } from "../generate/report.ts";
+import { ALREADY_COVERED } from "../model/generator.ts";
 import { count, percent } from "../model/text.ts";
 import type { Paint } from "../render/paint.ts";
 import { type CoverageTask, taskSchema } from "./task-argument.ts";
@@ -32,7 +33,18 @@ export const generationSchema = z.object({
     .describe("For a folder: each file that was worked on"),
   left: z.array(z.string()).optional().describe("For a folder: files with gaps that time did not allow, best first"),
   missed: z.array(
-    z.object({ file: z.string().optional(), target: z.string(), line: z.number().int(), reason: z.string() }),
+    z.object({
+      file: z.string().optional(),
+      target: z.string(),
+      line: z.number().int(),
+      reason: z.string().describe("What blocks it"),
+      unmet_conditions: z.array(z.string()).optional(),
+      collaborators: z.array(z.string()).optional().describe("Signatures of what a test would stub"),
+      nearest_test: z.string().optional().describe("An existing test to take as a model"),
+      fixtures: z.array(z.string()).optional(),
+      test_file: z.string().optional(),
+      command: z.string().optional(),
+    }),
   ),
   suspected_bugs: z.array(
     z.object({
@@ -88,7 +100,7 @@ export function generationResult(generation: Generation, coverage_task?: Coverag
     generated_cases: cases,
     provider: generation.provider,
     coverage: { before: percentagesOf(before), after: percentagesOf(after), uncovered_lines: after.uncoveredLines },
-    missed: generation.missed.map(({ target, line, reason }) => ({ target, line, reason })),
+    missed: missedOf(generation),
     suspected_bugs: generation.suspectedBugs,
     containment: generation.containment,
     notes: generation.notes,
@@ -96,6 +108,25 @@ export function generationResult(generation: Generation, coverage_task?: Coverag
     coverage_task,
     context: { ...briefing, coverage_task },
   };
+}
+
+/** Each entry stands alone. Those that need no work go last, and say no more. */
+function missedOf({ missed, handover }: Generation): GenerationResult["missed"] {
+  const open = missed.filter(({ reason }) => reason !== ALREADY_COVERED);
+  return [
+    ...open.map(({ target, line, reason, unmet, collaborators }) => ({
+      target,
+      line,
+      reason,
+      unmet_conditions: unmet,
+      collaborators,
+      nearest_test: handover?.nearestTest,
+      fixtures: handover?.fixtures,
+      test_file: handover?.testFile,
+      command: handover?.command,
+    })),
+    ...missed.filter((miss) => !open.includes(miss)).map(({ target, line, reason }) => ({ target, line, reason })),
+  ];
 }
 
 const LOOK_AT_BUGS = "Look at suspected_bugs: no test asserts that behaviour.";
@@ -108,7 +139,9 @@ function actionOf({ cases, missed, suspectedBugs, after, briefing: { targets } }
     cases > 0 && READ_TESTS,
     cases === 0 && isTask && "No test was added for the task. Give your own to validate_coverage_task as test_source.",
     cases === 0 && !isTask && targets.length === 0 && "The file defines no function to test.",
-    hasGaps && missed.length > 0 && "Write the remaining tests by hand; missed says what stands in the way.",
+    hasGaps &&
+      missed.length > 0 &&
+      "Write the remaining tests, and give each to validate_coverage_task as test_source; missed says what they need.",
     hasGaps && missed.length === 0 && "No input was found for the uncovered lines; test them by hand.",
   ];
   return steps.filter(Boolean).join(" ") || "Nothing to add: the file's tests cover every line.";
