@@ -5,6 +5,7 @@ import { clip } from "../model/text.ts";
 import type { ProjectRun } from "../run/execute.ts";
 import { addsOnlyTests, withOldBytes } from "./insertion.ts";
 import { challenge } from "./mutants.ts";
+import { outageIn } from "./outage.ts";
 import type { Session } from "./session.ts";
 
 const OUT_OF_TIME = "the time limit passed before it was checked; raise time_limit_s";
@@ -102,7 +103,8 @@ export class Gate {
       run.errors[0]?.message ??
       (unpassed && told(unpassed)) ??
       (harmed && `with it, the existing test ${told(harmed)}`);
-    if (fault) return clip(this.#session.bench.stage.original(fault), 1500);
+    const outage = outageIn(run.errors[0]?.message ?? unpassed?.problem?.message ?? "");
+    if (fault) return clip(`${outage ? `it ${outage}: ` : ""}${this.#session.bench.stage.original(fault)}`, 1500);
     return added.length === 0 ? "it adds no test" : undefined;
   }
 

@@ -31,6 +31,7 @@ import { type Containment, containmentOf, type Workbench } from "./workbench.ts"
 /** The shares of the time limit after which the existing tests, and the search, are cut off. The rest is for verifying. */
 export const BASELINE_SHARE = 0.3;
 const SEARCH_SHARE = 0.55;
+const SEARCH_SHARE_BEFORE_SLOW_RUNS = 0.35;
 /** A model needs most of the time, and its code must still be checked. */
 const SEARCH_SHARE_BEFORE_PROVIDER = 0.25;
 
@@ -73,7 +74,8 @@ export async function generateIn(session: Session, context: Context, habits = AL
   const { request, bench, aim, file } = session;
   const { subject } = bench;
   const provider = providerCommand(request.provider);
-  const share = provider ? SEARCH_SHARE_BEFORE_PROVIDER : SEARCH_SHARE;
+  const usual = subject.isSlowToRun ? SEARCH_SHARE_BEFORE_SLOW_RUNS : SEARCH_SHARE;
+  const share = provider ? SEARCH_SHARE_BEFORE_PROVIDER : usual;
   const { findings, baseline } = await findCases(session, share, habits, context);
   const planned = planTests(findings.chosen, subject, file.existing ?? "", request.task);
   const verdict = await verify(bench, planned, file, baseline.run, context);

@@ -2,6 +2,7 @@ import { type Context, timeLeftMs } from "../model/context.ts";
 import type { PlannedTest, Printed, TestFile } from "../model/generator.ts";
 import { fullName, type Run } from "../model/run.ts";
 import { clip } from "../model/text.ts";
+import { outageIn } from "./outage.ts";
 import type { Workbench } from "./workbench.ts";
 
 const MOST_ROUNDS = 4;
@@ -47,7 +48,7 @@ export async function verify(
       break;
     }
     if ("fault" in trial) {
-      reason ??= `its test file does not work in this project: ${trial.fault}`;
+      reason ??= `its test file ${outageIn(trial.fault) ?? "does not work in this project"}: ${trial.fault}`;
       dialect++;
     } else if (trial.faults.size === 0) {
       return { text: trial.text, tests, reached: trial.reached, dropped };
@@ -169,8 +170,9 @@ function faultsOf(
   for (const test of tests) {
     const attempt = run.tests.find((result) => printed.isResultOf(test, result));
     someFailed ||= attempt?.outcome === "failed";
+    const said = attempt?.problem?.message ?? "";
     if (attempt?.outcome === "failed")
-      faults.set(test, `fails under ${run.framework}: ${gist(attempt.problem?.message)}`);
+      faults.set(test, `${outageIn(said) ?? `fails under ${run.framework}`}: ${gist(said)}`);
     else if (attempt?.outcome !== "passed" || attempt.retried)
       faults.set(test, `was not run to a pass by ${run.framework}, whose settings may leave its file out`);
   }

@@ -163,6 +163,8 @@ export interface Subject {
   traced(hitsFile: string, text: string): Promise<string>;
   /** The source file's text with every function's work taken out. A test that asserts anything fails on it. */
   hollowed(text: string): Promise<string>;
+  /** Its runner takes seconds to start, so more of the time limit is kept for verifying. */
+  isSlowToRun?: boolean;
   /** Some functions keep their work when hollowed, since the language has no value that fits every type. */
   isHollowedInPart?: boolean;
   /**

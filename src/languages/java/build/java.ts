@@ -12,8 +12,14 @@ import { cacheFolder } from "../../../system/scratch.ts";
 import type { Build } from "./types.ts";
 
 const RUNTIME = "languages/java/instrument/runtime";
-/** These JVMs live too briefly to gain from the optimising compiler. */
-const QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xshare:auto"];
+/** These JVMs live too briefly to gain from the optimising compiler, or from a collector with threads of its own. */
+const QUICK_START = [
+  "-XX:+IgnoreUnrecognizedVMOptions",
+  "-XX:+NeverActAsServerClassMachine",
+  "-XX:TieredStopAtLevel=1",
+  "-XX:-UsePerfData",
+  "-Xshare:auto",
+];
 const ENGLISH = "-Duser.language=en";
 
 /** The value of JAVA_TOOL_OPTIONS that reaches the build tool and every JVM that it starts. */

@@ -42,6 +42,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     traced,
     hollowed,
     quickTrace,
+    isSlowToRun: true,
     spell: (value) => summary(value, catalogue),
     nameOf: (op) => catalogue.nameOf(op),
     newPrefix: "new ",
