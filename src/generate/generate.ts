@@ -163,12 +163,7 @@ async function findCases(
   try {
     twin.warm();
     const greeting = await probe.start();
-    if ("failed" in greeting && timeLeftMs(searching) === 0) {
-      throw new UserError(
-        `No test was written, because time ran out before ${source} had loaded.`,
-        "Raise time_limit_s, or see that importing it does not hang.",
-      );
-    }
+    if ("failed" in greeting && timeLeftMs(searching) === 0) throw lateStart(bench);
     if ("failed" in greeting) throw loadFailure(source, greeting.failed, bench);
     for (const other of others) other.warm();
     baseline = habits.baseline(session, within(context, budget * Math.min(share, BASELINE_SHARE)));
@@ -185,6 +180,18 @@ async function findCases(
   } finally {
     await Promise.allSettled([baseline, ...[probe, twin, ...others].map((one) => one.stop())]);
   }
+}
+
+function lateStart({ source, subject }: Workbench): UserError {
+  return subject.keepsBuild
+    ? new UserError(
+        `No test was written, because building ${source} used up the time limit.`,
+        "The build is kept, so a second call gets further. Call again, or raise time_limit_s.",
+      )
+    : new UserError(
+        `No test was written, because time ran out before ${source} had loaded.`,
+        "Raise time_limit_s, or see that importing it does not hang.",
+      );
 }
 
 function loadFailure(source: string, { kind, detail }: Obstacle, bench: Workbench): UserError {

@@ -8,6 +8,7 @@ import type { Findings } from "../search/search.ts";
 import { isOdd, paramAt } from "../search/shapes.ts";
 
 const MOST_BUGS = 10;
+const MOST_ALIKE = 3;
 /** Beyond this, running out of fuel may only mean a large input. */
 const SMALL_NUMBER = 10;
 
@@ -145,7 +146,22 @@ export function suspectedBugsOf(subject: Subject, { flawed }: Findings): Suspect
     if (!bugs.has(key))
       bugs.set(key, { target: subject.nameOf(last.op), line, call: callText(subject, steps), problem });
   }
-  return [...bugs.values()].slice(0, MOST_BUGS);
+  return folded([...bugs.values()]).slice(0, MOST_BUGS);
+}
+
+/** A problem that many places share is told once, with their lines, so that it crowds out no other. */
+function folded(bugs: readonly SuspectedBug[]): SuspectedBug[] {
+  const kindOf = ({ problem }: SuspectedBug): string => problem.replace(/\d+|\b(add|subtract|multiply)\b/g, "");
+  return bugs.flatMap((bug) => {
+    const alike = bugs.filter((other) => kindOf(other) === kindOf(bug));
+    if (alike.length <= MOST_ALIKE) return bug;
+    if (bug !== alike[0]) return [];
+    const places = alike.slice(1).map(({ target, line }) => `${target} (line ${line})`);
+    return {
+      ...bug,
+      problem: `${bug.problem}; the like in ${places.length} more places: ${clip(places.join(", "), 400)}`,
+    };
+  });
 }
 
 function isWellTyped(api: Api, steps: Case): boolean {

@@ -156,6 +156,8 @@ export interface Subject {
   api: Api;
   /** Builds the instrumented code, and returns the command that speaks the probe protocol. */
   probe(): Promise<Command>;
+  /** Loading runs none of its code, so the time goes on the build, most of which the next call finds done. */
+  keepsBuild?: boolean;
   /**
    * The source file's text, changed so that under any runner it appends each point it reaches to a file, a line each.
    * `text` is what the file holds by now, which is more than was analysed where tests were added to it.

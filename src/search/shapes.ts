@@ -50,6 +50,8 @@ export function fits(shape: Shape, value: Value): boolean {
     case "map":
     case "native":
       return value.t === shape.k && value.type === shape.type && childrenFit(shape, value);
+    case "callback":
+      return value.t === "callback" && childrenFit(shape, value);
     default:
       return value.t === shape.k;
   }
