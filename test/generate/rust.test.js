@@ -44,9 +44,14 @@ test("appends steady tests for each kind of function to the source, and only onc
     /keep\(&mut items, \|/,
     /HashMap::from\(/,
     /finished\(share\(/,
+    /count: Some\(\|\| Ok\(None\)\),[^#]+Err\(StockError::Unknown\)/,
+    /Desk::new\(Box::new\(stock\)\);\s+.+Ok\(true\)\);\s+assert_eq!\(\*calls.lock\(\).unwrap\(\), \[r#"save\("/,
+    /fn quote_returns_try_later_when_send_fails\(/,
+    /price: Mutex::new\(Some\(Money::from_cents\(/,
+    /assert!\(cart\.capacity\(\) > 0\)/,
   ];
   for (const pattern of shown) expect(added).toMatch(pattern);
-  expect(added).not.toMatch(/any_order|average\(&\[\]\)|allow\(/);
+  expect(added).not.toMatch(/any_order|capacity\(\), [1-9]|"count\(|average\(&\[\]\)|allow\(/);
   expect(result.suspected_bugs).toEqual([
     expect.objectContaining({ call: "average([])", problem: expect.stringContaining("divide by zero") }),
   ]);

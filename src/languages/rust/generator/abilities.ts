@@ -31,7 +31,7 @@ export class Abilities {
   }
 
   canName(type: Type): boolean {
-    return typesIn(type).every(({ k, declaration }) =>
+    return typesIn(type).every(({ k, fake, declaration = fake?.trait }) =>
       declaration ? this.crate.scopes.pathTo(declaration, this.vantage) : !/foreign|param|impl|dyn|assoc/.test(k),
     );
   }
@@ -81,7 +81,7 @@ export class Abilities {
     if (type.k === "own") return this.crate.has(type, "Debug") && type.args.every((arg) => this.hasDebug(arg));
     if (type.k === "impl" || type.k === "dyn")
       return type.args.some(({ name }) => /^(Debug|Error)$/.test(lastOf(name)));
-    return type.k !== "fn" && type.args.every((arg) => this.hasDebug(arg));
+    return type.k !== "fn" && !type.fake && type.args.every((arg) => this.hasDebug(arg));
   }
 
   /** What it yields, where it is an iterator. */
@@ -103,7 +103,9 @@ export class Abilities {
   /** Whether it has the trait, as far as its own arguments allow. */
   has(type: Type, trait: "Clone" | "Copy"): boolean {
     const isSimple = (arg: Type): boolean =>
-      arg.k === "own" ? this.has(arg, trait) : trait === "Clone" || arg.k === "primitive" || isReference(arg);
+      arg.k === "own"
+        ? this.has(arg, trait)
+        : (trait === "Clone" && !arg.fake) || arg.k === "primitive" || isReference(arg);
     return this.crate.has(type, trait) && type.args.every(isSimple);
   }
 

@@ -2,6 +2,7 @@ import type { Operation } from "../../../model/case.ts";
 import type { Param, Target } from "../../../model/generator.ts";
 import type { Shape } from "../../../model/value.ts";
 import { type Abilities, outcomeOf } from "./abilities.ts";
+import { holds } from "./answers.ts";
 import type { Signature } from "./crate/items.ts";
 import { type Form, formsOf, hasReceiver } from "./forms.ts";
 import { instantiate, type Parameter } from "./generics.ts";
@@ -39,7 +40,9 @@ export class Catalogue {
 
   constructor(abilities: Abilities, source: string, characters: readonly string[]) {
     this.abilities = abilities;
-    this.shapes = new Shapes(abilities, characters, (type) => this.#want(type));
+    this.shapes = new Shapes(abilities, abilities.crate.modules.texts.get(source) ?? "", characters, (type) =>
+      this.#want(type),
+    );
     this.#subjects = abilities.crate.signatures
       .filter(({ module, isConstant }) => module.file === source && !isConstant)
       .sort((a, b) => a.node.start - b.node.start);
@@ -67,8 +70,22 @@ export class Catalogue {
       endLine: isSubject ? node.endLine : 0,
       role: isSubject ? "subject" : "helper",
       trustsCallers: !isPublic,
+      collaborators: isSubject ? this.#collaboratorsOf(signature) : undefined,
       blocker: blocker ?? (this.abilities.canCall(signature) ? undefined : "the test file cannot name it"),
     };
+  }
+
+  /** The methods that it calls of the traits that its parameters and their fields have fakes for. */
+  #collaboratorsOf(signature: Signature): string[] {
+    const { crate } = this.abilities;
+    const given = instantiate(crate, signature).params.flatMap(({ type }) => typesIn(type));
+    const held = given.flatMap((type) => (type.k === "own" && crate.variantsOf(type)[0]?.fields) || []);
+    const fakes = [...given, ...held.flatMap(({ type }) => typesIn(type))].flatMap(({ fake }) => fake ?? []);
+    return [...new Set(fakes)].flatMap(({ trait, methods }) =>
+      methods
+        .filter(({ name }) => signature.node.text.includes(`.${name}(`))
+        .map(({ node }) => `${trait.name}: ${node.text.replace(/\s+/g, " ").replace(/;$/, "")}`),
+    );
   }
 
   /** Adds each form of a function whose arguments can be made. Says whether there is one. */
@@ -103,6 +120,7 @@ export class Catalogue {
     const index = subject !== undefined && !this.callees.has(subject) ? subject : this.targets.length;
     const base = this.targets[index] ?? (signature ? this.#targetOf(signature) : this.#helperFor(form));
     const params = inputs.map((input, at) => paramOf(input, shapes[at] as Shape));
+    for (const param of params) if (holds(param.shape, this.shapes.fakes)) param.stub = "injected";
     this.targets[index] = { ...base, params, blocker: undefined };
     const { core } = outcomeOf(form.returns);
     const makes = core.k === "own" && this.abilities.canName(core) ? keyOf(core) : undefined;
@@ -134,6 +152,10 @@ export class Catalogue {
   #note(type: Type): void {
     for (const part of typesIn(type)) {
       const key = keyOf(part);
+      if (part.fake && !this.#added.has(key) && this.abilities.canName(part)) {
+        this.#added.add(key);
+        for (const { made } of this.shapes.answersOf(part.fake)) this.#note(made);
+      }
       if (!/struct|enum/.test(part.declaration?.kind ?? "") || this.types.has(key) || key.length > LONGEST_KEY)
         continue;
       if (!this.abilities.canName(part)) continue;

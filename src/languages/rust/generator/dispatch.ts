@@ -1,6 +1,8 @@
 import { type Abilities, outcomeOf } from "./abilities.ts";
 import { type Callee, type Catalogue, closureIn } from "./catalogue.ts";
+import type { Fake } from "./crate/fakes.ts";
 import type { Vantage, Variant } from "./crate/items.ts";
+import { FakeCode } from "./fake-code.ts";
 import { FINISHED, HASH_OF } from "./forms.ts";
 import { itemLens, type Lens, lensCode, lensesOf } from "./lenses.ts";
 import { literalCode, wrapClosure } from "./spell.ts";
@@ -15,6 +17,7 @@ import {
   referent,
   type Type,
   typeCode,
+  typesIn,
 } from "./types.ts";
 
 export const PROBE_MODULE = "testloop_probe";
@@ -63,6 +66,7 @@ class Dispatch {
       fixed("use self::h::std::{boxed::Box, string::ToString as _, vec, vec::Vec};"),
       fixed(`use self::h::{${FINISHED}, ${HASH_OF}};`),
       ...[...this.#catalogue.types.values()].flatMap((type) => this.#impls(type)),
+      ...[...this.#catalogue.shapes.fakes.values()].flatMap((fake) => this.#fake(fake)),
       ...[...this.#seen.values()].flatMap((type, index) => [
         fixed(`fn see_${index}(x: &${this.#type(type)}, s: &mut h::Seen) {`),
         ...lensesOf(this.#abilities, type).map((lens) => ({ code: this.#look(lens) })),
@@ -85,7 +89,11 @@ class Dispatch {
     const built = literals
       .filter(({ fields }) => fields.every((field) => this.#catalogue.shapes.of(field.type, undefined, 1)))
       .map((variant) => {
-        const parts = variant.fields.map((_, at) => `h::make(v.part(${at}), s)?`);
+        const parts = variant.fields.map(({ type: held }, at) => {
+          // A field may be declared as a trait object, so the fake has to be named.
+          const named = typesIn(held).some(({ fake }) => fake) ? `::<${this.#type(held)}>` : "";
+          return `h::make${named}(v.part(${at}), s)?`;
+        });
         return `"${variant.name}" => Some(${literalCode(base, variant, parts)}),`;
       });
     const build = `fn build(v: &h::Json, s: &mut h::Slots) -> Option<Self> { match v.name() { ${built.join(" ")} _ => None } }`;
@@ -105,6 +113,32 @@ class Dispatch {
       ...(abilities.has(type, "Clone") ? [{ code: clone }] : []),
       fixed("}"),
       ...(abilities.isPlain(type) ? [{ code: `impl h::Plain for ${this.#type(type)} { ${encode} }` }] : []),
+    ];
+  }
+
+  #fake(fake: Fake): Line[] {
+    const code = new FakeCode(this.#abilities, fake, this.#names);
+    const answers = this.#catalogue.shapes.answersOf(fake);
+    const methods = fake.methods.map((method) => {
+      const answer = answers.find((one) => one.method === method);
+      if (!method.self || !(answer || isNothing(method.returns))) return `${code.head(method, false)} { h::refuse() }`;
+      const log = method.changes ? `self.0.log(${code.logEntry(method)});` : "";
+      const given =
+        answer && `self.0.answer${answer.isOnce ? "_once" : ""}::<${this.#type(answer.made)}>("${method.name}")`;
+      const error = answer && answer.made !== method.returns && (answer.failure?.(this.#names) ?? "h::refuse()");
+      return `${code.head(method, method.changes)} { ${log} ${given ?? ""}${error ? `.map_err(|()| ${error})` : ""} }`;
+    });
+    const prepared = answers.flatMap(({ isOnce, made, method }) =>
+      isOnce ? `fake.prepare::<${this.#type(made)}>("${method.name}", s)?;` : [],
+    );
+    const isLogged = fake.methods.some(({ changes, self }) => changes && self);
+    const build = `let fake = h::Fake::new(v, ${isLogged}); ${prepared.join(" ")} Some(Self(fake))`;
+    return [
+      fixed(`#[derive(${[...fake.derives].join(", ")})] struct ${fake.name}(h::Fake);`),
+      fixed(`impl h::Make for ${fake.name} {`),
+      { code: `fn build(v: &h::Json, s: &mut h::Slots) -> Option<Self> { ${build} }` },
+      fixed("}"),
+      { code: [...code.opening(), ...methods, "}"].join(" ") },
     ];
   }
 
@@ -194,8 +228,18 @@ class Dispatch {
     const text = (how: string, label: string): string => `(&h::Text(&e)).${how}().map(|t| ("${label}", t.encode()))`;
     const shown = this.#abilities.isPlain(error)
       ? 'Some(("value", h::Plain::encode(&e)))'
-      : `${text("displayed", "text")}.or_else(|| ${text("debugged", "debug")})`;
+      : `${text("displayed", "text")}.or_else(|| ${text("debugged", "debug")})${this.#variantOf(error)}`;
     return `c.fail("${error.k === "own" ? error.name : "an error"}", ${shown})`;
+  }
+
+  /** An enum that has no text still has a variant. */
+  #variantOf(error: Type): string {
+    const isBare = error.declaration?.kind === "enum" && !this.#abilities.hasDebug(error);
+    if (!isBare || !this.#abilities.canName(error)) return "";
+    const arms = this.#abilities.crate
+      .variantsOf(error)
+      .map(({ name }) => `${baseCode(error, this.#names)}::${name} { .. } => Some("${name}"),`);
+    return `.or_else(|| match &e { ${arms.join(" ")} _ => None }.map(|n| ("variant", h::variant("", n, vec![]))))`;
   }
 }
 

@@ -4,6 +4,7 @@ import type { Instance } from "./generics.ts";
 import {
   BOOL,
   inner,
+  is,
   isReference,
   keyOf,
   lastOf,
@@ -50,6 +51,11 @@ export function hasReceiver({ params: [first] }: Instance): boolean {
   return first?.name === "self" && referent(first.type).k === "own";
 }
 
+/** How much room a collection has is the allocator's business. Only whether it has any is asserted. */
+export function readsCapacity({ name, node, returns }: Signature): boolean {
+  return /cap/.test(name) && is(returns, "usize") && node.text.includes(".capacity()");
+}
+
 /** The ways in which people call it, the usual one first. */
 export function formsOf(crate: Crate, signature: Signature, instance: Instance): Form[] {
   const trait = instance.trait?.k === "own" ? "" : lastOf(instance.trait?.name ?? "");
@@ -64,6 +70,7 @@ export function formsOf(crate: Crate, signature: Signature, instance: Instance):
     return [{ ...usual, code: ([text], names) => `${text}.parse::<${typeCode(owner, names)}>()` }];
   }
   if (!hasReceiver(instance)) return [usual];
+  if (readsCapacity(signature)) return [{ ...usual, returns: BOOL, code: (args, names) => `${code(args, names)} > 0` }];
   const format = FORMATS[trait];
   if (format === undefined) return [{ ...usual, ...sugarOf(trait, usual) }];
   const text = crate.modules.texts.get(signature.module.file) ?? "";

@@ -52,14 +52,17 @@ export function instantiate(crate: Crate, signature: Signature, given: Bindings 
       if (k !== "param" || bindings.has(name) || choosing.has(name)) continue;
       choosing.add(name);
       const own = generics.filter((generic) => generic.name === name);
-      bindings.set(name, own.find(({ fallback }) => fallback)?.fallback ?? choose(boundsOf(own)));
+      bindings.set(name, own.find(({ fallback }) => fallback)?.fallback ?? standIn(boundsOf(own)));
     }
     return crate.normalise(substitute(type, bindings), impl);
   };
   const choose = (bounds: Type[]): Type =>
     bounds.map((bound) => typeFor(bound, crate, (type) => opened(concrete(type)))).find(Boolean) ?? NUMBER;
-  const opened = (type: Type): Type =>
-    type.k === "impl" || type.k === "dyn" ? choose(type.args) : { ...type, args: type.args.map(opened) };
+  const standIn = (bounds: Type[]): Type => crate.fakes.meeting(bounds) ?? choose(bounds);
+  const opened = (type: Type): Type => {
+    if (type.k === "impl") return standIn(type.args);
+    return type.k === "dyn" ? choose(type.args) : { ...type, args: type.args.map(opened) };
+  };
 
   const fixed = impl ? typesIn(impl.type).map(({ k, name }) => k === "param" && name) : [];
   const isOpen = ({ k, name }: Type): boolean =>
@@ -71,7 +74,7 @@ export function instantiate(crate: Crate, signature: Signature, given: Bindings 
   );
   const params = signature.params.map(({ name, type }) => ({
     name,
-    type: opened(concrete(type)),
+    type: crate.fakes.behind(type) ?? opened(concrete(type)),
     isSlice: isReference(type) && inner(type).k === "slice",
     isGeneric: isOverloaded || typesIn(type).some(isOpen),
   }));

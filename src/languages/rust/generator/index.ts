@@ -58,6 +58,7 @@ async function open(
     traced,
     hollowed,
     isHollowedInPart: true,
+    keepsBuild: true,
     spell: summary,
     nameOf: (op) => qualifiedName(catalogue.targets[op.target] as Target).replace(".", "::"),
     print: (tests, file) => printFile(ground, tests, file),

@@ -1,6 +1,6 @@
 import type { Abilities } from "./abilities.ts";
 import { isVisible } from "./crate/items.ts";
-import { textCode } from "./forms.ts";
+import { readsCapacity, textCode } from "./forms.ts";
 import { instantiate } from "./generics.ts";
 import {
   type Bindings,
@@ -59,6 +59,7 @@ const read = (name: string, type: Type): Lens => whole(type, { path: [name], cod
 /** The ways to look at a value of a type, the most telling first. */
 export function lensesOf(abilities: Abilities, type: Type, depth = 0): Lens[] {
   if (abilities.isPlain(type)) return isNothing(type) ? [] : [whole(type)];
+  if (type.fake) return [];
   if (isReference(type) || is(type, "Box Rc Arc")) return lensesOf(abilities, inner(type), depth);
   const within = (key: string, code: Code, part: Type, guard?: Code): Lens[] =>
     (depth < DEEPEST ? lensesOf(abilities, part, depth + 1) : []).map((lens) => ({
@@ -137,6 +138,8 @@ function accessorsOf(abilities: Abilities, type: Type): Lens[] {
       const code: Code = (it, names) => `${it}.iter().collect::<${names.foreign("std::vec::Vec")}<_>>()`;
       return [whole(std("Vec", item), { path: ["items"], code, guards: [(it) => `${it}.iter().nth(64).is_none()`] })];
     }
+    if (readsCapacity(signature))
+      return [whole(BOOL, { path: [`has_${name}`], code: (it) => `${it}.${name}() > 0`, isFallback: true })];
     if (!abilities.isPlain(returns) || isNothing(returns)) return [];
     return [{ ...read(name, returns), path: [`${name}()`], isFallback: INCIDENTAL.test(name) }];
   });

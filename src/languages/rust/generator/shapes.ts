@@ -1,6 +1,8 @@
 import type { Behaviour, Shape } from "../../../model/value.ts";
 import { str, UNIT } from "../../../model/value.ts";
 import type { Abilities } from "./abilities.ts";
+import { type Answer, answersOf, fakeShape } from "./answers.ts";
+import type { Fake } from "./crate/fakes.ts";
 import type { Variant } from "./crate/items.ts";
 import {
   BOOL,
@@ -49,13 +51,18 @@ export function limitsOf({ name }: Type): { min: bigint; max: bigint } {
 
 /** The values that the search may propose for each type. */
 export class Shapes {
+  /** Those that have a shape, by name. */
+  readonly fakes = new Map<string, Fake>();
+  readonly #answers = new Map<Fake, Answer[]>();
   readonly #abilities: Abilities;
+  readonly #source: string;
   readonly #characters: readonly string[];
   readonly #isMade: (type: Type) => boolean;
 
   /** `isMade` is asked about each own type that is wanted, and says whether some function gives one. */
-  constructor(abilities: Abilities, characters: readonly string[], isMade: (type: Type) => boolean) {
+  constructor(abilities: Abilities, source: string, characters: readonly string[], isMade: (type: Type) => boolean) {
     this.#abilities = abilities;
+    this.#source = source;
     this.#characters = characters;
     this.#isMade = isMade;
   }
@@ -67,6 +74,8 @@ export class Shapes {
     if (is(type, "str String Path PathBuf Chars")) return { k: "str", name };
     if (type.k === "primitive") return this.#primitive(type);
     if (type.k === "own") return this.#own(type, depth);
+    if (type.fake)
+      return this.#abilities.canName(type) ? fakeShape(type.fake, this.answersOf(type.fake), this.#source) : undefined;
     if (type.k === "fn") return depth === 0 ? this.#callback(type) : undefined;
     if (isNothing(type)) return { k: "const", value: UNIT };
     if (type.k === "array") {
@@ -79,6 +88,17 @@ export class Shapes {
     if (!this.#abilities.canName(type) || inner(type).k === "fn") return undefined;
     if (is(type, "Option")) return { k: "const", value: { t: "null" } };
     return is(type, "Vec VecDeque") ? { k: "const", value: { t: "list", items: [] } } : undefined;
+  }
+
+  answersOf(fake: Fake): Answer[] {
+    if (!this.fakes.has(fake.name)) {
+      this.fakes.set(fake.name, fake);
+      this.#answers.set(
+        fake,
+        answersOf(fake, (type, name) => this.of(type, name, 1)),
+      );
+    }
+    return this.#answers.get(fake) ?? [];
   }
 
   /** The literals of an own type. */

@@ -69,13 +69,16 @@ function itemManner({ isTyped }: Manner, index: number): Manner {
   return { isTyped: isTyped && index === 0, isExact: true };
 }
 
+/** The variable that holds an earlier result or a fake, borrowed as the type says. */
+type Variable = (value: Value & { t: "ref" | "record" }, type: Type) => string;
+
 /** Writes values as Rust expressions of their declared types. */
 export class Speller {
   readonly #crate: Crate;
   readonly #names: Names;
-  readonly #variable: (step: number, type: Type) => string;
+  readonly #variable: Variable;
 
-  constructor(crate: Crate, names: Names, variable: (step: number, type: Type) => string) {
+  constructor(crate: Crate, names: Names, variable: Variable) {
     this.#crate = crate;
     this.#names = names;
     this.#variable = variable;
@@ -83,7 +86,8 @@ export class Speller {
 
   spell(value: Value, type: Type, manner: Manner = {}): string {
     const names = this.#names;
-    if (value.t === "ref" && referent(type).k === "own") return this.#variable(value.step, type);
+    if (value.t === "ref" && referent(type).k === "own") return this.#variable(value, type);
+    if (value.t === "record" && referent(type).fake) return this.#variable(value, type);
     if (value.t === "callback") return this.#closure(value, type);
     if (isReference(type)) return this.#reference(value, type, manner);
     if (type.k === "own") return this.#own(value, type, manner);
@@ -261,6 +265,7 @@ export function summary(value: Value): string {
     case "map":
       return `{${value.entries.map((pair) => pair.map(summary).join(": ")).join(", ")}}`;
     case "record":
+      if (value.type?.startsWith("Fake") && childrenOf(value).every(({ t }) => t === "callback")) return "a fake";
       return `${value.type} { ${value.fields.map(([name], at) => `${name}: ${parts[at]}`).join(", ")} }`;
     case "variant":
       if (value.type === "Range") return parts.join(value.name);

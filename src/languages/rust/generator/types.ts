@@ -1,3 +1,4 @@
+import type { Fake } from "./crate/fakes.ts";
 import type { Declaration } from "./crate/items.ts";
 
 /**
@@ -12,11 +13,13 @@ export interface Type {
   args: Type[];
   /** Of an `own` type or trait. */
   declaration?: Declaration;
+  /** Of a `fake`. */
+  fake?: Fake;
 }
 
 /** `std` is a type of `STANDARD`; `param` is generic and not yet chosen. */
 type Kind =
-  | ("primitive" | "std" | "own" | "foreign" | "param" | "number" | "binding" | "assoc")
+  | ("primitive" | "std" | "own" | "fake" | "foreign" | "param" | "number" | "binding" | "assoc")
   | ("ref" | "mut" | "slice" | "array" | "tuple" | "fn" | "impl" | "dyn");
 
 export type Bindings = Map<string, Type>;

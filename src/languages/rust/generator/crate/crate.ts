@@ -1,5 +1,6 @@
 import type { Node } from "../../../../model/outline.ts";
 import { type Bindings, inner, keyOf, lastOf, make, substitute, type Type, UNKNOWN, unify } from "../types.ts";
+import { Fakes } from "./fakes.ts";
 import {
   type Declaration,
   type Field,
@@ -20,6 +21,7 @@ export class Crate {
   readonly scopes: Scopes;
   readonly impls: Impl[] = [];
   readonly signatures: Signature[] = [];
+  readonly fakes: Fakes = new Fakes(this);
   readonly #variants = new Map<string, Variant[]>();
 
   constructor(modules: Modules, edition: number) {
@@ -149,9 +151,10 @@ export class Crate {
         .filter((field) => field.type !== "visibility_modifier")
         .map((field, index): Field => {
           const modifier = style === "named" ? field.children[0] : items[items.indexOf(field) - 1];
+          const held = this.normalise(substitute(reader.read(style === "named" ? field.parts.type : field), bindings));
           return {
             name: style === "named" ? (field.parts.name?.text ?? "") : String(index),
-            type: this.normalise(substitute(reader.read(style === "named" ? field.parts.type : field), bindings)),
+            type: this.fakes.behind(held) ?? held,
             visibility: kind === "enum" ? "public" : visibilityOf(modifier, module),
             isPrivate: kind !== "enum" && modifier?.type !== "visibility_modifier",
           };

@@ -124,7 +124,7 @@ function foreign(path: string, args: Type[]): Type {
   const name = lastOf(path);
   const isCollection = path.startsWith("std::collections::") && STANDARD[name]?.includes("collections");
   if (name === "Result" && args.length < 2) {
-    const error = path.startsWith("std::") ? path.replace(/Result$/, "Error") : "_";
+    const error = /^(std|anyhow)::/.test(path) ? path.replace(/Result$/, "Error") : "_";
     return std(name, args[0] ?? NOTHING, make("foreign", error));
   }
   const isStandard = STANDARD[name] === path || PRELUDE.test(path) || isCollection;

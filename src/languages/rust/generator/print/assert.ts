@@ -70,6 +70,7 @@ export class Asserter {
 
 function truth(code: string, holds: boolean): string {
   if (holds) return `assert!(${code});`;
+  if (code.endsWith(" > 0")) return `assert_eq!(${code.slice(0, -" > 0".length)}, 0);`;
   return atom(code) !== code && code.split(" == ").length === 2
     ? `assert!(${code.replace(" == ", " != ")});`
     : `assert!(!${atom(code)});`;

@@ -1,15 +1,30 @@
 import type { Fact, Step, StepResult } from "../../../../model/case.ts";
 import type { PlannedTest } from "../../../../model/generator.ts";
-import { partsOf, type Value } from "../../../../model/value.ts";
+import { childrenOf, partsOf, type Value } from "../../../../model/value.ts";
 import { type Outcome, outcomeOf } from "../abilities.ts";
 import type { Callee, Catalogue } from "../catalogue.ts";
+import type { Fake } from "../crate/fakes.ts";
 import { returnsItself } from "../dispatch.ts";
 import { borrowed, textCode } from "../forms.ts";
 import type { Parameter } from "../generics.ts";
 import { atom, Speller, textLiteral } from "../spell.ts";
-import { borrows, inner, is, isNothing, isReference, type Names, referent, STRING, std, type Type } from "../types.ts";
+import {
+  baseCode,
+  borrows,
+  inner,
+  is,
+  isNothing,
+  isReference,
+  type Names,
+  referent,
+  STRING,
+  std,
+  type Type,
+} from "../types.ts";
 import { Asserter } from "./assert.ts";
+import { assertsCalls, type FakePrinter } from "./fakes.ts";
 import { snakeCase } from "./title.ts";
+import { usesOf } from "./trim.ts";
 
 const LONGEST_INLINED = 60;
 const MOST_INLINED_PARTS = 3;
@@ -34,22 +49,40 @@ export class Body {
   readonly #names: Names;
   readonly #speller: Speller;
   readonly #asserter: Asserter;
+  readonly #fakes: FakePrinter;
+  /** The variable that the fakes write their calls to. */
+  #log: string | undefined;
   readonly #held = new Map<number, Held>();
   readonly #taken: Set<string>;
   /** A step for each use of its result that is still to be written. */
   readonly #usesAhead: number[];
 
-  constructor(catalogue: Catalogue, test: PlannedTest, names: Names) {
+  constructor(catalogue: Catalogue, test: PlannedTest, names: Names, fakes: FakePrinter) {
     const { abilities } = catalogue;
     this.#catalogue = catalogue;
     this.#test = test;
     this.#names = names;
-    this.#speller = new Speller(abilities.crate, names, (step, type) => borrowed(this.#use(step, type), type));
+    this.#fakes = fakes;
+    this.#speller = new Speller(abilities.crate, names, (value, type) =>
+      borrowed(value.t === "ref" ? this.#use(value.step, type) : this.#fake(value, type), type),
+    );
     this.#asserter = new Asserter(abilities, names, this.#speller);
     this.#usesAhead = test.steps.flatMap(usesOf);
     const functions = test.steps.map((step) => this.#calleeOf(step).signature?.declaration?.name ?? "");
     this.#taken = new Set([...KEYWORDS, ...functions]);
     for (const step of test.steps) this.#step(step);
+    const calls = test.facts.find(({ about }) => about === "calls");
+    if (calls && this.#log) this.statements.push(callsAssertion(this.#log, calls.value));
+  }
+
+  #fake(value: Value & { t: "record" }, type: Type): string {
+    const fake = referent(type).fake as Fake;
+    const log = (): string => {
+      this.#log ??= this.#declare("calls", this.#fakes.emptyLog()).code;
+      return this.#log;
+    };
+    const code = this.#fakes.literal(fake, value, this.#speller, assertsCalls(this.#test) ? log : undefined);
+    return this.#declare(fake.trait.name, code, type.k === "mut").code;
   }
 
   #calleeOf({ op }: Step): Callee {
@@ -76,7 +109,7 @@ export class Body {
     if (error) this.#failure(call, callee, error.value);
     else this.#success(call, step, facts);
 
-    for (const fact of this.attributes.length > 0 ? [] : facts) {
+    for (const fact of this.attributes.length > 0 ? [] : facts.filter(({ about }) => about !== "calls")) {
       const [code, type] =
         fact.about === "receiver"
           ? [self[0], callee.receiver]
@@ -94,7 +127,8 @@ export class Body {
     outlives: boolean,
   ): string {
     const manner = { isTyped: isGeneric, isExact: isGeneric && !isSlice };
-    if (value.t === "ref" || value.t === "callback") return this.#speller.spell(value, type, manner);
+    const isFake = [referent(type), inner(type)].some(({ fake }) => fake) && referent(type).k !== "own";
+    if (value.t === "ref" || value.t === "callback" || isFake) return this.#speller.spell(value, type, manner);
     const isBulky = partsOf(value).some((part) => part.t === "record") && partsOf(value).length > MOST_INLINED_PARTS;
     if (!isReference(type)) {
       const code = this.#speller.spell(value, type, manner);
@@ -120,6 +154,11 @@ export class Body {
       this.statements.push(discarded(call, callee));
     } else if (!shown) {
       this.statements.push(`assert!(${atom(call)}.is_err());`);
+    } else if (how === "variant" && shown.t === "variant") {
+      const style = abilities.crate.variantsOf(type).find(({ name }) => name === shown.name)?.style;
+      const rest = style === "unit" ? "" : style === "tuple" ? "(..)" : " { .. }";
+      const { code } = this.#declare("result", call);
+      this.statements.push(`assert!(matches!(${code}, Err(${baseCode(type, this.#names)}::${shown.name}${rest})));`);
     } else if (how === "value" && abilities.isPlain(callee.returns)) {
       this.statements.push(this.#asserter.equal(call, callee.returns, wrapped("Err", shown)));
     } else {
@@ -219,16 +258,19 @@ export class Body {
   }
 }
 
+function callsAssertion(log: string, calls: Value): string {
+  const texts = childrenOf(calls).map((call) => (call.t === "str" ? call.v : ""));
+  const literals = texts.map((text) =>
+    /["\\]/.test(text) && !/"#|[^ -~]/.test(text) ? `r#"${text}"#` : textLiteral(text),
+  );
+  return texts.length === 0
+    ? `assert!(${log}.lock().unwrap().is_empty());`
+    : `assert_eq!(*${log}.lock().unwrap(), [${literals.join(", ")}]);`;
+}
+
 /** Whether its result or its receiver may hold on to what it is lent. */
 function keepsLoans({ returns, receiver }: Callee): boolean {
   return borrows(returns) || (receiver !== undefined && borrows(referent(receiver)));
-}
-
-function usesOf({ on, args }: Step): number[] {
-  return [
-    ...(on === undefined ? [] : [on]),
-    ...args.flatMap(partsOf).flatMap((part) => (part.t === "ref" ? part.step : [])),
-  ];
 }
 
 function wrapped(name: string, value: Value): Value {

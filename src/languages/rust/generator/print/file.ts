@@ -5,8 +5,10 @@ import { fullName, SUITE_SEPARATOR } from "../../../../model/run.ts";
 import { assetPath } from "../../../../system/assets.ts";
 import type { Ground } from "../build.ts";
 import { Body } from "./body.ts";
+import { FakePrinter } from "./fakes.ts";
 import { Imports } from "./imports.ts";
 import { titleOf } from "./title.ts";
+import { trimmed } from "./trim.ts";
 
 const INDENT = "    ";
 
@@ -16,13 +18,16 @@ export async function printFile(ground: Ground, tests: readonly PlannedTest[], f
   const existing = file.existing?.trim() ? file.existing : undefined;
   const imports = new Imports(ground, file.path === home.file);
   const taken = new Set(catalogue.abilities.crate.signatures.map(({ name }) => name));
-  const titles = new Map(tests.map((test) => [test, titleOf(test, taken)]));
-  const functions = tests.map((test) => {
-    const { attributes, statements } = new Body(catalogue, test, imports);
+  const shown = new Map(tests.map((test) => [test, trimmed(test, catalogue.shapes.fakes)]));
+  const titles = new Map([...shown].map(([test, lean]) => [test, titleOf(lean, taken, catalogue.shapes.fakes)]));
+  const fakes = new FakePrinter(catalogue, [...shown.values()], imports);
+  const functions = [...shown].map(([test, lean]) => {
+    const { attributes, statements } = new Body(catalogue, lean, imports, fakes);
     return ["#[test]", ...attributes, `fn ${titles.get(test)}() {`, ...statements.map((line) => INDENT + line), "}"];
   });
   const helpers = await Promise.all([...imports.helpers].sort().map((name) => helperLines(name, imports)));
-  const content = [imports.lines(), ...helpers, ...functions]
+  const declared = fakes.blocks();
+  const content = [imports.lines(), ...helpers, ...declared, ...functions]
     .filter((block) => block.length > 0)
     .flatMap((block) => ["", ...block])
     .slice(1);

@@ -4,7 +4,7 @@ use crate::plain::scalar;
 use crate::{make, Json, Make, Plain, Slots};
 use std::cell::RefCell;
 
-/// Unwinds a step whose closure has no value of the right type to give.
+/// Unwinds a step whose closure or fake has no value of the right type to give.
 pub struct Refused;
 
 thread_local! {
@@ -22,8 +22,15 @@ pub fn register(args: &[Json]) {
 
 pub fn call_back<R: Make>(index: usize, args: Vec<Json>) -> R {
     let answer = CALLBACKS.with(|callbacks| answer(callbacks.borrow().get(index)?, &args));
-    let made = answer.and_then(|value| RETURNED.with(|slots| make(&value, &mut slots.borrow_mut())));
-    made.unwrap_or_else(|| std::panic::resume_unwind(Box::new(Refused)))
+    answer.and_then(|value| made(&value)).unwrap_or_else(|| refuse())
+}
+
+pub fn made<R: Make>(value: &Json) -> Option<R> {
+    RETURNED.with(|slots| make(value, &mut slots.borrow_mut()))
+}
+
+pub fn refuse() -> ! {
+    std::panic::resume_unwind(Box::new(Refused))
 }
 
 fn answer(callback: &Json, args: &[Json]) -> Option<Json> {

@@ -1,6 +1,7 @@
 //! Serves the probe protocol for a crate. The generated dispatch module supplies the calls.
 
 mod callback;
+mod fake;
 mod finished;
 mod hash_of;
 mod json;
@@ -11,7 +12,8 @@ mod see;
 mod serve;
 mod slots;
 
-pub use callback::call_back;
+pub use callback::{call_back, refuse};
+pub use fake::Fake;
 pub use finished::finished;
 pub use hash_of::hash_of;
 pub use json::Json;

@@ -1,5 +1,6 @@
 //! One case as it runs. The dispatch arms take their arguments from here, and report what they got.
 
+use crate::fake::{echoes, history, NO_HISTORY};
 use crate::plain::{list, record};
 use crate::see::{is_readable, Seen};
 use crate::{make, Json, Make, Plain, Slots};
@@ -38,6 +39,7 @@ pub struct Run {
 
 impl Run {
     pub(crate) fn new(is_brief: bool) -> Run {
+        *history() = NO_HISTORY;
         let (slots, facts, watches) = (Slots::default(), Vec::new(), Vec::new());
         Run { slots, facts, watches, is_brief, step: Json::Null, is_last: false, raised: false, made: None }
     }
@@ -83,6 +85,25 @@ impl Run {
                 self.note(&about, place, value, is_same || (is_fallback && has_changed));
                 has_changed |= !is_same;
             }
+        }
+    }
+
+    /// Notes the calls that the fakes have had. A step that only hands on a fake's answer shows nothing of its own.
+    pub(crate) fn finish_fakes(&mut self) {
+        let mut history = history();
+        let (answers, is_news) = (std::mem::take(&mut history.answers), history.calls.len() > history.earlier);
+        history.earlier = history.calls.len();
+        if !self.is_last {
+            return;
+        }
+        let calls = history.calls.encode();
+        if history.is_kept && is_readable(&calls) {
+            self.note(r#""calls","index":0"#, r#""path":[]"#, calls, !is_news);
+        }
+        let step = format!(r#""step":{},"#, self.step.get("id"));
+        let mut telling = self.facts.iter_mut().filter(|fact| !fact.is_weak && fact.place.starts_with(&step));
+        if let (Some(only), None, [answer]) = (telling.next(), telling.next(), answers.as_slice()) {
+            only.is_weak = echoes(&only.value, answer);
         }
     }
 

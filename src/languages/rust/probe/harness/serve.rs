@@ -1,4 +1,5 @@
 use crate::callback::{self, Refused};
+use crate::fake::history;
 use crate::run::{Done, Fact, Run};
 use crate::{Json, Plain};
 use std::io::{BufRead, Write};
@@ -122,11 +123,14 @@ impl Server {
             if self.call(&mut run).is_none() {
                 break;
             }
+            run.finish_fakes();
             ran.push((step.get("id"), run.raised, run.made, run.slots.dropped.clone()));
             if run.raised || testloop_rt::obstructed() {
                 break;
             }
         }
+        let asked: Vec<Json> = history().asked.iter().map(|method| Json::of(method)).collect();
+        let asked = if asked.is_empty() { String::new() } else { format!(r#","asked":{}"#, Json::List(asked)) };
         let last = ran.len().saturating_sub(1);
         let steps = ran.into_iter().enumerate().map(|(index, (id, raised, made, dropped))| {
             let is_alive = index == last || id.number().is_some_and(|id| run.slots.is_alive(id));
@@ -135,7 +139,8 @@ impl Server {
                 Json::Text(offers) if is_alive && !is_brief => format!(r#","offers":{offers}"#),
                 _ => String::new(),
             };
-            format!(r#"{{"id":{id},"raised":{raised},"dropped":{dropped:?}{kind}{offers}}}"#)
+            let asked = if index == last { asked.as_str() } else { "" };
+            format!(r#"{{"id":{id},"raised":{raised},"dropped":{dropped:?}{kind}{offers}{asked}}}"#)
         });
         let steps = steps.collect();
         if catch_unwind(AssertUnwindSafe(|| run.slots.clear())).is_err() {
