@@ -2,7 +2,7 @@ import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Stage } from "../../../model/generator.ts";
 import type { Command } from "../../../model/project.ts";
-import type { Catalogue } from "./catalogue.ts";
+import type { Callee, Catalogue } from "./catalogue.ts";
 import { infoOf } from "./description.ts";
 import { local, referencesIn, resolve } from "./names.ts";
 import { sentinelsOf } from "./shapes.ts";
@@ -98,19 +98,29 @@ function manifestOf(catalogue: Catalogue, stage: Stage): object {
     targets: callees.map(({ kind }) => kind),
     open: flags((key) => catalogue.isOpen(key) && !key.startsWith(local(""))),
     mute: flags((key) => catalogue.isMute(key)),
+    application: description.application,
+    served: callees.map(
+      ({ served }) =>
+        served && {
+          isRouter: served.isRouter,
+          headers: [...new Set(served.endpoints.flatMap(({ sets = [] }) => sets))],
+        },
+    ),
     allowEffectsOnLoad: stage.allowSideEffects,
   };
 }
 
 /** Statements of one line each, which fill the registry. */
-function registryEntries({ description, callees }: Catalogue): string[] {
+function registryEntries(catalogue: Catalogue): string[] {
+  const { description, callees } = catalogue;
   const registry = `${HOOK}registry`;
   const types = Object.keys(description.types).filter((key) => !infoOf(description, key).hidden);
   return [
-    ...callees.flatMap(({ kind, reference, typeArgs = "" }, index) => {
+    ...callees.flatMap((callee, index) => {
+      const { kind, reference, typeArgs = "" } = callee;
       const code =
         kind === "literal" ? `(*${reference})(nil)` : `${kind === "variable" ? "&" : ""}${reference}${typeArgs}`;
-      return reference ? [`${registry}.Targets[${index}] = ${code}`] : [];
+      return reference ? [`${registry}.Targets[${index}] = ${servingFunction(callee, catalogue) ?? code}`] : [];
     }),
     ...types.map((key) => `${registry}.Types[${JSON.stringify(key)}] = (*${forVersion(description, key)})(nil)`),
     ...sentinelsOf(description).map((name) => `${registry}.Errors[${JSON.stringify(name)}] = ${name}`),
@@ -118,6 +128,17 @@ function registryEntries({ description, callees }: Catalogue): string[] {
       changes ? [`${registry}.State = append(${registry}.State, &${reference})`] : [],
     ),
   ];
+}
+
+/** A handler as a function from a request to a response, which sends it just as the test will. */
+function servingFunction(callee: Callee, { serving, description }: Catalogue): string | undefined {
+  const { served, receiver, name, reference = "", params, results } = callee;
+  if (!served) return undefined;
+  const args = params.map((_, index) => `${HOOK}arg${index}`);
+  const declared = params.map(({ type }, index) => `${args[index]} ${forVersion(description, type)}`);
+  const list = receiver ? [`${HOOK}self *${receiver}`, ...declared] : declared;
+  const call = serving.call(served, receiver ? `${HOOK}self.${name}` : reference, args);
+  return `func(${list.join(", ")}) ${results[0]?.type} { return ${call} }`;
 }
 
 function registrySource(

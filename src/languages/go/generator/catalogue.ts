@@ -7,11 +7,14 @@ import {
   infoOf,
   isScalar,
   paramFor,
+  type Served,
   type Signature,
   type TypeKey,
 } from "./description.ts";
 import { Fakes } from "./fakes.ts";
 import { isExported, member, plain, referencesIn } from "./names.ts";
+import { idSamples, requestShape } from "./requests.ts";
+import { Serving } from "./serving.ts";
 import { type Makers, Shapes } from "./shapes.ts";
 
 const MOST_HELPERS_PER_TYPE = 12;
@@ -25,12 +28,15 @@ export interface Callee extends Signature {
   assigns?: string[];
   typeArgs?: string;
   inferable?: boolean;
+  served?: Served;
+  receiver?: TypeKey;
 }
 
 /** All that a case can do, in the terms of the search. `targets` and `callees` run in parallel. */
 export class Catalogue implements Makers {
   readonly description: Description;
   readonly fakes: Fakes;
+  readonly serving: Serving;
   readonly targets: Target[] = [];
   readonly callees: Callee[] = [];
   readonly entries: Operation[] = [];
@@ -45,6 +51,7 @@ export class Catalogue implements Makers {
     this.description = description;
     this.#functions = description.functions ?? [];
     this.fakes = new Fakes(description);
+    this.serving = new Serving(description, this.fakes.sources);
     this.#shapes = new Shapes(description, this, this.fakes);
     const own = this.#functions.filter((fn) => fn.inSource);
     for (const fn of own) this.#indexOf(fn);
@@ -124,8 +131,8 @@ export class Catalogue implements Makers {
   }
 
   /** A step in the middle of an object's work, which makes sense only when its own methods call it. */
-  #isInternal({ name, receiver, hasCallers, pure, results }: GoFunction): boolean {
-    if (isExported(name) || !receiver || !hasCallers) return false;
+  #isInternal({ name, receiver, hasCallers, pure, results, served }: GoFunction): boolean {
+    if (isExported(name) || served || !receiver || !hasCallers) return false;
     return infoOf(this.description, receiver).sealed === true && (!pure || results.length === 0);
   }
 
@@ -140,6 +147,7 @@ export class Catalogue implements Makers {
         own &&
         isExported(fn.name) &&
         fn.receiver &&
+        !fn.served &&
         (fn.receiver === type ? sealed && !fn.pure : this.#gives(fn, type)),
     );
     const helpers = [...makers, ...drivers].filter((fn) => !this.#indexes.has(fn)).slice(0, MOST_HELPERS_PER_TYPE);
@@ -255,6 +263,7 @@ export class Catalogue implements Makers {
           startLine: fn.inSource ? fn.startLine : 0,
           endLine: fn.inSource ? fn.endLine : 0,
           role: fn.inSource ? "subject" : "helper",
+          collaborators: fn.collaborators,
           trustsCallers: this.#trustsCallers(fn),
           blocker: fn.blocker ?? (this.#isInternal(fn) ? "it is a step of its type's other methods" : undefined),
         },
@@ -282,12 +291,16 @@ export class Catalogue implements Makers {
     return this.targets.length - 1;
   }
 
-  #param(callee: Signature, index: number): Param {
+  #param(callee: Callee, index: number): Param {
     const slot = paramFor(this.description, callee, index);
     const type = plain(this.description, slot.type);
     const rest = callee.variadic === true && index === callee.params.length - 1;
+    const served = index === callee.params.length - 1 ? callee.served : undefined;
+    const given = served
+      ? requestShape(served, slot.type, this.#shapes, idSamples(this.description.imports ?? []))
+      : this.#shapes.of(slot);
     // Nothing makes an object of this name, which is how the search learns that the type is the obstacle.
-    const shape = this.#shapes.of(slot) ?? { k: "object", type };
+    const shape = given ?? { k: "object", type };
     return { name: slot.name || "_", shape, optional: false, rest, type: rest ? `...${type}` : type };
   }
 }

@@ -19,6 +19,49 @@ export interface Signature {
   params: Slot[];
   results: Slot[];
   variadic?: boolean;
+  /** The package calls this method of an interface. */
+  used?: boolean;
+}
+
+/** What serving a request supplies for a parameter. Nothing, for one that is searched. */
+export type Role = "" | "context" | "writer" | "request" | "next" | "engine" | "group" | "mux";
+
+/** A part of a request. The only field of a list is its item. */
+export interface Schema {
+  name: string;
+  kind: "bool" | "int" | "float" | "string" | "time" | "uuid" | "list" | "object" | "other";
+  /** As its `binding` or `validate` tag has them. */
+  rules?: string;
+  fields?: Schema[];
+}
+
+/** What the code behind one route reads of a request. */
+export interface Endpoint {
+  methods?: string[];
+  route?: string;
+  params?: Schema[];
+  query?: Schema[];
+  form?: Schema[];
+  headers?: Schema[];
+  /** Those of a Gin context. */
+  keys?: Slot[];
+  body?: Schema;
+  /** The headers that it sets. */
+  sets?: string[];
+  /** The constants that it compares with. */
+  words?: string[];
+}
+
+/** How a request gets to a function. */
+export interface Served {
+  /** For each parameter as declared. `params` has only those without a role. */
+  roles: Role[];
+  /** What it returns: Gin's handler, an `http.Handler`, a function that converts to one, or one that wraps one. */
+  gives?: "gin" | "handler" | "func" | "wrapper";
+  middleware?: boolean;
+  /** It registers routes, and each is an endpoint. */
+  isRouter?: boolean;
+  endpoints: [Endpoint, ...Endpoint[]];
 }
 
 export interface TypeInfo {
@@ -68,6 +111,8 @@ export interface GoFunction extends Signature {
   startLine: number;
   endLine: number;
   blocker?: string;
+  served?: Served;
+  collaborators?: string[];
 }
 
 export interface Variable {
@@ -116,6 +161,10 @@ export interface Description {
     chars?: number[];
     regexes?: string[];
   };
+  /** The source file answers requests, or works through collaborators as a service does. */
+  application?: boolean;
+  /** The helpers that the package's tests declare. */
+  fixtures?: string[];
   /** What importing the package does outside the process. */
   loadEffect?: string;
 }

@@ -16,6 +16,7 @@ import { Catalogue } from "./catalogue.ts";
 import type { Description } from "./description.ts";
 
 import { printFile } from "./print/file.ts";
+import { idSamples } from "./requests.ts";
 import { charText } from "./spell.ts";
 import { SplicedFile } from "./splice.ts";
 import { summary } from "./summary.ts";
@@ -43,6 +44,7 @@ async function open(_project: Project, source: string, stage: Stage, hints: read
       seeds: seedsOf(description),
       imports: description.imports ?? [],
       types: description.declared ?? [],
+      fixtures: description.fixtures,
       garble: ["NaN", "%!"],
     },
     probe: () => buildProbe(catalogue, files, stage),
@@ -66,10 +68,10 @@ async function open(_project: Project, source: string, stage: Stage, hints: read
   };
 }
 
-function seedsOf({ seeds }: Description): Seeds {
+function seedsOf({ seeds, application, imports = [] }: Description): Seeds {
   const chars = (seeds.chars ?? []).filter((code) => code > 0 && code < 0xd800);
   return {
-    examples: seeds.examples ?? [],
+    examples: [...(application ? idSamples(imports).map(str) : []), ...(seeds.examples ?? [])],
     calls: seeds.calls ?? [],
     // A character that may be a byte which is not UTF-8 is tried as that too.
     constants: [...chars.map((code) => str(charText(code, "byte"))), ...(seeds.constants ?? [])],

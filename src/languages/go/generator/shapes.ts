@@ -27,7 +27,7 @@ const DURATIONS = [0, 1e6, 1e9, 3e10, 6e10, 9e10, 36e11, 864e11, -1e9];
 const NIL: Shape = { k: "const", value: { t: "null" } };
 const TEXT: Shape = { k: "str" };
 
-type Option = [weight: number, shape: Shape | undefined];
+export type Option = [weight: number, shape: Shape | undefined];
 
 /** Which objects come from calls, and which structs a test may spell out. */
 export interface Makers {
@@ -114,6 +114,11 @@ export class Shapes {
     }
   }
 
+  /** A value of the slot's type, for a place that takes any. */
+  inInterface(slot: Slot): Shape | undefined {
+    return slot.type === "string" ? this.of(slot) : this.#held(slot, 0)[1];
+  }
+
   #info(key: TypeKey | undefined): TypeInfo {
     return infoOf(this.#description, key);
   }
@@ -168,8 +173,11 @@ export class Shapes {
       const shape = this.of({ ...field, nilable: isCause ? false : undefined }, depth + 1);
       const { kind } = this.#info(field.type);
       // Code takes it for granted that it was given its collaborators.
+      const isSetting = this.#description.application === true && kind === "pointer" && !field.nilable && depth === 0;
       const isNeeded =
-        (kind === "interface" && field.type !== "error" && depth === 0) || (kind === "map" && !isExported(field.name));
+        isSetting ||
+        (kind === "interface" && field.type !== "error" && depth === 0) ||
+        (kind === "map" && !isExported(field.name));
       // A few plain fields are all filled, so that an example looks like real data.
       const isTelling =
         settable.length <= FEW_FIELDS && isExported(field.name) && ["int", "float", "string"].includes(kind);
@@ -222,8 +230,11 @@ export class Shapes {
         );
     }
     const real = implementers.map((key) => this.#held({ name, type: key }, depth));
-    const fake = depth < 2 ? this.#fakes.of(type) : undefined;
-    return union([...real, [2, fake ? variant(fake, "fake", this.#fakeResults(fake, depth)) : undefined]]);
+    const { application } = this.#description;
+    const fake = depth < (application ? 3 : 2) ? this.#fakes.of(type) : undefined;
+    const faked = fake ? variant(fake, "fake", this.#fakeResults(fake, depth)) : undefined;
+    // An application's own implementation is the one that needs the database.
+    return application && faked ? faked : union([...real, [2, faked]]);
   }
 
   /** An unexported list of errors has rules that only the code which makes it knows. */
@@ -254,8 +265,10 @@ export class Shapes {
   #fakeResults(fake: TypeKey, depth: number): Shape {
     const { elem } = this.#info(fake);
     const fields = (this.#info(elem).fields ?? []).flatMap((field): FieldShape[] => {
-      const shape = this.of(field, depth + 1);
-      const optional = field.type === "error" || !["pointer", "interface", "map"].includes(this.#info(field.type).kind);
+      const shape = this.of({ name: field.name, type: field.type }, depth + 1);
+      const isIdle = this.#description.application === true && field.nilable === true;
+      const optional =
+        isIdle || field.type === "error" || !["pointer", "interface", "map"].includes(this.#info(field.type).kind);
       return shape ? [{ name: field.name, shape, optional }] : [];
     });
     return { k: "record", fields, type: elem };
@@ -300,7 +313,7 @@ export function sentinelsOf({ variables = [] }: Description): string[] {
   ];
 }
 
-function variant(type: string, name: string, ...items: Shape[]): Shape {
+export function variant(type: string, name: string, ...items: Shape[]): Shape {
   return { k: "variant", type, name, items };
 }
 
@@ -321,7 +334,7 @@ function withConstants(type: TypeKey, { constants = [] }: TypeInfo, others: Shap
   ]);
 }
 
-function union(options: readonly Option[]): Shape | undefined {
+export function union(options: readonly Option[]): Shape | undefined {
   const kept = options.flatMap(([weight, shape]) => (shape && weight > 0 ? [{ shape, weight }] : []));
   return kept.length > 1 ? { k: "union", options: kept } : kept[0]?.shape;
 }

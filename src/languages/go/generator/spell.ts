@@ -9,7 +9,8 @@ import {
   type TypeKey,
 } from "./description.ts";
 import { FAILING_WRITER } from "./fakes.ts";
-import { local, member } from "./names.ts";
+import { local, member, uncapitalised } from "./names.ts";
+import { wireText } from "./wire.ts";
 
 /** Bytes that are not UTF-8 travel as these private-use characters; see harness/protocol.go. */
 const RAW_BYTES = 0xf700;
@@ -51,6 +52,8 @@ export interface Scope {
   /** Adds statements before the call, given a free variable's name, and returns that name. */
   declare(name: string, statements: (name: string) => string): string;
   record(recorder: Recorder): void;
+  /** Code for a value that may differ between the rows of a table. */
+  varying?(name: string, value: Value, type: TypeKey): string;
 }
 
 /** Modules before Go 1.18 do not know `any`. */
@@ -112,6 +115,8 @@ export function spell(value: Value, type: TypeKey, scope: Scope): string {
     case "map":
       return `${name}{${value.entries.map(([key, item]) => `${element(key, info.key)}: ${element(item, info.elem)}`).join(", ")}}`;
     case "record": {
+      if (info.kind === "map")
+        return `${name}{${value.fields.map(([key, item]) => `${quote(key)}: ${element(item, info.elem)}`).join(", ")}}`;
       const typeOf = (field: string): TypeKey => info.fields?.find((slot) => slot.name === field)?.type ?? "";
       return `${name}{${value.fields.map(([field, inner]) => `${field}: ${spell(inner, typeOf(field), scope)}`).join(", ")}}`;
     }
@@ -196,6 +201,8 @@ function variant(value: Variant, type: TypeKey, scope: Scope): string {
   const [first = { t: "null" }] = value.items;
   const info = infoOf(scope.description, type);
   const wrapper = wrapperOf(value, type);
+  const sent = wireText(value);
+  if (sent !== undefined) return quote(sent);
   if (wrapper) return wrapper[0](spell(first, wrapper[1], scope));
   if (value.name.startsWith("="))
     return spell({ t: info.kind === "string" ? "str" : "int", v: value.name.slice(1) }, type, scope);
@@ -234,9 +241,11 @@ function recording(value: Variant, first: Value, { elem = "" }: TypeInfo, scope:
     return `&${out}`;
   }
   if (value.name === "fake") {
-    const made = spell(first, value.type, scope);
-    const fake = scope.declare("fake", (name) => `${name} := ${made}`);
-    scope.record({ read: `${fake}.calls`, type: "[]string", label: "calls" });
+    const { application } = scope.description;
+    const role = application ? uncapitalised(value.type.replace(/^.*?\.fake|\d+$/g, "")) : "fake";
+    const made = (application && scope.varying?.(role, first, value.type)) || spell(first, value.type, scope);
+    const fake = scope.declare(role, (name) => `${name} := ${made}`);
+    scope.record({ read: `${fake}.calls`, type: "[]string", label: application ? `${fake} calls` : "calls" });
     return fake;
   }
   if (value.name === "empty") {

@@ -2,6 +2,7 @@ import type { Value } from "../../../model/value.ts";
 import type { Description } from "./description.ts";
 import { plain } from "./names.ts";
 import { quote, type Scope, spell } from "./spell.ts";
+import { wireText } from "./wire.ts";
 
 const STAND_INS: Record<string, string> = {
   buffer: "&out",
@@ -31,6 +32,8 @@ export function summary(value: Value, description: Description): string {
       return value.v;
     case "variant": {
       const [first] = value.items;
+      const sent = wireText(value);
+      if (sent !== undefined) return sent;
       if (value.name === "fails-once") return "a func that fails once";
       if (description.types[value.type]?.kind === "func") return "a func";
       if (value.name === "as" && ["int", "float"].includes(description.types[value.type]?.kind ?? ""))

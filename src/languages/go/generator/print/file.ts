@@ -45,9 +45,9 @@ export async function printFile(printable: Printable, tests: readonly PlannedTes
       if (path === "") return locals.get(name) ?? name;
       return path === description.importPath && !isExternal ? name : imports.qualify(path, name);
     });
-  const needed = new Set(
-    functions.flatMap(({ code }) => referencesIn(code)).flatMap(({ path, name }) => (path === "" ? [name] : [])),
-  );
+  const localsIn = (code = ""): string[] => referencesIn(code).flatMap(({ path, name }) => (path === "" ? [name] : []));
+  const needed = new Set(functions.flatMap(({ code }) => localsIn(code)));
+  for (const name of needed) for (const inner of localsIn(catalogue.fakes.sources.get(name))) needed.add(inner);
   const peers = siblings.filter((text) => new RegExp(`^package ${packageName}\\s`, "m").test(text));
   const fakes = [...needed].flatMap((name) => {
     const code = catalogue.fakes.sources.get(name) ?? "";

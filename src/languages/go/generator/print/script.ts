@@ -50,6 +50,10 @@ class Writer implements Scope {
     this.#recorders.push(recorder);
   }
 
+  varying(name: string, value: Value, type: TypeKey): string {
+    return isStateful(value) ? spell(value, type, this) : slot(this.#cell(name, value, type, false), true);
+  }
+
   write(): Script {
     const { steps, facts } = this.#test;
     const last = steps.at(-1) as Step;
@@ -190,6 +194,7 @@ class Writer implements Scope {
         : kind === "closure"
           ? receiver
           : `${receiver}.${name}`;
+    if (callee.served) return this.#catalogue.serving.call(callee.served, head, args);
     return `${head}(${args.join(", ")})`;
   }
 
@@ -201,7 +206,7 @@ class Writer implements Scope {
     const isTyped = isChecked || callee.kind === "literal";
     const wrapper = value.t === "variant" ? wrapperOf(value, type) : undefined;
     let code: string;
-    if (partsOf(value).some((part) => part.t === "ref" || (part.t === "variant" && STATEFUL.has(part.name)))) {
+    if (isStateful(value)) {
       code = (isTyped ? typed : spell)(value, type, this);
     } else if (wrapper && value.t === "variant" && value.items[0]) {
       code = wrapper[0](slot(this.#cell(wrapper[1] === "int" ? "size" : "input", value.items[0], wrapper[1], true)));
@@ -240,7 +245,7 @@ class Writer implements Scope {
     const receiver = this.#objects.get(last.on ?? -1);
     if (fact.about === "calls" && recorder) {
       if (recorder.type === "[]string") sliceOf(this.description, "string");
-      return [this.#check(fact, recorder.read, recorder.type, recorder.label, recorder.label)];
+      return [this.#check(fact, recorder.read, recorder.type, recorder.label, recorder.label.replace(" c", "C"))];
     }
     if (fact.about === "receiver" && receiver) {
       return [
@@ -268,7 +273,7 @@ class Writer implements Scope {
     }
     const { value, approximate } = fact;
     const info = infoOf(this.description, type);
-    const name = `want${[title, ...fact.path].map((part) => capitalised(String(part).replace(/\W/g, ""))).join("")}`;
+    const name = `want${[title, ...fact.path].map((part) => capitalised(String(part).replace(/^Header\.Get|\W/g, ""))).join("")}`;
     if (value.t === "ref") return { fact, got, label, type, want: this.step(value.step) };
     if (isBytes(this.description, info)) {
       return {
@@ -293,11 +298,16 @@ class Writer implements Scope {
     const base = baseOf(this.description, type);
     const { elem = "", fields = [], methods = [] } = infoOf(this.description, base);
     if (part === "len") return "int";
+    if (part.startsWith("Header.Get(")) return "string";
     if (part === "[0]") return elem;
     if (!part.endsWith("()")) return fields.find(({ name }) => name === part.replace(".", ""))?.type ?? "";
     const getters = (this.#catalogue.getters[base] ?? []).map(({ target }) => this.#catalogue.callees[target]);
     return [...methods, ...getters].find((method) => `${method?.name}()` === part)?.results[0]?.type ?? "";
   }
+}
+
+function isStateful(value: Value): boolean {
+  return partsOf(value).some((part) => part.t === "ref" || (part.t === "variant" && STATEFUL.has(part.name)));
 }
 
 function follow(code: string, part: string): string {

@@ -2,8 +2,9 @@ import type { Fact, Step } from "../../../../model/case.ts";
 import { count } from "../../../../model/text.ts";
 import { partsOf, type Value } from "../../../../model/value.ts";
 import type { Callee, Catalogue } from "../catalogue.ts";
-import { plain } from "../names.ts";
+import { capitalised, plain } from "../names.ts";
 import { summary } from "../summary.ts";
+import { wireText } from "../wire.ts";
 import type { Check, Failure, Script } from "./form.ts";
 
 const LONGEST_PART = 40;
@@ -14,13 +15,46 @@ const SCENERY = new Set(["buffer", "background", "empty", "room", "records"]);
 export function titleOf(script: Script, catalogue: Catalogue): string {
   const { test, failure } = script;
   if (test.isNamedByCaller) return test.name;
+  if (catalogue.callees[test.steps.at(-1)?.op.target ?? -1]?.served) return exchangeOf(script, catalogue);
   const outcome = failure ? failureOf(failure, catalogue) : outcomeOf(script, catalogue);
   const conditions = (catalogue.description.points ?? []).flatMap(({ when }) => when ?? []);
   const condition = conditions.find((when) => test.name.endsWith(` when ${when}`));
+  const fault = catalogue.description.application ? faultOf(test.steps) : undefined;
+  if (fault) return `${outcome} when ${fault}`;
   const setting = circumstances(test.steps, catalogue);
   // A condition that is a call says less than the input itself.
   const isClear = condition !== undefined && (setting === "" || !/\) is (true|false)$/.test(condition));
   return `${outcome} ${isClear ? `when ${condition}` : setting}`.trim();
+}
+
+/** The status, and what about the request or the collaborators brings it about. */
+function exchangeOf({ test }: Script, { description, callees }: Catalogue): string {
+  const { op, args } = test.steps.at(-1) as Step;
+  const request = args.at(-1);
+  const parts = new Map(request?.t === "record" ? request.fields : []);
+  const textOf = (value: Value | undefined): string =>
+    wireText(value) ?? (value && "v" in value ? String(value.v) : "");
+  const status = textOf(test.facts.find(({ path }) => path[0] === "Status")?.value);
+  const route = callees[op.target]?.served?.isRouter
+    ? ` to ${textOf(parts.get("Method"))} ${textOf(parts.get("Target"))}`
+    : "";
+  const condition = description.points?.find(({ when }) => when && test.name.endsWith(` when ${when}`))?.when;
+  const body = { "{": "the body is not JSON", "{}": "the body has no fields" }[textOf(parts.get("Body"))];
+  const cause =
+    faultOf(test.steps) ??
+    (status.startsWith("4") ? body : undefined) ??
+    (/\b(err|ok)\b/.test(condition ?? "") ? undefined : condition);
+  return `responds ${status}${route}${cause ? ` when ${cause}` : ""}`;
+}
+
+/** Which methods of the fakes fail. */
+function faultOf(steps: readonly Step[]): string | undefined {
+  const failing = steps
+    .flatMap(({ args }) => args.flatMap(partsOf))
+    .flatMap((part) => (part.t === "variant" && part.name === "fake" ? part.items : []))
+    .flatMap((results) => (results.t === "record" ? results.fields : []))
+    .flatMap(([name, value]) => (name.endsWith("Err") && value.t !== "null" ? [capitalised(name.slice(0, -3))] : []));
+  return failing.length > 0 ? `${failing.join(" and ")} ${failing.length > 1 ? "fail" : "fails"}` : undefined;
 }
 
 function failureOf({ panics, message, is, wraps }: Failure, { description }: Catalogue): string {

@@ -11,21 +11,23 @@ import (
 
 type function struct {
 	signature
-	Receiver   string   `json:"receiver,omitempty"`
-	ClassName  string   `json:"className,omitempty"`
-	Reference  string   `json:"reference,omitempty"`
-	TypeArgs   string   `json:"typeArgs,omitempty"`
-	Inferable  bool     `json:"inferable,omitempty"`
-	InSource   bool     `json:"inSource,omitempty"`
-	Pure       bool     `json:"pure,omitempty"`
-	HasCallers bool     `json:"hasCallers,omitempty"`
-	Panics     bool     `json:"panics,omitempty"`
-	Builds     []string `json:"builds,omitempty"`
-	Assigns    []string `json:"assigns,omitempty"`
-	Returns    []string `json:"returns,omitempty"`
-	StartLine  int      `json:"startLine"`
-	EndLine    int      `json:"endLine"`
-	Blocker    string   `json:"blocker,omitempty"`
+	Receiver      string   `json:"receiver,omitempty"`
+	ClassName     string   `json:"className,omitempty"`
+	Reference     string   `json:"reference,omitempty"`
+	TypeArgs      string   `json:"typeArgs,omitempty"`
+	Inferable     bool     `json:"inferable,omitempty"`
+	InSource      bool     `json:"inSource,omitempty"`
+	Pure          bool     `json:"pure,omitempty"`
+	HasCallers    bool     `json:"hasCallers,omitempty"`
+	Panics        bool     `json:"panics,omitempty"`
+	Builds        []string `json:"builds,omitempty"`
+	Assigns       []string `json:"assigns,omitempty"`
+	Returns       []string `json:"returns,omitempty"`
+	StartLine     int      `json:"startLine"`
+	EndLine       int      `json:"endLine"`
+	Served        *served  `json:"served,omitempty"`
+	Collaborators []string `json:"collaborators,omitempty"`
+	Blocker       string   `json:"blocker,omitempty"`
 }
 
 type variable struct {
@@ -48,6 +50,9 @@ func describeFunctions(s *subject, table *typeTable, h *hazards) (found []*funct
 	for _, decl := range s.declarations() {
 		f := describeFunction(s, table, decl)
 		f.HasCallers = used[s.info.Defs[decl.Name]]
+		if f.InSource {
+			f.Collaborators = h.collaboratorsOf(decl)
+		}
 		found = append(found, f)
 	}
 	for _, typ := range slices.Clone(table.queue) {
@@ -76,9 +81,16 @@ func describeFunction(s *subject, table *typeTable, decl *ast.FuncDecl) *functio
 	if name := object.Name(); name == "_" || decl.Recv == nil && (name == "init" || name == "main" && s.Name == "main") {
 		f.Blocker, f.Reference = "a test cannot call it", ""
 	}
+	declared := object.Type().(*types.Signature)
+	if f.Blocker == "" && declared.TypeParams().Len()+declared.RecvTypeParams().Len() == 0 {
+		if f.Served = servingOf(table, decl, sig); f.Served != nil {
+			sig = f.Served.unserved(sig)
+			declared = sig
+		}
+	}
 	f.signature = table.signature(object.Name(), sig)
 	for i := range f.Params {
-		param := object.Type().(*types.Signature).Params().At(i)
+		param := declared.Params().At(i)
 		f.Params[i].Nilable, f.Params[i].Written = s.usesOf(param, decl)
 	}
 	each(decl.Body, func(node ast.Node) {

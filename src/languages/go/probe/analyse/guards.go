@@ -34,8 +34,13 @@ func (in *instrumenter) guard(statement ast.Stmt, at token.Pos) {
 	if found.effect != "" {
 		in.insert(guard, at, "@Effect(%q);", found.effect)
 	}
-	if found.volatile != "" {
+	if found.volatile != "" && in.serves && found.volatile != mapOrder.volatile && in.onlyStamps(statement) {
+		in.insert(guard, at, "@Stamp(%q);", found.volatile)
+	} else if found.volatile != "" {
 		in.insert(guard, at, "@Volatile(%q);", found.volatile)
+	}
+	if in.serves && in.weighsTime(statement) {
+		in.insert(guard, at, "@Weigh();")
 	}
 }
 

@@ -53,6 +53,8 @@ type description struct {
 	Points         []point              `json:"points,omitempty"`
 	Files          []*splices           `json:"files"`
 	Seeds          seeds                `json:"seeds"`
+	Application    bool                 `json:"application,omitempty"`
+	Fixtures       []string             `json:"fixtures,omitempty"`
 	LoadEffect     string               `json:"loadEffect,omitempty"`
 }
 
@@ -66,6 +68,8 @@ type subject struct {
 	functions []*ast.FuncDecl
 	pkg       *types.Package
 	info      *types.Info
+	// serves says that the source file answers requests.
+	serves bool
 }
 
 func main() {
@@ -97,6 +101,8 @@ func describe(s *subject, req request) *description {
 		Packages:   map[string]string{},
 	}
 	d.StandardFolder = filepath.Join(build.Default.GOROOT, "src")
+	d.Application, d.Fixtures = s.isApplication(d.Functions), s.testHelpers()
+	s.serves = slices.ContainsFunc(d.Functions, func(f *function) bool { return f.InSource && f.Served != nil })
 	d.Asserted = table.asserted()
 	d.Types = table.finish()
 	d.Files, d.Points = instrument(s, hazards)

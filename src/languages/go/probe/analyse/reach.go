@@ -46,7 +46,7 @@ func (r *reach) walk(start symbol, throughTypes bool) (found hazard) {
 		p := r.listing[at.path]
 		if isRuled || p == nil || p.Standard {
 			asType, _ := knownHazard(at.path, at.name+".")
-			if found.add(known); asType == network {
+			if found.add(known); asType == network || asType == database {
 				found.add(asType)
 			}
 			continue

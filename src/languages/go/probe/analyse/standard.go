@@ -33,6 +33,7 @@ var (
 	writes      = hazard{effect: "changes files"}
 	starts      = hazard{effect: "starts a process"}
 	network     = hazard{effect: "uses the network"}
+	database    = hazard{effect: "uses a database through a concrete handle"}
 	exits       = hazard{effect: "ends the process"}
 	alters      = hazard{effect: "changes the state of the process"}
 	system      = hazard{effect: "makes a system call"}
@@ -104,6 +105,21 @@ var rules = map[string][]rule{
 	"hash/maphash":      {names(`.*`, randomness)},
 	"runtime":           {names(`GOOS|GOARCH|GOROOT|GOMAXPROCS|Num\w+|Version|Caller|ReadMemStats`, environment), names(`Callers|Stack`, callStack)},
 	"runtime/debug":     {names(`Set\w+`, alters), names(`Stack`, callStack), names(`.*`, environment)},
+	ginPath: {
+		names(`Engine\.Run\w*`, network),
+		names(`Context\.SaveUploadedFile`, writes),
+		names(`Context\.File\w*|Engine\.LoadHTML\w*|\w+\.Static\w*`, reads),
+	},
+	"gorm.io/gorm":            gorm,
+	"github.com/jinzhu/gorm":  gorm,
+	"github.com/jmoiron/sqlx": {names(`(Must)?(Open|Connect)\w*|(DB|Conn|Tx|Stmt|NamedStmt)\.\w*`, database)},
+}
+
+var gorm = []rule{names(`Open|(DB|Association)\.\w*`, database)}
+
+func isHandle(path, name string) bool {
+	found, _ := knownHazard(path, name+".")
+	return found == database
 }
 
 // knownHazard looks a name up, and says whether the rules speak for its package.

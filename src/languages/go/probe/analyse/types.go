@@ -45,6 +45,7 @@ type signature struct {
 	Params   []slot `json:"params"`
 	Results  []slot `json:"results"`
 	Variadic bool   `json:"variadic,omitempty"`
+	Used     bool   `json:"used,omitempty"`
 }
 
 type member struct {
@@ -59,6 +60,9 @@ type typeTable struct {
 	queue   []types.Type
 	// nilFields holds the fields that the package compares with nil.
 	nilFields map[types.Object]bool
+	// used holds all that the package names.
+	used   map[types.Object]bool
+	routes []registration
 }
 
 func newTypeTable(s *subject) *typeTable {
@@ -69,6 +73,12 @@ func newTypeTable(s *subject) *typeTable {
 				t.nilFields[s.info.Uses[field.Sel]] = true
 			}
 		})
+	}
+	t.used = map[types.Object]bool{}
+	for _, object := range s.info.Uses {
+		if fn, ok := object.(*types.Func); ok {
+			t.used[fn.Origin()] = true
+		}
 	}
 	// Tests count calls, whatever the package does.
 	t.key(types.Typ[types.Int])
@@ -104,6 +114,11 @@ func (t *typeTable) finish() map[string]*typeInfo {
 func (t *typeTable) fill(info *typeInfo, typ types.Type) {
 	if named, ok := typ.(*types.Named); ok {
 		info.Name, info.Own = named.Obj().Name(), named.Obj().Pkg() == t.pkg
+		// Only Gin can make a context that works, and only a driver a handle of a database.
+		if home := named.Obj().Pkg(); home != nil && (webName(named) == "gin.Context" || isHandle(home.Path(), info.Name)) {
+			info.Hidden = true
+			return
+		}
 		info.Constants = t.constantsOf(named)
 		info.ZeroIsReady = info.Own && strings.Contains(strings.ToLower(t.typeDoc(info.Name)), "zero value")
 	}
@@ -138,7 +153,9 @@ func (t *typeTable) fill(info *typeInfo, typ types.Type) {
 		for i := range u.NumMethods() {
 			method := u.Method(i)
 			info.Sealed = info.Sealed || !method.Exported()
-			info.Methods = append(info.Methods, t.signature(method.Name(), method.Type().(*types.Signature)))
+			described := t.signature(method.Name(), method.Type().(*types.Signature))
+			described.Used = t.used[method.Origin()]
+			info.Methods = append(info.Methods, described)
 		}
 	}
 }
@@ -165,7 +182,7 @@ func (t *typeTable) signature(name string, sig *types.Signature) signature {
 		}
 		return found
 	}
-	return signature{name, slots(sig.Params()), slots(sig.Results()), sig.Variadic()}
+	return signature{Name: name, Params: slots(sig.Params()), Results: slots(sig.Results()), Variadic: sig.Variadic()}
 }
 
 func (s *subject) isVisible(object types.Object) bool {

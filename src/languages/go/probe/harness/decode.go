@@ -103,6 +103,13 @@ func (e *execution) fill(place reflect.Value, v value) {
 			place.SetMapIndex(key, e.decode(entry[1], typ.Elem()))
 		}
 	case "record":
+		if typ.Kind() == reflect.Map {
+			place.Set(reflect.MakeMap(typ))
+			for _, given := range v.Fields {
+				place.SetMapIndex(reflect.ValueOf(given.name), e.decode(given.value, typ.Elem()))
+			}
+			return
+		}
 		for _, given := range v.Fields {
 			field := fieldNamed(place, given.name)
 			field.Set(e.decode(given.value, field.Type()))
@@ -147,7 +154,10 @@ func (e *execution) variant(v value, typ reflect.Type) reflect.Value {
 		fake := e.variant(value{Name: "as", Type: v.Type, Items: v.Items}, typ)
 		e.record(func() reflect.Value { return fieldNamed(fake.Elem(), "calls") })
 		e.standIns = append(e.standIns, func() int { return fieldNamed(fake.Elem(), "calls").Len() })
+		e.fakes = append(e.fakes, fake.Elem())
 		return fake
+	case "target", "json", "form":
+		return reflect.ValueOf(wireText(v))
 	case "room":
 		size, _ := strconv.Atoi(v.Items[0].text())
 		return reflect.MakeSlice(typ, size, size)

@@ -21,6 +21,7 @@ type execution struct {
 	recorders []func() reflect.Value
 	// standIns say how often each callback and fake was called.
 	standIns []func() int
+	fakes    []reflect.Value
 	results  []*stepResult
 	facts    []fact
 }
@@ -115,14 +116,21 @@ func (e *execution) run(call invocation, isLast bool) bool {
 	e.results = append(e.results, result)
 	kind := manifest.Targets[call.Op.Target]
 	isTest := isLast && !e.Brief && kind != "variable" && kind != "literal" && kind != "field"
+	how := manifest.Served[call.Op.Target]
 	var before []fact
-	if isTest {
+	if isTest && how == nil {
 		before = e.surroundings(call)
 	}
 	values, panicked := e.attempt(call)
 	if panicked {
 		result.Raised = true
 		return false
+	}
+	if how != nil {
+		if isTest {
+			e.noteResponse(call, values[0], how)
+		}
+		return true
 	}
 	var failure error
 	canFail := len(values) > 0 && values[len(values)-1].Type() == errorType && kind != "variable"
@@ -151,7 +159,9 @@ func (e *execution) run(call invocation, isLast bool) bool {
 		if canFail && failure == nil {
 			e.facts = append(e.facts, fact{Step: call.ID, About: "result", Index: len(values), Path: []string{}, View: "text", Value: seenNil()})
 		}
-		e.insist(call.ID)
+		if !e.onlyEchoes(call.ID, values, failure) {
+			e.insist(call.ID)
+		}
 	}
 	return !isFinal
 }
@@ -164,8 +174,8 @@ func (e *execution) attempt(call invocation) (values []reflect.Value, panicked b
 		}
 		message := describePanic(cause)
 		if _, isRuntime := cause.(runtime.Error); isRuntime || !isDeliberate() || strings.Contains(message, "runtime error") {
-			obstruct("crash", "panic: "+message)
-		} else if text := portableText(fmt.Sprint(cause)); text == nil {
+			obstruct(e.crashKind(message), "panic: "+message)
+		} else if text := portableText(fmt.Sprint(cause)); text == nil || state.serving {
 			obstruct("crash", "panic: "+message)
 		} else {
 			e.noteError(call.ID, []interface{}{"name", seenText("panic")}, []interface{}{"message", text})

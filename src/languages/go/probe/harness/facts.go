@@ -65,7 +65,9 @@ func (e *execution) noteChanges(call invocation, before []fact, values []reflect
 			now = filledPart(now, call, values)
 		}
 		now.Weak = now.Weak || !changed || failed && now.About != "calls"
-		if changed || now.About != "argument" {
+		// What a service holds is its configuration, which says nothing about a call.
+		isScenery := manifest.Application && len(e.fakes) > 0 && now.About == "receiver"
+		if changed || now.About != "argument" && !isScenery {
 			e.facts = append(e.facts, now)
 		}
 	}

@@ -32,6 +32,9 @@ var state = struct {
 	hinted     map[hintKey]bool
 	obstacle   *obstacle
 	volatile   string
+	// serving is set in a case that ends with a request, and stamp once such a case has made a new time or id.
+	serving bool
+	stamp   string
 }{hits: make([]int, manifest.Points), mutant: -1, loading: true}
 
 func obstruct(kind, detail string) {
