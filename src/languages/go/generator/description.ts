@@ -163,6 +163,8 @@ export interface Description {
   };
   /** The source file answers requests, or works through collaborators as a service does. */
   application?: boolean;
+  /** The named errors of other packages that an application's file mentions. */
+  importedErrors?: string[];
   /** The helpers that the package's tests declare. */
   fixtures?: string[];
   /** What importing the package does outside the process. */

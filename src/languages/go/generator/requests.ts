@@ -116,6 +116,10 @@ function rulesOf({ rules = "" }: Schema): Map<string, string> {
   return new Map(own.split(/[,|]/).map((rule) => [rule.split("=")[0] ?? "", rule.slice(rule.indexOf("=") + 1)]));
 }
 
+function formatOf(part: Schema): string | undefined {
+  return [part.kind, ...rulesOf(part).keys()].map((name) => FORMATS[name]).find(Boolean);
+}
+
 /** Values that keep a part's rules, as texts. */
 function validSamples(part: Schema): string[] {
   const rules = rulesOf(part);
@@ -128,7 +132,7 @@ function validSamples(part: Schema): string[] {
     bound(["len", "max", "lte"], "lt", -1),
   ];
   const within = (usual: number): number => Math.min(Math.max(usual, least), most);
-  const format = [part.kind, ...rules.keys()].map((name) => FORMATS[name]).find(Boolean);
+  const format = formatOf(part);
   if (rules.has("oneof")) return (rules.get("oneof") ?? "").split(" ");
   if (part.kind === "int" || part.kind === "float") return [String(within(1))];
   if (part.kind === "bool") return ["true"];
@@ -164,6 +168,7 @@ function jsonShape(part: Schema): Shape | undefined {
     case "other":
       return undefined;
     default:
-      return mostly("str", kind === "string" ? { k: "str", name } : undefined);
+      // A free text would shrink to the oddest one that still has the format.
+      return mostly("str", formatOf(part) ? undefined : { k: "str", name });
   }
 }

@@ -245,11 +245,15 @@ export class Shapes {
 
   /** Code tells errors apart by their names and by their types, so the package's own are among them. */
   #error(nilable: boolean | undefined, own: readonly Option[]): Shape | undefined {
-    const sentinels = sentinelsOf(this.#description).filter((key) => !key.startsWith(member("io", "")));
+    const { application, importedErrors = [] } = this.#description;
+    const unlikely = (application ? ["io", "context"] : ["io"]).map((path) => member(path, ""));
+    const sentinels = sentinelsOf(this.#description).filter(
+      (key) => importedErrors.includes(key) || !unlikely.some((start) => key.startsWith(start)),
+    );
     return union([
       [2, variant("error", "error")],
       [nilable === false ? 0 : 1, NIL],
-      [1, union(sentinels.map((key) => [1, variant(key, "sentinel")]))],
+      [importedErrors.length > 0 ? 3 : 1, union(sentinels.map((key) => [1, variant(key, "sentinel")]))],
       [1.5, union(own)],
     ]);
   }
@@ -305,9 +309,10 @@ export class Shapes {
 }
 
 /** The errors that have a name, and so can be told by `errors.Is`. */
-export function sentinelsOf({ variables = [] }: Description): string[] {
+export function sentinelsOf({ variables = [], importedErrors = [] }: Description): string[] {
   return [
     ...variables.filter(({ type, changes }) => type === "error" && !changes).map(({ reference }) => reference),
+    ...importedErrors,
     ...["EOF", "ErrUnexpectedEOF", "ErrClosedPipe", "ErrShortWrite"].map((name) => member("io", name)),
     ...["Canceled", "DeadlineExceeded"].map((name) => member("context", name)),
   ];

@@ -33,7 +33,7 @@ export function summary(value: Value, description: Description): string {
     case "variant": {
       const [first] = value.items;
       const sent = wireText(value);
-      if (sent !== undefined) return sent;
+      if (sent !== undefined) return `'${sent}'`;
       if (value.name === "fails-once") return "a func that fails once";
       if (description.types[value.type]?.kind === "func") return "a func";
       if (value.name === "as" && ["int", "float"].includes(description.types[value.type]?.kind ?? ""))

@@ -49,7 +49,11 @@ export async function printFile(printable: Printable, tests: readonly PlannedTes
   const needed = new Set(functions.flatMap(({ code }) => localsIn(code)));
   for (const name of needed) for (const inner of localsIn(catalogue.fakes.sources.get(name))) needed.add(inner);
   const peers = siblings.filter((text) => new RegExp(`^package ${packageName}\\s`, "m").test(text));
-  const fakes = [...needed].flatMap((name) => {
+  // Helpers read best in the order in which they were written.
+  const ordered = description.application
+    ? [...catalogue.fakes.sources.keys()].filter((name) => needed.has(name))
+    : needed;
+  const fakes = [...ordered].flatMap((name) => {
     const code = catalogue.fakes.sources.get(name) ?? "";
     if (peers.some((text) => holdsFake(text, code))) return [];
     locals.set(

@@ -46,6 +46,17 @@ func (h *hazards) collaboratorsOf(decl *ast.FuncDecl) (found []string) {
 	return found
 }
 
+// importedErrors lists the named errors of other packages that the source file tells apart.
+func (s *subject) importedErrors() (found []string) {
+	each(s.files[0], func(id *ast.Ident) {
+		v, ok := s.info.Uses[id].(*types.Var)
+		if ok && v.Pkg() != nil && v.Pkg() != s.pkg && v.Parent() == v.Pkg().Scope() && v.Type().String() == "error" {
+			found = appendNew(found, qualified(v))
+		}
+	})
+	return found
+}
+
 var isTestName = regexp.MustCompile(`^(Test|Benchmark|Example|Fuzz|init$)`)
 
 // testHelpers lists the functions and types that people have declared in the package's tests.

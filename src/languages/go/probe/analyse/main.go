@@ -54,6 +54,7 @@ type description struct {
 	Files          []*splices           `json:"files"`
 	Seeds          seeds                `json:"seeds"`
 	Application    bool                 `json:"application,omitempty"`
+	ImportedErrors []string             `json:"importedErrors,omitempty"`
 	Fixtures       []string             `json:"fixtures,omitempty"`
 	LoadEffect     string               `json:"loadEffect,omitempty"`
 }
@@ -102,6 +103,9 @@ func describe(s *subject, req request) *description {
 	}
 	d.StandardFolder = filepath.Join(build.Default.GOROOT, "src")
 	d.Application, d.Fixtures = s.isApplication(d.Functions), s.testHelpers()
+	if d.Application {
+		d.ImportedErrors = s.importedErrors()
+	}
 	s.serves = slices.ContainsFunc(d.Functions, func(f *function) bool { return f.InSource && f.Served != nil })
 	d.Asserted = table.asserted()
 	d.Types = table.finish()

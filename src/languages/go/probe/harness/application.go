@@ -16,7 +16,7 @@ type serving struct {
 var (
 	// placeholder is a parameter of a route. generator/requests.ts agrees.
 	placeholder  = regexp.MustCompile(`[:*](\w+)|\{(\w*)[^}]*\}`)
-	digit        = regexp.MustCompile(`\d`)
+	likeTime     = regexp.MustCompile(`\d{4}`)
 	missingSetUp = regexp.MustCompile(`nil pointer|nil map|interface conversion|does not exist`)
 )
 
@@ -98,9 +98,9 @@ func (e *execution) noteResponse(call invocation, response reflect.Value, how *s
 	}
 	note := func(found fact, v reflect.Value) {
 		found.Step, found.Value = call.ID, literal(v)
-		// Whatever holds a digit may hold the stamp, even if replays a moment later agree.
+		// Replays expose a random id, but may all agree on a time.
 		text, _ := json.Marshal(v.Interface())
-		if found.Value != nil && (state.stamp == "" || v.Kind() == reflect.Int || !digit.Match(text)) {
+		if found.Value != nil && (state.stamp == "" || v.Kind() == reflect.Int || !likeTime.Match(text)) {
 			e.facts = append(e.facts, found)
 		}
 	}
