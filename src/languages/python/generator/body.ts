@@ -2,8 +2,10 @@ import type { Fact, Operation, Step } from "../../../model/case.ts";
 import type { PlannedTest, Target } from "../../../model/generator.ts";
 import { partsOf, type Value } from "../../../model/value.ts";
 import SYNTAX from "../probe/syntax.json" with { type: "json" };
+import type { ClientFor } from "./fixtures.ts";
 import type { Imports } from "./imports.ts";
 import { claim, variableFor } from "./names.ts";
+import { type Application, isFields, Rig } from "./rig.ts";
 import { KEYWORDS, type Naming, quoted, spell } from "./spell.ts";
 
 const FIRST_ITEMS = 4;
@@ -16,6 +18,8 @@ export interface Surroundings {
   /** The targets that take a function and may return another. */
   decorators: readonly number[];
   imports: Imports;
+  application?: Application;
+  clientFor: ClientFor;
 }
 
 /**
@@ -24,6 +28,9 @@ export interface Surroundings {
  */
 export class Body {
   readonly lines: string[] = [];
+  /** The fixtures that the test asks for. */
+  readonly fixtures = new Set<string>();
+  readonly #rig: Rig | undefined;
   readonly #test: PlannedTest;
   readonly #file: Surroundings;
   readonly #taken: Set<string>;
@@ -32,7 +39,9 @@ export class Body {
   readonly #recorders: (string | undefined)[] = [];
   readonly #naming: Naming;
 
-  constructor(test: PlannedTest, file: Surroundings, columns?: Map<string, string>) {
+  constructor(planned: PlannedTest, file: Surroundings, columns?: Map<string, string>) {
+    // The rig knows a value by its identity, which the search may have shared between two places.
+    const test: PlannedTest = file.application ? JSON.parse(JSON.stringify(planned)) : planned;
     this.#test = test;
     this.#file = file;
     this.#columns = columns;
@@ -41,15 +50,21 @@ export class Body {
       use: (qualified) => file.imports.use(qualified),
       step: (id) => this.#variables.get(id) ?? "None",
       recorder: (hint) => this.#recorder(hint),
+      standIn: (value, hint) => this.#rig?.standIn(value, hint),
     };
+    const { lines, fixtures } = this;
+    this.#rig =
+      file.application &&
+      new Rig(test, file.application, { lines, fixtures, taken: this.#taken, naming: this.#naming });
     for (const step of test.steps) this.#step(step);
     for (const { about, index = 0, value } of test.facts) {
-      if (about !== "calls" || value.t !== "list") continue;
+      if (about !== "calls" || value.t !== "list" || index < 0) continue;
       const calls = value.items.map(
         (args) => `${this.#naming.use("unittest.mock:call")}(${spell(args, this.#naming).slice(1, -1)})`,
       );
       this.lines.push(`assert ${this.#recorders[index]}.call_args_list == [${calls.join(", ")}]`);
     }
+    this.#rig?.assertEffects();
   }
 
   #column(name: string, code: string): string {
@@ -70,17 +85,21 @@ export class Body {
 
   #step(step: Step): void {
     const about = (what: Fact["about"]): Fact[] =>
-      this.#test.facts.filter((fact) => fact.step === step.id && fact.about === what);
+      this.#test.facts.filter((fact) => fact.step === step.id && fact.about === what && (fact.index ?? 0) >= 0);
+    const isPatched = this.#rig?.patch(step);
+    if (this.#rig?.request(step, about("result"), this.#file.clientFor)) return;
     const args = step.args.map((_, index) =>
-      this.#argument(
-        step,
-        index,
-        about("argument").some((fact) => fact.index === index),
-      ),
+      isPatched && index === 0
+        ? ""
+        : this.#argument(
+            step,
+            index,
+            about("argument").some((fact) => fact.index === index),
+          ),
     );
     const isNamed = (index: number): boolean => (step.args[index] as { type?: string }).type === KEYWORDS;
     const ordered = [
-      ...args.filter((_, index) => !isNamed(index)),
+      ...args.filter((_, index) => !isNamed(index) && args[index]),
       ...args.filter((arg, index) => arg && isNamed(index)),
     ];
     const statements = this.#call(step, ordered).split("\n");
@@ -171,7 +190,7 @@ export class Body {
     const isUsed =
       steps.some(({ on }) => on === step.id) || values.some((value) => value.t === "ref" && value.step === step.id);
     const [only] = facts;
-    if (isUsed || facts.length > 1 || (only && only.path.length > 0)) {
+    if (isUsed || facts.length > 1 || (only && (only.path.length > 0 || isFields(only.value)))) {
       const type = results.find(({ id }) => id === step.id)?.type;
       const isDecorator = steps.some(({ on, op }) => on === step.id && this.#file.decorators.includes(op.target));
       const named =
@@ -211,6 +230,10 @@ export class Body {
           ? `${code}[${quoted(key.slice(1, -1))}]`
           : `${code}.${key}`;
     }, subject);
+    if (this.#rig && (isFields(value) || value.t === "opaque")) {
+      this.#rig.assertThat(read, value);
+      return;
+    }
     const first = (): string => `list(${this.#naming.use("itertools:islice")}(${read}, ${FIRST_ITEMS}))`;
     const actual = view === "text" ? `str(${read})` : view === "items" ? `list(${read})` : view ? first() : read;
     const rounded =

@@ -1,7 +1,8 @@
 import { claim } from "./names.ts";
 
 const STANDARD =
-  /^(asyncio|copy|io|math|operator|pickle|datetime|decimal|fractions|itertools|pathlib|re|sys|types|unittest\.mock|uuid|json)$/;
+  /^(asyncio|copy|io|math|operator|pickle|datetime|decimal|fractions|itertools|pathlib|re|sys|types|unittest\.mock|time|uuid|json)$/;
+const LIBRARY = /^(pytest|fastapi|flask|sqlalchemy|requests|httpx|jwt|pydantic)(\.|$)/;
 const IMPORT = /^(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)/gm;
 
 /** What a test file imports. Where the file exists, its own imports are reused and its names are left alone. */
@@ -38,7 +39,7 @@ export class Imports {
     return this.#known.get(qualified) as string;
   }
 
-  /** The new import lines in isort's groups: the standard library, pytest, the project. */
+  /** The new import lines in isort's groups: the standard library, pytest and frameworks, the project. */
   groups(): [standard: string[], runner: string[], project: string[]] {
     const groups: ReturnType<Imports["groups"]> = [[], [], []];
     const entries = this.#added.map(
@@ -46,7 +47,7 @@ export class Imports {
     );
     const named = (name: string, local: string): string => (name === local ? name : `${name} as ${local}`);
     const add = (module: string, line: string): void =>
-      void groups[STANDARD.test(module) ? 0 : module === "pytest" ? 1 : 2].push(line);
+      void groups[STANDARD.test(module) ? 0 : LIBRARY.test(module) ? 1 : 2].push(line);
     for (const [module, , local] of entries.filter(([, name]) => !name).sort())
       add(module, `import ${named(module, local)}`);
     for (const module of [...new Set(entries.filter(([, name]) => name).map(([from]) => from))].sort()) {

@@ -14,8 +14,11 @@ import {
 import type { Command, Project } from "../../../model/project.ts";
 import { clip, forwardSlashes } from "../../../model/text.ts";
 import { assetPath } from "../../../system/assets.ts";
+import { isInside } from "../../../system/files.ts";
 import { formatCommand, homeOf, isOnPath, linkEnvironment, needs } from "./environment.ts";
+import type { Fixture } from "./fixtures.ts";
 import { printFile } from "./print.ts";
+import type { Application } from "./rig.ts";
 import { quoted, spell } from "./spell.ts";
 
 /** What `probe/analyse.py` prints. */
@@ -23,6 +26,8 @@ interface Analysis {
   syntaxError?: { place: string; message: string };
   api: Api;
   modules: string[];
+  fixtures: Fixture[];
+  application?: Application;
   /** What only the probe reads. */
   probe: object;
   decorators: number[];
@@ -54,7 +59,8 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     throw new UserError(
       `${source} could not be analysed: ${clip(stage.original(stderr).trim().split("\n").at(-1) ?? "", 300)}`,
     );
-  const { syntaxError, api, modules, probe, decorators, traced, hollowed }: Analysis = JSON.parse(stdout);
+  const analysis: Analysis = JSON.parse(stdout);
+  const { syntaxError, api, modules, probe, decorators, traced, hollowed, application } = analysis;
   if (syntaxError)
     throw new UserError(
       `${source}:${syntaxError.place} has a syntax error: ${syntaxError.message}.`,
@@ -65,7 +71,14 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
   return {
     api,
     probe: () =>
-      command("serve", { ...probe, modules, decorators, blocked, allowEffectsOnLoad: stage.allowSideEffects }),
+      command("serve", {
+        ...probe,
+        application,
+        modules,
+        decorators,
+        blocked,
+        allowEffectsOnLoad: stage.allowSideEffects,
+      }),
     traced: async (hitsFile) => traced.replace("'HITS_FILE'", () => quoted(hitsFile)),
     hollowed: async () => hollowed,
     spell: (value) =>
@@ -77,7 +90,9 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     async print(tests, file) {
       const way = forwardSlashes(relative(dirname(file.path), home.importRoot));
       const roots = (await isOnPath(home, project, file.path)) ? [undefined, way] : [way];
-      return roots.map((root) => printFile({ source, targets: api.targets, modules, decorators }, tests, file, root));
+      const fixtures = analysis.fixtures.filter(({ folder }) => isInside(file.path, join(project.root, folder)));
+      const printable = { source, targets: api.targets, modules, decorators, application, fixtures };
+      return roots.map((root) => printFile(printable, tests, file, root));
     },
     besideTestFile: (path) => path.replace(/(_test)?\.py$/, "_generated$&"),
     format: (testFile) => formatCommand(home, project, stage, testFile),

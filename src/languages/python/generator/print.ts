@@ -9,8 +9,10 @@ import {
 } from "../../../model/generator.ts";
 import { partsOf } from "../../../model/value.ts";
 import { Body, type Surroundings } from "./body.ts";
+import { type Fixture, Fixtures } from "./fixtures.ts";
 import { Imports } from "./imports.ts";
 import { claim, snakeCase } from "./names.ts";
+import { type Application, titleOf } from "./rig.ts";
 import { quoted } from "./spell.ts";
 
 const WIDTH = 88;
@@ -20,12 +22,16 @@ export interface Printable {
   targets: readonly Target[];
   modules: readonly string[];
   decorators: readonly number[];
+  application?: Application;
+  /** Those that the test file can see, outermost first. */
+  fixtures: readonly Fixture[];
 }
 
 /** One test function: a single test, or the rows of a table. */
 interface Block {
   tests: PlannedTest[];
   lines: string[];
+  fixtures: string[];
   rows: Map<string, string>[];
 }
 
@@ -38,11 +44,12 @@ export function printFile(
 ): Printed {
   const existing = file.existing ?? "";
   const imports = new Imports(existing);
-  const surroundings: Surroundings = { ...subject, imports };
+  const fixtures = new Fixtures(subject.fixtures, existing, imports);
+  const surroundings: Surroundings = { ...subject, imports, clientFor: (route, app) => fixtures.clientFor(route, app) };
   // The first pass settles the imports, so that no test's variable hides one.
   blocksOf(tests, surroundings);
   const titles = new Map<PlannedTest, string>();
-  const functions = blocksOf(tests, surroundings).map((block) => functionLines(block, imports, titles));
+  const functions = blocksOf(tests, surroundings).map((block) => functionLines(block, surroundings, titles));
   const pathLine =
     importRoot === undefined
       ? []
@@ -67,7 +74,7 @@ export function printFile(
   const kept = existing.slice(0, at) + (at > 0 ? join(head) : "") + existing.slice(at);
   const gap = isNew ? "" : newline.repeat(existing.endsWith("\n") ? 2 : 3);
   return {
-    text: kept + gap + join(spaced([top, ...functions], 2)),
+    text: kept + gap + join(spaced([top, ...fixtures.definitions, ...functions], 2)),
     isResultOf: (test, { name }) => name === titles.get(test),
     // No type checker is run on Python tests.
     testAt: () => undefined,
@@ -82,12 +89,18 @@ function blocksOf(tests: readonly PlannedTest[], surroundings: Surroundings): Bl
       !test.isNamedByCaller &&
       test.steps.length === 1 &&
       test.facts.length === 1 &&
-      !values.some(({ t }) => t === "callback");
+      !values.some(({ t }) => t === "callback") &&
+      !(
+        surroundings.application &&
+        [...values, ...test.facts.flatMap(({ value }) => partsOf(value))].some(
+          ({ t }) => t === "record" || t === "opaque",
+        )
+      );
     const row = new Map<string, string>();
-    const { lines } = new Body(test, surroundings, row);
+    const { lines, fixtures } = new Body(test, surroundings, row);
     const key = isRow && test.facts[0]?.about !== "argument" ? `${test.group}\n${lines.join("\n")}` : test;
-    const block = blocks.get(key) ?? { tests: [], lines, rows: [] };
-    blocks.set(key, { lines, tests: [...block.tests, test], rows: [...block.rows, row] });
+    const block = blocks.get(key) ?? { tests: [], rows: [] };
+    blocks.set(key, { lines, fixtures: [...fixtures], tests: [...block.tests, test], rows: [...block.rows, row] });
   }
   return [...blocks.values()].map((block) => {
     const [only, second] = block.tests;
@@ -96,7 +109,11 @@ function blocksOf(tests: readonly PlannedTest[], surroundings: Surroundings): Bl
   });
 }
 
-function functionLines({ tests, lines, rows }: Block, imports: Imports, titles: Map<PlannedTest, string>): string[] {
+function functionLines(
+  { tests, lines, rows, fixtures }: Block,
+  { imports, application }: Surroundings,
+  titles: Map<PlannedTest, string>,
+): string[] {
   const first = tests[0] as PlannedTest;
   const body = lines.map((line) => (line ? `    ${line}` : ""));
   if (tests.length === 1) {
@@ -104,11 +121,11 @@ function functionLines({ tests, lines, rows }: Block, imports: Imports, titles: 
     titles.set(
       first,
       claim(
-        asked ?? `test_${snakeCase(first.isNamedByCaller ? first.name : `${first.group} ${first.name}`)}`,
+        asked ?? `test_${snakeCase(first.isNamedByCaller ? first.name : titleOf(first, application))}`,
         imports.taken,
       ),
     );
-    return [`def ${titles.get(first)}():`, ...body];
+    return [`def ${titles.get(first)}(${fixtures.join(", ")}):`, ...body];
   }
   const columns = [...(rows[0]?.keys() ?? [])];
   const named = [...lines.join(" ").matchAll(/(\w+)=\1\b/g)].map(([, name]) => name);

@@ -2,7 +2,7 @@ import type { Value } from "../../../model/value.ts";
 
 /** The `type` of the record that holds a call's keyword arguments. */
 export const KEYWORDS = "**";
-const CALLBACK_ERROR = "callback failed";
+export const CALLBACK_ERROR = "callback failed";
 /** Classes whose leading arguments are written without their names. */
 const POSITIONAL = /^(year|month|day|hour|minute|second|offset|initial_value|initial_bytes)$/;
 
@@ -13,6 +13,8 @@ export interface Naming {
   step(id: number): string;
   /** The variable of a recording callback, or undefined where nothing looks at it. */
   recorder(hint: string): string | undefined;
+  /** The code for a value that is not spelled out in place, such as a stub. */
+  standIn?(value: Value, hint: string): string | undefined;
 }
 
 export function quoted(text: string, prefix = ""): string {
@@ -31,6 +33,8 @@ export function quoted(text: string, prefix = ""): string {
 /** The expression that builds what the probe's `decode` built. `hint` is the name of the parameter or field. */
 export function spell(value: Value, naming: Naming, hint = "callback"): string {
   const inner = (child: Value): string => spell(child, naming, hint);
+  const standIn = naming.standIn?.(value, hint);
+  if (standIn !== undefined) return standIn;
   switch (value.t) {
     case "unit":
     case "null":

@@ -5,6 +5,8 @@ import json
 import os
 
 from . import clocks, seeds
+from .effects import is_application
+from .fixtures import read_setup
 from .instrument import Instrumenter, hollow
 from .sources import Module, Sources, definitions_in, parse_file
 from .targets import Describer, is_decorator, returned, stand_ins
@@ -20,7 +22,9 @@ def analyse(job):
     except (SyntaxError, ValueError) as error:
         place = f"{getattr(error, 'lineno', None) or 1}:{getattr(error, 'offset', None) or 1}"
         return {"syntaxError": {"place": place, "message": getattr(error, "msg", str(error))}}
-    describer = Describer(subject)
+    is_rigged = is_application(subject)
+    describer = _application_describer(subject) if is_rigged else Describer(subject)
+    fixtures, variables = read_setup(job["root"], job["importRoot"])
     nodes = list(definitions_in(subject.tree))
     targets = [describer.describe(node) for node in nodes]
     modules, helpers = [subject.name], []
@@ -53,20 +57,33 @@ def analyse(job):
         "imports": sorted({getattr(node, "module", None) or node.names[0].name for node in imports}),
         "types": [node.name for node in subject.tree.body if isinstance(node, ast.ClassDef)],
         "garble": [] if "nan" in ast.unparse(subject.tree).lower() else ["NaN"],
+        "fixtures": [one["name"] for one in fixtures if not one["needsService"] and not one["isAutomatic"]] or None,
     }
+    decides = [any(isinstance(inner, (ast.If, ast.IfExp, ast.Try)) for inner in ast.walk(node)) for node in nodes]
     return {
         "api": api,
+        "fixtures": fixtures,
+        "application": describer.summary() if is_rigged else None,
         "modules": modules,
         "probe": {
             "helpers": helpers,
             "returnsValue": returns_value + [target["className"] != "Clock" for target in targets[len(nodes) :]],
             "standIns": places,
+            "decides": decides + [True] * (len(targets) - len(nodes)),
+            "variables": variables,
             "usesAsyncio": "asyncio" in " ".join(api["imports"]) or any(target["async"] for target in targets),
         },
         "decorators": [index for index, node in enumerate(nodes) if is_decorator(node)],
         "traced": _traced(traced.tree),
         "hollowed": ast.unparse(ast.fix_missing_locations(hollow(parse_file(job["source"])))),
     }
+
+
+def _application_describer(subject):
+    # Plain libraries do not pay for loading it.
+    from .application import ApplicationDescriber
+
+    return ApplicationDescriber(subject)
 
 
 def _traced(tree):

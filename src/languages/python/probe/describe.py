@@ -14,7 +14,7 @@ MOST_SIGHTINGS = 16
 MOST_ITEMS = 4
 DEEPEST = 2
 # Their attributes are the interpreter's business, or the test's own.
-_MACHINERY = {"contextlib", "functools", "threading", "weakref", "logging", "<test>"}
+_MACHINERY = {"contextlib", "functools", "threading", "weakref", "logging", "<test>", f"{__package__}.stubs"}
 _RUNNING = (types.GeneratorType, types.CoroutineType, types.CodeType, types.FrameType, types.ModuleType)
 _ADDRESS = " at 0x"
 

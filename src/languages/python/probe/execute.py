@@ -87,9 +87,12 @@ class Execution:
                 self.steps[-1], "calls", [{"path": [], "value": value, "weak": not calls}] if value else [], index
             )
 
+    def _decode(self, value):
+        return decode(value, self.results, self.recordings)
+
     def _step(self, step, result, is_last):
         try:
-            args = [decode(arg, self.results, self.recordings) for arg in step["args"]]
+            args = [self._decode(arg) for arg in step["args"]]
         except Exception as error:
             RUNTIME.obstruct("waits", f"needs an argument that could not be built ({type(error).__name__})")
             return

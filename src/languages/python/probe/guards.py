@@ -35,10 +35,12 @@ def is_importing():
     return frame is not None
 
 
-def install(allow_on_load):
+def install(allow_on_load, readable):
+    """`readable` are folders that ship with the code, such as the package that holds its templates."""
     always, in_calls = _by_event(_EFFECTS), _by_event(_IN_CALLS)
     # Windows spells the folder "Lib".
     libraries = tuple(os.path.normcase(os.path.join(prefix, "lib")) for prefix in (sys.base_prefix, sys.prefix))
+    libraries += tuple(map(os.path.normcase, readable))
 
     def judge(event, args):
         if event == "open" and not isinstance(args[0], int):

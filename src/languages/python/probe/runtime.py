@@ -54,6 +54,8 @@ class Runtime:
         self.world = 0
         self.active = self.loading = False
         self.clock = None
+        self.application = None
+        """The source file, where it is application code."""
         self.reset(0)
 
     def reset(self, fuel, mutant=None, wants_hints=False):

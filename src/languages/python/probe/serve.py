@@ -87,6 +87,18 @@ def _limit_memory():
         return
 
 
+def _rigged(job):
+    # Plain libraries do not pay for loading it.
+    from .rigged import Rig, RiggedExecution
+
+    return functools.partial(RiggedExecution, Rig(job))
+
+
+def _lacks_variable(error):
+    is_unset = isinstance(error, KeyError) and str(error).isupper()
+    return is_unset or (type(error).__name__ == "ValidationError" and "Settings" in str(error))
+
+
 def _load(job, tree):
     sys.path.insert(0, job["importRoot"])
     loader = InstrumentingLoader(job["module"], job["source"])
@@ -97,10 +109,11 @@ def _load(job, tree):
     RUNTIME.reset(LOAD_FUEL)
     RUNTIME.active = RUNTIME.loading = True
     try:
-        return [clocks if name == clocks.MODULE else importlib.import_module(name) for name in job["modules"]]
+        modules = [clocks if name == clocks.MODULE else importlib.import_module(name) for name in job["modules"]]
+        return modules, Execution if RUNTIME.obstacle or "application" not in job else _rigged(job)
     except BaseException as error:
-        RUNTIME.obstruct("crash", f"{type(error).__name__}: {error}"[:300])
-        return []
+        RUNTIME.obstruct("setup" if _lacks_variable(error) else "crash", f"{type(error).__name__}: {error}"[:300])
+        return [], None
     finally:
         RUNTIME.active = RUNTIME.loading = False
 
@@ -120,9 +133,9 @@ def _answer(request, is_repeat, observe, restore, steady):
     return seen
 
 
-def _observe(modules, operations, job, request, is_profiled):
+def _observe(execute, modules, operations, job, request, is_profiled):
     RUNTIME.reset(CASE_FUEL, request.get("mutant"), request.get("hints", False))
-    execution = Execution(modules, operations, job, request.get("brief", False))
+    execution = execute(modules, operations, job, request.get("brief", False))
     RUNTIME.active = True
     if is_profiled:
         sys.setprofile(surroundings.profiler(job["source"]))
@@ -159,18 +172,21 @@ def main(job):
     _limit_memory()
     tree = parse_file(job["source"])
     operations = Operations(tree, job)
-    if job["usesAsyncio"]:
+    if job["usesAsyncio"] or "application" in job:
         surroundings.load_asyncio()
-    surroundings.install(int(os.environ["TESTLOOP_PROBE_WORLD"]))
+    os.environ.update(job["variables"])
+    RUNTIME.application = job["source"] if "application" in job else None
+    surroundings.install(int(os.environ["TESTLOOP_PROBE_WORLD"]), job["variables"])
     surroundings.reset_randomness()
-    guards.install(job["allowEffectsOnLoad"])
-    modules = _load(job, tree)
+    package = os.path.join(job["importRoot"], job["module"].split(".")[0], "")
+    guards.install(job["allowEffectsOnLoad"], [package] if "application" in job else [])
+    modules, execute = _load(job, tree)
     if RUNTIME.obstacle:
         send({"failed": without_nulls(RUNTIME.obstacle)})
         return
     restore = restorer(modules[0])
     send({"entries": operations.entries(modules), "hits": list(RUNTIME.hits)})
-    observe, steady = functools.partial(_observe, modules, operations, job), set()
+    observe, steady = functools.partial(_observe, execute, modules, operations, job), set()
     gc.freeze()
     gc.enable()
     for line in requests:

@@ -107,10 +107,16 @@ class Sources:
         self.root = root
         self.modules = {}
 
+    def path_of(self, name):
+        stem = os.path.join(self.root, *name.split("."))
+        return next((p for p in (stem + ".py", os.path.join(stem, "__init__.py")) if os.path.isfile(p)), None)
+
+    def name_of(self, path):
+        return os.path.relpath(path, self.root)[:-3].replace(os.sep, ".").removesuffix(".__init__")
+
     def load(self, name):
         if name not in self.modules:
-            stem = os.path.join(self.root, *name.split("."))
-            path = next((p for p in (stem + ".py", os.path.join(stem, "__init__.py")) if os.path.isfile(p)), None)
+            path = self.path_of(name)
             try:
                 self.modules[name] = path and Module(self, name, path)
             except (SyntaxError, ValueError, OSError):

@@ -48,7 +48,11 @@ def _remembers_visits(code):
 
 
 def _note(what, frame):
-    if not RUNTIME.volatile and not _BYSTANDER.search(frame.f_code.co_filename) and not is_importing():
+    file = frame.f_code.co_filename
+    if RUNTIME.application not in (None, file) and not file.endswith("random.py"):
+        # Frameworks and models stamp ids and times on all that they handle. Assertions leave those out.
+        return
+    if not RUNTIME.volatile and not _BYSTANDER.search(file) and not is_importing():
         RUNTIME.depends_on(what)
 
 
@@ -141,7 +145,7 @@ def _tick(*_):
             raise Halt
 
 
-def install(world):
+def install(world, given):
     moments = {base: _followed(base) for base in (datetime.date, datetime.datetime)}
     readings = itertools.count()
 
@@ -152,7 +156,7 @@ def install(world):
     def variable(environ, name):
         # One world has every variable set, so that a result which hangs on one shows as unstable.
         is_asked = RUNTIME.active and not RUNTIME.loading and not re.match("PYTHON|LANG|LC_|TZ", name)
-        return f"{name}-1" if world == 1 and is_asked else lookup(environ, name)
+        return f"{name}-1" if world == 1 and is_asked and name not in given else lookup(environ, name)
 
     for (
         name

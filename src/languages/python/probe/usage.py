@@ -25,7 +25,7 @@ _METHODS = {
     "TextIO": "read readline readlines write seek",
     "Decimal": "quantize to_integral to_integral_value is_finite",
 }
-_KIND_OF_ATTRIBUTE = {name: kind for kind, names in _METHODS.items() for name in names.split()}
+KIND_OF_ATTRIBUTE = {name: kind for kind, names in _METHODS.items() for name in names.split()}
 _TAKES = {
     "number": "abs round int float divmod floor ceil sqrt log log10 isfinite isnan isinf Decimal pow",
     "int": "range chr timedelta date datetime time bin hex",
@@ -43,7 +43,7 @@ def parameters(function):
 
 
 @functools.lru_cache(maxsize=None)
-def _uses_in(scope):
+def uses_in(scope):
     """Where each variable, and each attribute of `self` as "self.name", is read."""
     uses = {}
     for node in ast.walk(scope):
@@ -66,8 +66,14 @@ class Usage:
             guess.resembles(value, SURE if value["t"] != "list" else LIKELY)
         self._variable(function, name, guess)
 
+    def of_value(self, node, guess):
+        """The shape of what an expression evaluates to."""
+        self.seen = set()
+        self._follow(node, guess)
+        return guess.shape()
+
     def _variable(self, scope, name, guess):
-        for node in _uses_in(scope).get(name, []):
+        for node in uses_in(scope).get(name, []):
             self._follow(node, guess)
 
     def _bind(self, target, guess):
@@ -92,7 +98,7 @@ class Usage:
             guess.guarded = True
 
     def _in_Attribute(self, parent, node, guess):
-        kind = _KIND_OF_ATTRIBUTE.get(parent.attr)
+        kind = KIND_OF_ATTRIBUTE.get(parent.attr)
         call = parent.parent if isinstance(parent.parent, ast.Call) and parent.parent.func is parent else None
         key = call and call.args and getattr(call.args[0], "value", None)
         if parent.attr == "get" and isinstance(key, str):
