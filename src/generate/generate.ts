@@ -3,7 +3,7 @@ import { type Context, timeLeftMs, within } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { count } from "../model/text.ts";
 import { Lanes } from "../search/lanes.ts";
-import { Probe } from "../search/probe.ts";
+import { Probe, type World } from "../search/probe.ts";
 import { type Findings, search } from "../search/search.ts";
 import type { Goals } from "../search/select.ts";
 import { writeUserFile } from "../system/files.ts";
@@ -153,12 +153,8 @@ async function findCases(
   const budget = timeLeftMs(context);
   const searching = within(context, budget * share);
   const command = bench.confine(await subject.probe());
-  const [probe, twin, ...others] = [
-    new Probe(command, searching),
-    new Probe(command, searching),
-    new Probe(command, searching, 1),
-    new Probe(command, searching, 2),
-  ];
+  const probeIn = (world: World): Probe => new Probe(command, searching, world, subject.api.hasCostlyCases);
+  const [probe, twin, ...others] = [probeIn(0), probeIn(0), probeIn(1), probeIn(2)];
   let baseline: Promise<Baseline> = Promise.resolve({ reached: new Set(), notes: [] });
   try {
     twin.warm();

@@ -85,6 +85,8 @@ export interface Api {
   garble: string[];
   /** Everyday numbers are floats, and an `int` is a special type that a reader would wonder at. */
   hasExoticIntegers?: boolean;
+  /** A case takes milliseconds, as rendering does, so the search makes do with fewer. */
+  hasCostlyCases?: boolean;
 }
 
 export interface PlannedTest {

@@ -94,7 +94,8 @@ export async function explore(lab: Lab, proposer: Proposer, onProgress: (corpus:
     return !seen.has(key) && Boolean(seen.add(key));
   };
   if (lab.entries.length === 0) return corpus;
-  const patience = Math.min(MOST_PATIENCE, Math.max(LEAST_PATIENCE, lab.api.points.length * PATIENCE_PER_POINT));
+  const patience =
+    lab.effort * Math.min(MOST_PATIENCE, Math.max(LEAST_PATIENCE, lab.api.points.length * PATIENCE_PER_POINT));
 
   let made = 0;
   const nextBatch = (): { cases: Case[]; size: number } => {

@@ -52,9 +52,12 @@ export async function hunt(
     return (reached.length > 0 ? reached : (onLine.get(line) ?? [])).filter((trial) => !trial.observation.obstacle);
   };
 
-  for (let round = 0; round < VARIED_ROUNDS && lab.hasTime(); round++) {
+  for (let round = 0; round < VARIED_ROUNDS * lab.effort && lab.hasTime(); round++) {
     const open = mutants.filter((mutant) => !killers.has(mutant) && nearTo(mutant).length > 0);
-    const each = Math.min(MOST_VARIED, Math.max(LEAST_VARIED, Math.floor(VARIED_PER_ROUND / open.length)));
+    const each = Math.min(
+      MOST_VARIED,
+      Math.max(LEAST_VARIED, Math.floor((VARIED_PER_ROUND * lab.effort) / open.length)),
+    );
     const pairs: [Trial, number][] = [];
     for (const mutant of open) {
       const parents = nearTo(mutant);

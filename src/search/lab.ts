@@ -32,6 +32,7 @@ export interface Setting {
 }
 
 const RAISING_COST = 1;
+const EFFORT_ON_COSTLY_CASES = 0.1;
 
 /** Runs cases and judges them. The stages of the search share one. */
 export class Lab {
@@ -53,6 +54,11 @@ export class Lab {
     this.probe = probe;
     this.pool = new Pool(api.seeds);
     this.#localTexts = localTexts;
+  }
+
+  /** The share of the usual number of tries that the stages make. */
+  get effort(): number {
+    return this.api.hasCostlyCases ? EFFORT_ON_COSTLY_CASES : 1;
   }
 
   hasTime(): boolean {

@@ -13,6 +13,9 @@ import { type Child, startCommand } from "../system/process.ts";
 /** Fuel ends ordinary loops at once. These limits are for what fuel cannot see, such as a runaway regex. */
 const LOAD_LIMIT_MS = 10_000;
 const CASE_LIMIT_MS = 1500;
+/** Both limits are this much longer where a framework has to load and to run each case. */
+const COSTLY_LEEWAY = 6;
+const COSTLY_BATCH = 2;
 /** A batch may run this far over its time, since a probe that is cut off must start and warm up again. */
 const GRACE_MS = 400;
 const MAX_LINE = 4 * 1024 * 1024;
@@ -31,13 +34,15 @@ type Silence = { silence: "timeout" | "exit" };
 export class Probe {
   readonly #command: Command;
   readonly #context: Context;
+  readonly #leeway: number;
   #child: Child | undefined;
   #lines: string[] = [];
   #noise = "";
   #wake: () => void = () => {};
   #warming: Promise<unknown> = Promise.resolve();
 
-  constructor(command: Command, context: Context, world: World = 0) {
+  constructor(command: Command, context: Context, world: World = 0, isCostly = false) {
+    this.#leeway = isCostly ? COSTLY_LEEWAY : 1;
     const own = Object.entries(command.env ?? {}).map(([name, value]) => [
       name,
       value === `$${PROBE_WORLD_VARIABLE}` ? String(world) : value,
@@ -81,7 +86,7 @@ export class Probe {
       if (this.#child === child) this.#child = undefined;
       this.#wake();
     });
-    const limit = Math.min(LOAD_LIMIT_MS, timeLeftMs(this.#context));
+    const limit = Math.min(LOAD_LIMIT_MS * this.#leeway, timeLeftMs(this.#context));
     const greeting = await this.#next<ProbeGreeting>(limit);
     if (!("silence" in greeting)) return greeting;
     await this.#end();
@@ -96,13 +101,15 @@ export class Probe {
     const seen: Observation[] = [];
     while (seen.length < requests.length && Date.now() < until) {
       if (!this.#child && "failed" in (await this.start())) break;
-      this.#child?.stdin.write(`${JSON.stringify(requests.slice(seen.length))}\n`);
-      while (seen.length < requests.length) {
-        const answer = await this.#next<Observation>(CASE_LIMIT_MS);
+      // A costly probe gets a few at a time, so that it need not be cut off and load again when time is up.
+      const end = this.#leeway > 1 ? Math.min(requests.length, seen.length + COSTLY_BATCH) : requests.length;
+      this.#child?.stdin.write(`${JSON.stringify(requests.slice(seen.length, end))}\n`);
+      while (seen.length < end) {
+        const answer = await this.#next<Observation>(CASE_LIMIT_MS * this.#leeway);
         const silent = "silence" in answer;
         if (!silent) seen.push(answer);
         else if (timeLeftMs(this.#context) > 0) seen.push(this.#blame(answer));
-        if (silent || (seen.length < requests.length && Date.now() >= until + GRACE_MS)) {
+        if (silent || (this.#leeway === 1 && seen.length < end && Date.now() >= until + GRACE_MS)) {
           await this.#end();
           break;
         }
@@ -149,7 +156,7 @@ export class Probe {
   #blame({ silence }: Silence): Observation {
     const detail =
       silence === "timeout"
-        ? `does not return within ${CASE_LIMIT_MS / 1000} s`
+        ? `does not return within ${(CASE_LIMIT_MS * this.#leeway) / 1000} s`
         : `ends the process: ${this.#lastWords()}`;
     return { hits: [], steps: [], facts: [], hints: [], obstacle: { kind: "hang", detail, slow: true } };
   }
