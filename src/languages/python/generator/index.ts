@@ -18,7 +18,7 @@ import { isInside } from "../../../system/files.ts";
 import { formatCommand, homeOf, isOnPath, linkEnvironment, needs } from "./environment.ts";
 import type { Fixture } from "./fixtures.ts";
 import { printFile } from "./print.ts";
-import type { Application } from "./rig.ts";
+import { type Application, inBrief } from "./rig.ts";
 import { quoted, spell } from "./spell.ts";
 
 /** What `probe/analyse.py` prints. */
@@ -82,7 +82,12 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     traced: async (hitsFile) => traced.replace("'HITS_FILE'", () => quoted(hitsFile)),
     hollowed: async () => hollowed,
     spell: (value) =>
-      spell(value, { use: (qualified) => qualified.replace(/.*:/, ""), step: () => "…", recorder: () => undefined }),
+      spell(value, {
+        use: (qualified) => qualified.replace(/.*:/, ""),
+        step: () => "…",
+        recorder: () => undefined,
+        standIn: (part) => application && inBrief(part, application),
+      }),
     nameOf({ target, how }) {
       const described = outermost(api.targets[target] as Target, api.targets);
       return how === "new" ? (described.className ?? described.name) : qualifiedName(described);

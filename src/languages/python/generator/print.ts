@@ -100,7 +100,12 @@ function blocksOf(tests: readonly PlannedTest[], surroundings: Surroundings): Bl
     const { lines, fixtures } = new Body(test, surroundings, row);
     const key = isRow && test.facts[0]?.about !== "argument" ? `${test.group}\n${lines.join("\n")}` : test;
     const block = blocks.get(key) ?? { tests: [], rows: [] };
-    blocks.set(key, { lines, fixtures: [...fixtures], tests: [...block.tests, test], rows: [...block.rows, row] });
+    blocks.set(key, {
+      lines,
+      fixtures: [...fixtures].sort(),
+      tests: [...block.tests, test],
+      rows: [...block.rows, row],
+    });
   }
   return [...blocks.values()].map((block) => {
     const [only, second] = block.tests;

@@ -170,7 +170,9 @@ export class Rig {
     for (const [at, args] of calls.entries()) {
       const call = `${method}.${calls.length === 1 ? "call_args" : `call_args_list[${at}]`}`;
       const places = [
-        ...args.map((arg, index) => ["passed", `${call}.args[${index}]`, arg] as const),
+        ...args.map(
+          (arg, index) => [/add|save|insert/.test(path) ? "saved" : "passed", `${call}.args[${index}]`, arg] as const,
+        ),
         ...(args.at(-1) as Fields).fields.map(([name, arg]) => [name, `${call}.kwargs[${quoted(name)}]`, arg] as const),
       ];
       for (const [hint, place, arg] of places.filter(([, , arg]) => isFields(arg))) {
@@ -264,21 +266,36 @@ export function isFields(value: Value): boolean {
 export function titleOf({ group, name, steps, facts }: PlannedTest, application?: Application): string {
   const last = steps.at(-1) as Step;
   const route = application?.routes[last.op.target];
-  const values = steps.flatMap(({ args }) => args.flatMap(partsOf));
-  if (!route && !values.some((value) => value.t === "record" && value.type?.startsWith("stub#")))
-    return `${group} ${name}`;
+  const values = [...steps.flatMap(({ args }) => args), ...facts.map(({ value }) => value)].flatMap(partsOf);
+  if (!application || !values.some(({ t }) => t === "record" || t === "opaque")) return `${group} ${name}`;
   const condition = / when .*/.exec(name)?.[0] ?? "";
   const { about, value } = facts.find(({ step, weak }) => step === last.id && !weak) ?? {};
-  if (route) {
-    const { status, body } = Object.fromEntries(value?.t === "record" ? value.fields : []);
-    const [, reason] = (body?.t === "record" && body.fields.find(([key]) => /^(detail|error)$/.test(key))) || [];
-    return `${route.handler} responds ${status?.t === "int" ? status.v : ""} ${reason?.t === "str" ? reason.v : condition}`;
-  }
+  if (route) return `${route.handler} responds ${answerOf(value, condition)}`;
+  const message = about === "error" && value?.t === "record" ? value.fields[1]?.[1] : undefined;
+  if (message?.t === "str") return `${group} raises ${message.v}`;
   const change = about === "calls" && value?.t === "list" ? value.items[1] : undefined;
   if (change?.t === "str")
     return `${group} calls ${/(\w+)\(\)$/.exec(change.v)?.[1] ?? "its collaborator"}${condition}`;
   if (value && (isFields(value) || value.t === "opaque")) return `${group} succeeds${condition}`;
   return `${group} ${name.replace(/ (for|given|with|on a new) (?!.* when ).*/, "")}`;
+}
+
+/** A response's status, with the reason that it gives, the condition that led to it, or its one plain field. */
+function answerOf(response: Value | undefined, condition: string): string {
+  const { status, body } = Object.fromEntries(response?.t === "record" ? response.fields : []);
+  const fields = (body?.t === "record" ? body.fields : []).flatMap(([key, field]) =>
+    "v" in field ? { key, text: String(field.v) } : [],
+  );
+  const reason = fields.find(({ key }) => /^(detail|error)$/.test(key))?.text;
+  const only = fields.length === 1 ? `with ${fields[0]?.key} ${fields[0]?.text}` : "";
+  return `${status?.t === "int" ? status.v : ""} ${reason ?? (condition || only)}`;
+}
+
+/** For messages: a stub by its name alone. */
+export function inBrief(value: Value, { stubs }: Application): string | undefined {
+  if (value.t !== "record") return undefined;
+  if (value.type === "patches" || value.type === "overrides") return value.type;
+  return value.type?.startsWith("stub#") ? stubs[Number(value.type.slice("stub#".length))]?.name : undefined;
 }
 
 function partOf({ args }: Step, type: string): Fields | undefined {

@@ -57,6 +57,7 @@ def analyse(job):
         "imports": sorted({getattr(node, "module", None) or node.names[0].name for node in imports}),
         "types": [node.name for node in subject.tree.body if isinstance(node, ast.ClassDef)],
         "garble": [] if "nan" in ast.unparse(subject.tree).lower() else ["NaN"],
+        "hasCostlyCases": is_rigged or None,
         "fixtures": [one["name"] for one in fixtures if not one["needsService"] and not one["isAutomatic"]] or None,
     }
     decides = [any(isinstance(inner, (ast.If, ast.IfExp, ast.Try)) for inner in ast.walk(node)) for node in nodes]

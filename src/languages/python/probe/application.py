@@ -9,6 +9,7 @@ from .effects import (
     arguments,
     calls_in,
     importable,
+    is_model,
     origin,
     param_effect,
     prefixes,
@@ -22,6 +23,7 @@ from .shapes import NONE, record
 from .sources import FUNCTIONS, enclosing, last_name, method_of
 from .targets import Describer
 from .usage import Usage
+from .values import KEYWORDS
 
 PATCHES, OVERRIDES, STUB = "patches", "overrides", "stub#"
 
@@ -48,6 +50,11 @@ class ApplicationDescriber(Describer):
             target.update(name=f"{route['methods'][0].upper()} {route['path']}", blocker=None)
             target["params"] = self._request(node, route, guards)
         code = method_of(node, "__init__") if isinstance(node, ast.ClassDef) else node
+        if is_model(node):
+            fields = {**self.shapes.of_class(node), "type": KEYWORDS}
+            target["params"] = [{"name": KEYWORDS, "shape": fields, "type": "fields"}]
+            has_code = any(isinstance(member, FUNCTIONS) for member in node.body)
+            target.update(trustsCallers=True, blocker=None if has_code else "it only declares fields")
         patches = self._patches(code) if code else []
         if patches and not (target["name"].startswith("__") and code is node):
             target["params"].insert(0, {"name": PATCHES, "shape": record(patches, PATCHES), "stub": "imported"})

@@ -129,6 +129,8 @@ class FlaskClient:
     def __init__(self, app, place):
         self.app, self.place = app, place
         app.config["PROPAGATE_EXCEPTIONS"] = True
+        # The first client reads its package's version from disk, which no case may do.
+        app.test_client()
 
     @staticmethod
     def bare(blueprint):

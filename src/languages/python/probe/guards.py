@@ -36,7 +36,7 @@ def is_importing():
 
 
 def install(allow_on_load, readable):
-    """`readable` are folders that ship with the code, such as the package that holds its templates."""
+    """`readable` are paths that ship with the code, such as the package that holds its templates."""
     always, in_calls = _by_event(_EFFECTS), _by_event(_IN_CALLS)
     # Windows spells the folder "Lib".
     libraries = tuple(os.path.normcase(os.path.join(prefix, "lib")) for prefix in (sys.base_prefix, sys.prefix))

@@ -45,7 +45,8 @@ class Operations:
                 found.append({"target": target, "how": how, "path": path, "module": 0, **more})
 
         for name, value in list(vars(modules[0]).items()):
-            if name.startswith("_"):
+            # Any look at Flask's `request` and its like raises an error outside a request.
+            if name.startswith("_") or type(value).__name__ == "LocalProxy":
                 continue
             if not inspect.isclass(value):
                 add(self.target_of(value), "call", [name])

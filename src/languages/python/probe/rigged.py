@@ -3,6 +3,7 @@
 import functools
 import importlib
 import json
+import re
 
 from . import clients
 from .decode import class_named, decode
@@ -36,6 +37,10 @@ class RiggedExecution(Execution):
         """Of the records met so far, outermost first. The printer numbers them in the same way."""
 
     def run(self, steps):
+        if self.rig.stubs and _has_stray_step(steps):
+            # The state that would link such calls lives in the service, which is stubbed.
+            RUNTIME.obstruct("crash", "makes calls that have nothing to do with each other")
+            return
         self.patterns.inputs = "" if self.brief else json.dumps(steps)
         try:
             super().run(steps)
@@ -179,6 +184,12 @@ class RiggedExecution(Execution):
             edits = [edit for edit in edits if edit[1] != ANY]
             seen = {"t": "record", "type": FIELDS, "fields": edits}
             self._note(self.steps[-1], "argument", [{"path": [], "value": seen}] if edits else [], -1 - number)
+
+
+def _has_stray_step(steps):
+    spelled = json.dumps([step["args"] for step in steps]) if len(steps) > 1 else ""
+    needed = {step.get("on") for step in steps} | set(map(int, re.findall(r'"step": (\d+)', spelled)))
+    return any("on" not in step and step["id"] not in needed for step in steps[:-1])
 
 
 def _records_in(value):

@@ -179,7 +179,7 @@ def main(job):
     surroundings.install(int(os.environ["TESTLOOP_PROBE_WORLD"]), job["variables"])
     surroundings.reset_randomness()
     package = os.path.join(job["importRoot"], job["module"].split(".")[0], "")
-    guards.install(job["allowEffectsOnLoad"], [package] if "application" in job else [])
+    guards.install(job["allowEffectsOnLoad"], [package, job["source"]] if "application" in job else [])
     modules, execute = _load(job, tree)
     if RUNTIME.obstacle:
         send({"failed": without_nulls(RUNTIME.obstacle)})

@@ -145,6 +145,13 @@ def _tick(*_):
             raise Halt
 
 
+def _is_asked_by_framework():
+    frame = sys._getframe(2)
+    while frame.f_globals.get("__name__") in ("os", "collections.abc", "_collections_abc"):
+        frame = frame.f_back
+    return RUNTIME.application is not None and "site-packages" in frame.f_code.co_filename
+
+
 def install(world, given):
     moments = {base: _followed(base) for base in (datetime.date, datetime.datetime)}
     readings = itertools.count()
@@ -156,7 +163,8 @@ def install(world, given):
     def variable(environ, name):
         # One world has every variable set, so that a result which hangs on one shows as unstable.
         is_asked = RUNTIME.active and not RUNTIME.loading and not re.match("PYTHON|LANG|LC_|TZ", name)
-        return f"{name}-1" if world == 1 and is_asked and name not in given else lookup(environ, name)
+        is_varied = world == 1 and is_asked and name not in given and not _is_asked_by_framework()
+        return f"{name}-1" if is_varied else lookup(environ, name)
 
     for (
         name
