@@ -5,9 +5,10 @@ import MagicString from "magic-string";
 import ts from "typescript";
 import { UserError } from "../../../model/errors.ts";
 import { readSetupOrNothing, readText } from "../../../system/files.ts";
-import { type Manifest, RUNTIME } from "../probe/manifest.ts";
+import { type Manifest, RUNTIME, type Stubbing } from "../probe/manifest.ts";
 import { hasModuleSyntax, isModuleByName } from "./module-kind.ts";
 import { isTypeScript, parse, walk } from "./program.ts";
+import { stubPlugin } from "./services/stub-plugin.ts";
 
 const CODE = /\.[cm]?[jt]sx?$/;
 
@@ -18,6 +19,8 @@ export interface Bundling {
   modules: readonly string[];
   instrumented: string;
   outfile: string;
+  /** With the paths of the copy. */
+  stubbing: Stubbing;
   /** Turns a path of the copy into the user's own, for messages. */
   original(text: string): string;
 }
@@ -50,7 +53,7 @@ async function buildEitherWay(bundling: Bundling): Promise<Manifest["format"]> {
 }
 
 async function buildAs(format: Manifest["format"], bundling: Bundling): Promise<void> {
-  const { modules, outfile } = bundling;
+  const { modules, outfile, stubbing } = bundling;
   const source = modules[0] ?? "";
   const lines = await Promise.all(
     modules.map(async (path, index) => {
@@ -60,6 +63,13 @@ async function buildAs(format: Manifest["format"], bundling: Bundling): Promise<
         : `const m${index} = require(${JSON.stringify(path)});`;
     }),
   );
+  const spied = stubbing.modules.map(({ file, specifier, isRequired }, index) => {
+    if (!stubbing.stubs.some((stub) => stub.module === index && stub.how === "spy")) return "undefined";
+    const from = JSON.stringify(file ?? specifier);
+    lines.push(isRequired ? `const s${index} = require(${from});` : `import * as s${index} from ${from};`);
+    return `s${index}`;
+  });
+  lines.push(`export const spied = [${spied}];`);
   const requireLine = `import { createRequire as ${RUNTIME}Require } from "node:module"; const require = ${RUNTIME}Require(${JSON.stringify(source)});`;
   await build({
     stdin: {
@@ -75,7 +85,7 @@ async function buildAs(format: Manifest["format"], bundling: Bundling): Promise<
     target: `node${process.versions.node}`,
     logLevel: "silent",
     banner: format === "esm" ? { js: requireLine } : {},
-    plugins: [projectPlugin(bundling, format)],
+    plugins: [stubPlugin(stubbing, source), projectPlugin(bundling, format)],
   });
 }
 

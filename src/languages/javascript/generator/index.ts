@@ -18,6 +18,7 @@ import { flat, styleOf } from "./print/layout.ts";
 import { spell } from "./print/spell.ts";
 import { analyse, importsOf, parse, walk } from "./program.ts";
 import { gatherSeeds } from "./seeds.ts";
+import { Collaborators } from "./services/stubs.ts";
 import { Describer } from "./targets.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
@@ -33,6 +34,10 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
   const describer = new Describer(analysis, vocabulary);
   const callables = callablesOf(file);
   const targets = callables.map((node) => describer.describe(node));
+  const collaborators = new Collaborators(analysis, describer, project.framework);
+  collaborators.supply(callables, targets);
+  const stubbing = collaborators.plan;
+  stubbing.holdsClock = stubbing.stubs.length > 0 && /\bDate\.now\(|\bnew Date\(\)/.test(file.text);
   const modules = [file];
   const helpers: Manifest["helpers"] = [];
   // Describing a helper may name further classes, which this loop then meets too.
@@ -46,7 +51,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
   const names = targets.flatMap((target) =>
     target.role !== "subject" ? [] : [target.kind === "constructor" ? (target.className ?? "") : target.name],
   );
-  const printable: Printable = { framework: project.framework, targets, modules, enums: vocabulary.enums };
+  const printable: Printable = { framework: project.framework, targets, modules, enums: vocabulary.enums, stubbing };
   const traceRuntime = await readFile(assetPath("languages/javascript/generator/trace.js"), "utf8");
 
   return {
@@ -62,10 +67,16 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     async probe() {
       const outfile = join(stage.scratch, "subject.mjs");
       const paths = modules.map((module) => stage.locate(module.fileName));
-
+      const located = stubbing.modules.map((module) => ({ ...module, file: module.file && stage.locate(module.file) }));
       const manifest: Manifest = {
         bundle: outfile,
-        format: await bundle({ modules: paths, instrumented: code.toString(), outfile, original: stage.original }),
+        format: await bundle({
+          modules: paths,
+          instrumented: code.toString(),
+          outfile,
+          stubbing: { ...stubbing, modules: located },
+          original: stage.original,
+        }),
         keepsState: keepsState(file),
         source: stage.locate(source),
         hiddenFields: modules.flatMap(hiddenFieldsOf),
@@ -76,6 +87,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
         helpers,
         localDates: vocabulary.localDates,
         allowEffectsOnLoad: stage.allowSideEffects,
+        stubbing,
       };
       return probeCommand(manifest, stage, project);
     },

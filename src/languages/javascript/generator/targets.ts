@@ -13,12 +13,12 @@ import { union, type Vocabulary } from "./vocabulary.ts";
 export class Describer {
   readonly #analysis: Analysis;
   readonly #declared: DeclaredShapes;
-  readonly #usage: Usage;
+  readonly usage: Usage;
 
   constructor(analysis: Analysis, vocabulary: Vocabulary) {
     this.#analysis = analysis;
     this.#declared = new DeclaredShapes(analysis.checker, vocabulary);
-    this.#usage = new Usage(analysis.checker, vocabulary, this.#declared);
+    this.usage = new Usage(analysis.checker, vocabulary, this.#declared);
   }
 
   describe(node: Callable): Target {
@@ -47,6 +47,15 @@ export class Describer {
       role,
       blocker: blockerOf(node),
     };
+  }
+
+  /** What a call is declared to give, once awaited. */
+  resultOf(call: ts.Node): Shape {
+    const { checker } = this.#analysis;
+    const type = checker.getTypeAtLocation(call);
+    const result = checker.getAwaitedType(type) ?? type;
+    const isScalar = result.flags & (ts.TypeFlags.Boolean | ts.TypeFlags.String | ts.TypeFlags.Number);
+    return isScalar ? this.#declared.of(result, "text") : { k: "any" };
   }
 
   #roleOf(node: Callable): Target["role"] {
@@ -112,7 +121,7 @@ export class Describer {
       };
     const guess = new Guess(ts.isIdentifier(param.name) ? name : "");
     if (rest || declared?.k === "list") guess.vote("list", 100);
-    this.#usage.study(param, guess);
+    this.usage.study(param, guess);
     return {
       name,
       shape: single(guess.toShape()),

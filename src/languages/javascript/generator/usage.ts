@@ -36,6 +36,8 @@ export class Usage {
   readonly #references = new Map<ts.Node, ts.Node[]>();
   #visited = new Map<Guess, Set<ts.Node>>();
   #budget = 0;
+  /** A row or a request is followed further than a parameter: through `any`, promises and spreads. */
+  #isData = false;
 
   constructor(checker: ts.TypeChecker, vocabulary: Vocabulary, declared: DeclaredShapes) {
     this.#checker = checker;
@@ -43,10 +45,21 @@ export class Usage {
     this.#declared = declared;
   }
 
-  study(param: ts.ParameterDeclaration, guess: Guess): void {
+  /** Follows what a call gives. */
+  studyValue(node: ts.Node, guess: Guess): void {
+    this.#begin(true);
+    this.#follow(node, guess);
+  }
+
+  study(param: ts.ParameterDeclaration, guess: Guess, isData = false): void {
+    this.#begin(isData);
+    this.#bind(param, guess);
+  }
+
+  #begin(isData: boolean): void {
+    this.#isData = isData;
     this.#visited = new Map();
     this.#budget = MOST_USES;
-    this.#bind(param, guess);
   }
 
   #bind(declaration: ts.ParameterDeclaration | ts.BindingElement | ts.VariableDeclaration, guess: Guess): void {
@@ -112,7 +125,8 @@ export class Usage {
     ) {
       this.#follow(parent, guess);
     } else if (ts.isPropertyAccessExpression(parent)) {
-      if (parent.expression === node) this.#member(parent, parent.name.text, guess);
+      if (this.#isData && /^(then|catch|finally)$/.test(parent.name.text)) this.#promised(parent, guess);
+      else if (parent.expression === node) this.#member(parent, parent.name.text, guess);
     } else if (ts.isElementAccessExpression(parent)) {
       this.#subscript(parent, node, guess);
     } else if (ts.isCallExpression(parent) || ts.isNewExpression(parent)) {
@@ -127,6 +141,13 @@ export class Usage {
     } else {
       this.#statement(parent, node, guess);
     }
+  }
+
+  #promised({ name, parent: call }: ts.PropertyAccessExpression, guess: Guess): void {
+    const [receiver] = ts.isCallExpression(call) ? call.arguments : [];
+    if (name.text !== "then") this.#follow(call, guess);
+    else if (receiver && ts.isFunctionLike(receiver) && receiver.parameters[0])
+      this.#bind(receiver.parameters[0], guess);
   }
 
   #statement(parent: ts.Node, node: ts.Node, guess: Guess): void {
@@ -152,7 +173,8 @@ export class Usage {
       const [variable] = ts.isVariableDeclarationList(parent.initializer) ? parent.initializer.declarations : [];
       if (variable) this.#bind(variable, guess.itemGuess());
     } else if (ts.isForInStatement(parent) || ts.isSpreadAssignment(parent)) {
-      guess.vote("dict", SURE);
+      if (!this.#isData) guess.vote("dict", SURE);
+      else if (ts.isSpreadAssignment(parent)) this.#follow(parent.parent, guess);
     } else if (ts.isSpreadElement(parent)) {
       guess.vote("list", SURE / 2);
       if (ts.isArrayLiteralExpression(parent.parent)) this.#follow(parent.parent, guess);
@@ -176,6 +198,7 @@ export class Usage {
     const type = this.#checker.getTypeAtLocation(other);
     const value = literalValue(other) ?? (type.isStringLiteral() ? ({ t: "str", v: type.value } as const) : undefined);
     if (value) guess.resembles(value, value.t === "bool" || value.t === "str" ? SURE / 2 : LIKELY);
+    else if (this.#isData) this.#likeType(type, guess, SURE);
   }
 
   #member(access: ts.PropertyAccessExpression | ts.ElementAccessExpression, name: string, guess: Guess): void {
@@ -245,7 +268,8 @@ export class Usage {
     const param = code
       ? (ts.isConstructorDeclaration(declaration) ? declaration : codeOf(declaration))?.parameters[index]
       : undefined;
-    if (param && !param.dotDotDotToken && !param.type && !ts.getJSDocType(param)) this.#bind(param, guess);
+    const isOpen = param?.type ? this.#isData && param.type.kind === K.AnyKeyword : param && !ts.getJSDocType(param);
+    if (param && !param.dotDotDotToken && isOpen) this.#bind(param, guess);
     else if (signature && index < signature.parameters.length)
       this.#passedAs(signature.getTypeParameterAtPosition(index), Boolean(param), guess);
   }

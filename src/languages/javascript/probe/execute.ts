@@ -1,14 +1,14 @@
 import type { Fact, Observation, Step, StepResult } from "../../../model/case.ts";
 import { type Field, partsOf, sameValue, str } from "../../../model/value.ts";
 import { FIRST_ITEMS } from "../spelling.ts";
-import { decode } from "./decode.ts";
 import { describe, type Sighting } from "./describe.ts";
-import { isObject, literalOf, typeName } from "./encode.ts";
+import { dataFields, isObject, literalOf, typeName } from "./encode.ts";
 import type { Manifest } from "./manifest.ts";
 import { offersOf } from "./operations.ts";
 import { pipeThrough } from "./pipe-through.ts";
 import { isCrash } from "./runtime.ts";
 import { obstruct, state, watched } from "./state.ts";
+import { Stubs } from "./stubs.ts";
 import { drain, settle } from "./timers.ts";
 
 const MOST_ITEMS = 30;
@@ -36,14 +36,20 @@ export class Execution {
   readonly #recordings: Recording[] = [];
   readonly #steps: StepResult[] = [];
   readonly #facts: Fact[] = [];
+  readonly #stubs: Stubs;
 
   constructor(modules: readonly unknown[], manifest: Manifest, brief: boolean) {
     this.#modules = modules;
     this.#manifest = manifest;
     this.#brief = brief;
+    this.#stubs = new Stubs(manifest.stubbing);
   }
 
-  async run(steps: readonly Step[]): Promise<Observation> {
+  run(steps: readonly Step[]): Promise<Observation> {
+    return this.#run(steps).finally(() => this.#stubs.restore());
+  }
+
+  async #run(steps: readonly Step[]): Promise<Observation> {
     for (const [index, step] of steps.entries()) {
       const result: StepResult = { id: step.id };
       this.#steps.push(result);
@@ -58,14 +64,14 @@ export class Execution {
   }
 
   async #runStep(step: Step, result: StepResult, isLast: boolean): Promise<void> {
-    const args = step.args.map((arg) => decode(arg, { results: this.#results, record: () => this.#record() }));
+    const args = this.#stubs.argumentsOf(step, { results: this.#results, record: () => this.#record() });
     for (const part of step.args.flatMap(partsOf)) if (part.t === "ref") this.#passed.add(part.step);
     const receiver = step.on === undefined ? undefined : this.#results.get(step.on);
     // Only what the last call changes is asserted, so only that is looked at beforehand.
     const subjects = isLast && !this.#brief ? [receiver, ...args] : [];
     const before = unobserved(() => subjects.map((subject) => (isObject(subject) ? describe(subject) : [])));
 
-    let outcome = attempt(() => this.#perform(step, receiver, args));
+    let outcome = attempt(() => this.#perform(step, receiver, this.#stubs.passed(step, args)));
     if ("value" in outcome && isThenable(outcome.value)) {
       result.awaited = "result";
       outcome = await awaited(outcome.value);
@@ -178,8 +184,15 @@ export class Execution {
     const isEngines =
       (error instanceof SyntaxError || error instanceof URIError) &&
       /^\s+at .*\((<anonymous>|native)\)$/.test(error.stack?.split("\n").find((line) => /^\s+at /.test(line)) ?? "");
-    if (!isEngines && error.message !== "" && error.message.length <= 300) fields.push(["message", str(error.message)]);
-    this.#note(step.id, "error", [{ path: [], view, value: { t: "record", fields } }]);
+    const isService = this.#manifest.stubbing.stubs.length > 0;
+    const isTelling = error.message !== "" && !(isService && error.message === "[object Object]");
+    if (!isEngines && isTelling && error.message.length <= 300) fields.push(["message", str(error.message)]);
+    for (const [name, field] of isService ? dataFields(error) : []) {
+      const code = /(status|code)$/i.test(name) && !isObject(field) && literalOf(field);
+      if (code) fields.push([name, code]);
+    }
+    const weak = this.#stubs.threw(error) || undefined;
+    this.#note(step.id, "error", [{ path: [], view, value: { t: "record", fields }, weak }]);
   }
 
   #noteRecordings(): void {
@@ -195,6 +208,7 @@ export class Execution {
       });
       this.#note(last, "calls", marked, index);
     }
+    this.#facts.push(...unobserved(() => this.#stubs.facts(last)));
   }
 }
 

@@ -20,6 +20,7 @@ import { type Manifest, RUNTIME } from "./manifest.ts";
 import { entriesOf } from "./operations.ts";
 import { runtime, watchBuiltIns, watchErrors } from "./runtime.ts";
 import { obstruct, resetState, state, watched } from "./state.ts";
+import { spied } from "./stubs.ts";
 import { pinSurroundings, resetRandomness } from "./surroundings.ts";
 import { resetTimers, settle, virtualiseTimers } from "./timers.ts";
 
@@ -45,6 +46,16 @@ function reset(fuel: number): void {
   resetRandomness();
 }
 
+interface Bundle {
+  modules: unknown[];
+  spied: unknown[];
+}
+
+function adopt(bundle: Bundle | undefined): void {
+  modules = bundle?.modules ?? [];
+  spied.modules = bundle?.spied ?? [];
+}
+
 async function load(): Promise<void> {
   reset(LOAD_FUEL);
   state.loading = true;
@@ -52,14 +63,14 @@ async function load(): Promise<void> {
     if (manifest.format === "esm") {
       const loaded = await settle(import(pathToFileURL(manifest.bundle).href), LOAD_WAIT_MS);
       if (loaded?.status === "rejected") throw loaded.reason;
-      modules = (loaded?.value as { modules: unknown[] } | undefined)?.modules ?? [];
+      adopt(loaded?.value as Bundle | undefined);
     } else {
       factory ??= compileFunction(readFileSync(manifest.bundle, "utf8"), ["module", "exports", "require"], {
         filename: manifest.bundle,
       });
-      const module = { exports: { modules: [] } };
+      const module = { exports: {} };
       watched(() => factory?.(module, module.exports, createRequire(manifest.source)));
-      modules = module.exports.modules;
+      adopt(module.exports as Bundle);
     }
   } catch (error) {
     obstruct("crash", error instanceof Error ? `${error.name}: ${error.message}` : String(error));
@@ -95,7 +106,7 @@ function prepare(): void {
     process.on(event, (error) => obstruct("crash", `leaves an error that nothing handles: ${messageOf(error)}`));
   }
   installGuards(manifest.allowEffectsOnLoad);
-  pinSurroundings(Number(process.env[PROBE_WORLD_VARIABLE] ?? 0));
+  pinSurroundings(Number(process.env[PROBE_WORLD_VARIABLE] ?? 0), manifest);
   virtualiseTimers();
   watchErrors();
   syncBuiltinESMExports();

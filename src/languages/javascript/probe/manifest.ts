@@ -15,6 +15,7 @@ export interface Manifest {
   /** The source reads dates in local time, so tests spell them that way. */
   localDates: boolean;
   allowEffectsOnLoad: boolean;
+  stubbing: Stubbing;
 }
 
 /** The global that instrumented code reports to. */
@@ -24,4 +25,67 @@ export const RUNTIME = "__tl";
 export function targetIn(text: string): number | undefined {
   const marks = [...text.matchAll(/__tl(?:\.enter\(|Class)(\d+(?:e\d+)?)/g)].map((match) => Number(match[1]));
   return marks.length > 0 ? Math.min(...marks) : undefined;
+}
+
+/** The global that stand-ins for modules call. */
+export const STUB_CALL = "__tlStub";
+/** Steps of a stub's path that make a client, as `new Pool()` and `axios.create()` do. */
+export const MAKES_BY_NEW = "new()";
+export const MAKES_BY_CALL = "()";
+/** The time at which the tests of a service that reads the clock hold it. */
+export const FIXED_TIME = "2025-03-12T10:00:00Z";
+
+export function isMaker(step: string): boolean {
+  return step === MAKES_BY_NEW || step === MAKES_BY_CALL;
+}
+
+/** A `calls` fact about a stub has a negative index, apart from those of recording callbacks. It works both ways. */
+export function stubIndex(index: number): number {
+  return -1 - index;
+}
+
+export interface StubbedModule {
+  specifier: string;
+  /** Where it is the project's own. */
+  file?: string;
+  isRequired: boolean;
+  /** Its other exports are needed as they are. */
+  keepsRest: boolean;
+}
+
+/** One function of a collaborator. */
+export interface Stub {
+  /** As the source calls it. */
+  name: string;
+  /** Its whole module is replaced, or it is swapped on its real owner, or it is passed in. */
+  how: "module" | "spy" | "injected";
+  /** Absent for a global, and for what is passed in. */
+  module?: number;
+  path: string[];
+  /** The source's name for the first `depth` steps of the path. */
+  local?: { name: string; depth: number };
+  changes: boolean;
+  /** Its calls are asserted. */
+  isWatched: boolean;
+  isConstructor?: boolean;
+  /** It lets every request through. */
+  isMiddleware?: boolean;
+}
+
+/** Where among a call's arguments a stub's behaviour is. */
+export interface StubUse {
+  stub: number;
+  arg: number;
+  /** The way into an injected object. Empty for an imported stub, whose argument is not passed. */
+  field: string[];
+  /** The calls between the stub's and its result, as in `find().sort()`. */
+  chain: string[];
+}
+
+export interface Stubbing {
+  modules: StubbedModule[];
+  stubs: Stub[];
+  /** By target. */
+  uses: StubUse[][];
+  holdsClock?: boolean;
 }

@@ -1,5 +1,6 @@
 import crypto from "node:crypto";
 import os from "node:os";
+import { FIXED_TIME, type Manifest } from "./manifest.ts";
 import { intercept, obstruct, state } from "./state.ts";
 
 const CLOCKS = ["2025-03-12T10:20:30.400Z", "2093-12-31T23:59:58.999Z", "2001-07-01T00:00:01.000Z"].map(Date.parse);
@@ -15,7 +16,7 @@ export function resetRandomness(): void {
  * Pins the clock and `Math.random` to values of this world's own, and marks each case that reads them or anything
  * else that differs between runs or machines.
  */
-export function pinSurroundings(world: number): void {
+export function pinSurroundings(world: number, { stubbing }: Manifest): void {
   const note = (what: string): void => {
     if (state.active && !state.loading) state.volatile ??= what;
   };
@@ -35,7 +36,8 @@ export function pinSurroundings(world: number): void {
     return world === 0 || draws > 16 ? spread : world === 1 ? 0 : 0.999_999_9;
   };
 
-  watch(Date, ["now"], "the clock", now);
+  if (stubbing.holdsClock) intercept(Date, "now", () => Date.parse(FIXED_TIME));
+  else watch(Date, ["now"], "the clock", now);
   globalThis.Date = new Proxy(Date, {
     construct: (target, args, newTarget) => Reflect.construct(target, args.length > 0 ? args : [Date.now()], newTarget),
     apply: () => new Date().toString(),

@@ -5,6 +5,8 @@ import { quoted } from "./spell.ts";
 export interface Raised {
   name: string;
   message?: string;
+  /** Its status or code, as spelled properties. */
+  codes: Doc[];
 }
 
 /** One assertion library's way of saying things. Each method gives a statement, or several. */
@@ -24,10 +26,11 @@ function isScalar({ t }: Value): boolean {
   return t !== "list" && t !== "map" && t !== "record" && t !== "native";
 }
 
-function errorShape({ name, message }: Raised, { quote }: Style): Doc {
+function errorShape({ name, message, codes }: Raised, { quote }: Style): Doc {
   const items = [
     `name: ${quoted(name, quote)}`,
     ...(message === undefined ? [] : [`message: ${quoted(message, quote)}`]),
+    ...codes,
   ];
   return { open: "{", items, close: "}" };
 }

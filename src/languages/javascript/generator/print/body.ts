@@ -1,10 +1,12 @@
 import type { Fact, Operation, Step } from "../../../../model/case.ts";
 import type { PlannedTest, Target } from "../../../../model/generator.ts";
 import { partsOf, type Value } from "../../../../model/value.ts";
-import { FIRST_ITEMS } from "../../spelling.ts";
+import { type StubUse, stubIndex } from "../../probe/manifest.ts";
+import { FIRST_ITEMS, fieldAt } from "../../spelling.ts";
 import type { Assertions, Raised } from "./assertions.ts";
 import { freeName } from "./imports.ts";
 import { type Doc, joined, type Style } from "./layout.ts";
+import type { Mocks } from "./mocks.ts";
 import { member, type Naming, quoted, spell } from "./spell.ts";
 
 /** What the file around a test provides. */
@@ -13,6 +15,7 @@ export interface Surroundings {
   typed: boolean;
   targets: readonly Target[];
   assertions: Assertions;
+  mocks: Mocks;
   /** The expression for an operation that has no receiver. */
   entry(op: Operation): string;
   enumeration(type: string): string;
@@ -29,6 +32,8 @@ export class Body {
   /** By step: the variable that holds its result, and whether its type admits nothing. */
   readonly #variables = new Map<number, { name: string; nullable: boolean }>();
   readonly #recorders: (string | undefined)[] = [];
+  /** By stub: the expression for it. */
+  readonly #stubs = new Map<number, string>();
   readonly #naming: Naming;
 
   constructor(test: PlannedTest, file: Surroundings) {
@@ -43,8 +48,43 @@ export class Body {
       recorder: (hint) => this.#recorder(hint),
     };
     for (const step of test.steps) this.#step(step);
-    for (const fact of test.facts)
-      if (fact.about === "calls") this.#assert(this.#recorders[fact.index ?? 0] ?? "", fact);
+    for (const fact of test.facts) if (fact.about === "calls") this.#calls(fact);
+  }
+
+  #calls(fact: Fact): void {
+    const { mocks } = this.#file;
+    const stub = this.#stubs.get(stubIndex(fact.index ?? 0));
+    const worded = stub && mocks.expectations(stub, fact, this.#naming);
+    if (worded) this.statements.push(...worded);
+    else this.#assert(stub ? mocks.callsOf(stub) : (this.#recorders[fact.index ?? 0] ?? ""), fact);
+  }
+
+  /** Sets up the stubs that one argument stands for. An injected object is passed; an imported stub is not. */
+  #collaborator(uses: readonly StubUse[], value: Value, hint: string): Doc | undefined {
+    const { mocks, typed } = this.#file;
+    const [first] = uses;
+    if (first?.field.length === 0) {
+      const isAsserted = this.#test.facts.some(
+        (fact) => fact.about === "calls" && fact.index === stubIndex(first.stub),
+      );
+      const [statement, reference] = mocks.arrange(first, value, this.#naming, () =>
+        isAsserted ? this.#declare(`${hint.split(".").at(-1)}Stub`) : undefined,
+      );
+      this.statements.push(statement);
+      this.#stubs.set(first.stub, reference);
+      return undefined;
+    }
+    const name = this.#declare(hint);
+    const build = (path: string[]): Doc => {
+      const part = fieldAt(value, path) as Value;
+      const use = uses.find(({ field }) => field.join() === path.join());
+      if (use) this.#stubs.set(use.stub, [name, ...path].join("."));
+      if (use) return mocks.fn(use, part, this.#naming);
+      const fields = part.t === "record" ? part.fields : [];
+      return { open: "{", items: fields.map(([key]) => [`${key}: `, build([...path, key])]), close: "}" };
+    };
+    this.statements.push([`const ${name} = `, build([])]);
+    return typed ? `${name} as never` : name;
   }
 
   get isAsync(): boolean {
@@ -69,14 +109,20 @@ export class Body {
   #step(step: Step): void {
     const facts = this.#test.facts.filter((fact) => fact.step === step.id);
     const about = (what: Fact["about"]): Fact[] => facts.filter((fact) => fact.about === what);
-    const args = step.args.map((_, index) =>
-      this.#argument(
+    const args = step.args.map((value, index) => {
+      const uses = this.#file.mocks.plan.uses[step.op.target]?.filter(({ arg }) => arg === index) ?? [];
+      const hint = this.#file.targets[step.op.target]?.params[index]?.name ?? "stub";
+      if (uses.length > 0 && step.op.how !== "pipe") return this.#collaborator(uses, value, hint);
+      return this.#argument(
         step,
         index,
         about("argument").some((fact) => fact.index === index),
-      ),
+      );
+    });
+    const call = this.#call(
+      step,
+      args.filter((arg) => arg !== undefined),
     );
-    const call = this.#call(step, args);
     const [error] = about("error");
     if (error) this.#raises(step, call, error);
     else this.#returns(step, call, about("result"));
@@ -141,7 +187,10 @@ export class Body {
       const field = fields.get(name);
       return field?.t === "str" ? field.v : undefined;
     };
-    const error: Raised = { name: text("name") ?? "Error", message: text("message") };
+    const codes = [...fields].flatMap(([key, value]) =>
+      /^(name|message)$/.test(key) ? [] : [[`${key}: `, spell(value, this.#naming)]],
+    );
+    const error: Raised = { name: text("name") ?? "Error", message: text("message"), codes };
     const { assertions } = this.#file;
     const awaited = this.#test.results.find(({ id }) => id === step.id)?.awaited;
     if (awaited === "items") {

@@ -1,7 +1,9 @@
 import { basename } from "node:path";
 import ts from "typescript";
 import type { Operation } from "../../../../model/case.ts";
+import { UserError } from "../../../../model/errors.ts";
 import { HEADER, headerFor, type PlannedTest, type Target, type TestFile } from "../../../../model/generator.ts";
+import type { Stubbing } from "../../probe/manifest.ts";
 import { nameFromPath } from "../functions.ts";
 import { hasModuleSyntax } from "../module-kind.ts";
 import { isTypeScript, lineOf, parse, walk } from "../program.ts";
@@ -10,6 +12,7 @@ import { Body, type Surroundings } from "./body.ts";
 import { type Dialect, specifierOf } from "./dialect.ts";
 import { Imports, importsEnd, WHOLE } from "./imports.ts";
 import { layOut, type Style, styleOf } from "./layout.ts";
+import { Mocks } from "./mocks.ts";
 import { pipeHelperLines } from "./pipe-helper.ts";
 import { member, quoted } from "./spell.ts";
 
@@ -20,6 +23,7 @@ export interface Printable {
   /** The source file, then the files of its helpers. */
   modules: readonly ts.SourceFile[];
   enums: ReadonlyMap<string, string>;
+  stubbing: Stubbing;
 }
 
 /** A whole test file: a new one, or the existing text with imports and suites inserted. */
@@ -40,7 +44,23 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
   const ownsHelper = existing && file.existing?.includes(HEADER) && imports.names().has("pipeThrough");
   const pipes = tests.some((test) => test.steps.some(({ op }) => op.how === "pipe"));
   const helper = pipes && !ownsHelper ? imports.claim("pipeThrough") : undefined;
+  const mocks = new Mocks({
+    ...{ style, typed, imports, fromRunner, plan: subject.stubbing, framework: subject.framework },
+    hasGlobals: dialect.runnerModule === undefined,
+    existing: file.existing ?? "",
+    specifier: (module) =>
+      module.file && module.specifier.startsWith(".")
+        ? specifierOf(module.file, file.path, dialect.ending)
+        : module.specifier,
+  });
+  const preamble = mocks.preamble();
+  if (existing && !existing.text.includes(HEADER) && preamble.some(([line]) => line?.includes(".mock(")))
+    throw new UserError(
+      `The new tests replace modules, which would change the tests that ${file.path} already holds.`,
+      "Name a new test file.",
+    );
   const surroundings: Surroundings = {
+    mocks,
     style,
     typed,
     targets: subject.targets,
@@ -72,7 +92,9 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
   const notes = file.note ? [comment(file.note)] : [];
   const lines = (blocks: string[][]): string => spaced(blocks).join(style.newline) + style.newline;
   if (!existing)
-    return (file.existing ?? "") + lines([[header, ...notes], imports.lines(style), helperLines, ...suites]);
+    return (
+      (file.existing ?? "") + lines([[header, ...notes], imports.lines(style), ...preamble, helperLines, ...suites])
+    );
 
   const { text } = existing;
   const last = importsEnd(existing);
@@ -84,7 +106,13 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
   const top = at > 0 && added.length > 0 ? lines([added]) : "";
   const intro = [...(text.includes(HEADER) ? [] : [header]), ...notes];
   const gap = text.endsWith("\n") ? style.newline : style.newline.repeat(2);
-  return text.slice(0, at) + top + text.slice(at) + gap + lines([intro, at > 0 ? [] : added, helperLines, ...suites]);
+  return (
+    text.slice(0, at) +
+    top +
+    text.slice(at) +
+    gap +
+    lines([intro, at > 0 ? [] : added, ...preamble, helperLines, ...suites])
+  );
 }
 
 function testLines(test: PlannedTest, it: string, surroundings: Surroundings): string[] {

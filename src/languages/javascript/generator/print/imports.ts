@@ -1,11 +1,14 @@
 import ts from "typescript";
 import { isIdentifier } from "../functions.ts";
 import { walk } from "../program.ts";
+import { requiredBy } from "../services/bindings.ts";
 import { layOut, type Style } from "./layout.ts";
 import { quoted } from "./spell.ts";
 
 /** In place of an export's name: all of a CommonJS module. */
 export const WHOLE = "*";
+/** The same for `import * as`. */
+export const NAMESPACE = "* as";
 
 interface Binding {
   from: string;
@@ -27,7 +30,13 @@ export class Imports {
 
   /** The local name of an export. */
   use(from: string, exported: string, preferred = exported): string {
-    const name = this.#isModule && exported === WHOLE ? "default" : exported;
+    const name = this.#isModule
+      ? exported === WHOLE
+        ? "default"
+        : exported
+      : exported === NAMESPACE
+        ? WHOLE
+        : exported;
     const found = [...this.#known, ...this.#added].find(
       (binding) => moduleKey(binding.from) === moduleKey(from) && binding.name === name,
     );
@@ -55,7 +64,7 @@ export class Imports {
       const bindings = this.#added.filter((binding) => binding.from === from);
       const whole = bindings.find(({ name }) => name === (this.#isModule ? "default" : WHOLE));
       const items = bindings
-        .filter((binding) => binding !== whole)
+        .filter((binding) => binding !== whole && binding.name !== NAMESPACE)
         .map(({ name, local }) =>
           name === local
             ? name
@@ -67,7 +76,12 @@ export class Imports {
       const statements = this.#isModule
         ? [["import ", parts.flatMap((part, index) => (index === 0 ? [part] : [", ", part])), ` from ${specifier}`]]
         : parts.map((part) => ["const ", part, ` = require(${specifier})`]);
-      return statements.flatMap((statement) => layOut([...statement, style.semicolon], "", style));
+      const all = bindings.flatMap(({ name, local }) =>
+        name === NAMESPACE ? [[`import * as ${local} from ${specifier}`]] : [],
+      );
+      return [...all, ...(parts.length > 0 ? statements : [])].flatMap((statement) =>
+        layOut([...statement, style.semicolon], "", style),
+      );
     });
   }
 
@@ -80,6 +94,8 @@ export class Imports {
       declare(statement.importClause);
       if (phaseModifier) return;
       if (name) this.#known.push({ from, name: "default", local: name.text });
+      if (namedBindings && ts.isNamespaceImport(namedBindings))
+        this.#known.push({ from, name: NAMESPACE, local: namedBindings.name.text });
       for (const element of namedBindings && ts.isNamedImports(namedBindings) ? namedBindings.elements : []) {
         if (!element.isTypeOnly)
           this.#known.push({ from, name: (element.propertyName ?? element.name).text, local: element.name.text });
@@ -121,12 +137,6 @@ export function importsEnd(file: ts.SourceFile): number | undefined {
     (ts.isVariableStatement(statement) && /\brequire\(/.test(statement.getText().slice(0, 500)));
   const first = file.statements.findIndex((statement) => !isPrologue(statement));
   return file.statements.slice(0, first < 0 ? undefined : first).at(-1)?.end;
-}
-
-function requiredBy(node: ts.Expression | undefined): string | undefined {
-  const [specifier] =
-    node && ts.isCallExpression(node) && node.expression.getText() === "require" ? node.arguments : [];
-  return specifier && ts.isStringLiteralLike(specifier) ? specifier.text : undefined;
 }
 
 /** The same for two spellings of one module. We use only the strict methods of `assert`, which both its forms have. */
