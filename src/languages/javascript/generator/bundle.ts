@@ -8,6 +8,7 @@ import { readSetupOrNothing, readText } from "../../../system/files.ts";
 import { type Manifest, RUNTIME, type Stubbing } from "../probe/manifest.ts";
 import { hasModuleSyntax, isModuleByName } from "./module-kind.ts";
 import { isTypeScript, parse, walk } from "./program.ts";
+import { aliased, type Setup } from "./services/setup.ts";
 import { stubPlugin } from "./services/stub-plugin.ts";
 
 const CODE = /\.[cm]?[jt]sx?$/;
@@ -21,6 +22,7 @@ export interface Bundling {
   outfile: string;
   /** With the paths of the copy. */
   stubbing: Stubbing;
+  aliases: Setup["paths"];
   /** Turns a path of the copy into the user's own, for messages. */
   original(text: string): string;
 }
@@ -85,8 +87,22 @@ async function buildAs(format: Manifest["format"], bundling: Bundling): Promise<
     target: `node${process.versions.node}`,
     logLevel: "silent",
     banner: format === "esm" ? { js: requireLine } : {},
-    plugins: [stubPlugin(stubbing, source), projectPlugin(bundling, format)],
+    plugins: [stubPlugin(stubbing, source), aliasPlugin(bundling.aliases), projectPlugin(bundling, format)],
   });
+}
+
+function aliasPlugin(aliases: Setup["paths"]): Plugin {
+  return {
+    name: "aliases",
+    setup(builder) {
+      if (Object.keys(aliases).length === 0) return;
+      builder.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir }) => {
+        const target = aliased(path, aliases);
+        const resolved = target && (await builder.resolve(target, { kind, resolveDir, pluginData: true }));
+        return resolved && resolved.errors.length === 0 ? { path: resolved.path } : undefined;
+      });
+    },
+  };
 }
 
 function projectPlugin({ modules, instrumented }: Bundling, format: Manifest["format"]): Plugin {

@@ -18,7 +18,8 @@ import { flat, styleOf } from "./print/layout.ts";
 import { spell } from "./print/spell.ts";
 import { analyse, importsOf, parse, walk } from "./program.ts";
 import { gatherSeeds } from "./seeds.ts";
-import { Collaborators } from "./services/stubs.ts";
+import { describeService, fixturesOf } from "./services/index.ts";
+import { readSetup } from "./services/setup.ts";
 import { Describer } from "./targets.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
@@ -28,16 +29,16 @@ const PROBE_MEMORY_MB = 512;
 export const generator: Generator = { dependencyFolders: ["node_modules"], open };
 
 async function open(project: Project, source: string, stage: Stage, hints: readonly string[]): Promise<Subject> {
-  const analysis = analyse(source, await readText(source), project.workspaceRoot);
+  const setup = await readSetup(project);
+  const analysis = analyse(source, await readText(source), project.workspaceRoot, setup.paths);
   const { file } = analysis;
   const vocabulary = new Vocabulary(file);
   const describer = new Describer(analysis, vocabulary);
   const callables = callablesOf(file);
   const targets = callables.map((node) => describer.describe(node));
-  const collaborators = new Collaborators(analysis, describer, project.framework);
-  collaborators.supply(callables, targets);
-  const stubbing = collaborators.plan;
-  stubbing.holdsClock = stubbing.stubs.length > 0 && /\bDate\.now\(|\bnew Date\(\)/.test(file.text);
+  const service = await describeService(project, analysis, describer, callables, targets);
+  const { stubbing, routes } = service;
+  const isRoute = (index: number): boolean => routes.some(({ target }) => target === index);
   const modules = [file];
   const helpers: Manifest["helpers"] = [];
   // Describing a helper may name further classes, which this loop then meets too.
@@ -51,7 +52,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
   const names = targets.flatMap((target) =>
     target.role !== "subject" ? [] : [target.kind === "constructor" ? (target.className ?? "") : target.name],
   );
-  const printable: Printable = { framework: project.framework, targets, modules, enums: vocabulary.enums, stubbing };
+  const printable: Printable = { framework: project.framework, targets, modules, enums: vocabulary.enums, service };
   const traceRuntime = await readFile(assetPath("languages/javascript/generator/trace.js"), "utf8");
 
   return {
@@ -61,6 +62,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
       seeds: await gatherSeeds(analysis, project.root, names, hints),
       imports: importsOf(file.text),
       types: file.statements.flatMap((node) => (isTypeDeclaration(node) && node.name ? [node.name.text] : [])),
+      fixtures: stubbing.stubs.length + routes.length > 0 ? await fixturesOf(project, setup.files) : undefined,
       hasExoticIntegers: true,
       garble: ["NaN", "undefined", "[object ", "=>"].filter((mark) => !isSpelledOut(file, mark)),
     },
@@ -68,6 +70,9 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
       const outfile = join(stage.scratch, "subject.mjs");
       const paths = modules.map((module) => stage.locate(module.fileName));
       const located = stubbing.modules.map((module) => ({ ...module, file: module.file && stage.locate(module.file) }));
+      const aliases = Object.fromEntries(
+        Object.entries(setup.paths).map(([name, to]) => [name, to.map((path) => stage.locate(path))]),
+      );
       const manifest: Manifest = {
         bundle: outfile,
         format: await bundle({
@@ -75,19 +80,22 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
           instrumented: code.toString(),
           outfile,
           stubbing: { ...stubbing, modules: located },
+          aliases,
           original: stage.original,
         }),
         keepsState: keepsState(file),
         source: stage.locate(source),
         hiddenFields: modules.flatMap(hiddenFieldsOf),
         targets: targets.map((target, index) => ({
-          hidden: target.blocker !== undefined,
+          hidden: target.blocker !== undefined || isRoute(index),
           returnsValue: returnsValue(callables[index]),
         })),
         helpers,
         localDates: vocabulary.localDates,
         allowEffectsOnLoad: stage.allowSideEffects,
         stubbing,
+        routes,
+        env: setup.env,
       };
       return probeCommand(manifest, stage, project);
     },
@@ -107,11 +115,12 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
           recorder: () => undefined,
         }),
       ),
-    nameOf: (op) => nameOf(op, targets),
+    nameOf: (op) => (isRoute(op.target) ? (targets[op.target] as Target).name : nameOf(op, targets)),
     async print(tests, testFile) {
       const existing = testFile.existing === undefined ? undefined : parse(testFile.path, testFile.existing);
       const dialects = await dialectsFor(project, analysis, testFile.path, existing);
-      return [...new Set(dialects.map((dialect) => printFile(printable, tests, testFile, dialect)))].map((text) => ({
+      const texts = dialects.map((dialect) => printFile(printable, tests, testFile, dialect));
+      return [...new Set(texts)].map((text) => ({
         text,
         isResultOf: (test, { suite, name }) => name === test.name && ` ${suite}`.endsWith(` ${test.group}`),
         testAt(formatted, line) {

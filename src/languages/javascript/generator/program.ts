@@ -51,9 +51,10 @@ export function readConfig(path: string, top: string): Analysis["config"] {
 }
 
 /** Loads a source file, and what it imports, into the type checker. */
-export function analyse(path: string, text: string, top: string): Analysis {
+export function analyse(path: string, text: string, top: string, aliases: ts.MapLike<string[]> = {}): Analysis {
   const config = readConfig(path, top);
-  const { paths, baseUrl, pathsBasePath, experimentalDecorators } = config?.parsed.options ?? {};
+  const { baseUrl, pathsBasePath = top, experimentalDecorators } = config?.parsed.options ?? {};
+  const paths = { ...aliases, ...config?.parsed.options.paths };
   // Our own settings, which read any project. The project's apply when the tests are type-checked.
   const options: ts.CompilerOptions = {
     ...{ paths, baseUrl, pathsBasePath, experimentalDecorators },

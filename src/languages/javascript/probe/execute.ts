@@ -3,9 +3,10 @@ import { type Field, partsOf, sameValue, str } from "../../../model/value.ts";
 import { FIRST_ITEMS } from "../spelling.ts";
 import { describe, type Sighting } from "./describe.ts";
 import { dataFields, isObject, literalOf, typeName } from "./encode.ts";
-import type { Manifest } from "./manifest.ts";
+import type { Manifest, Route } from "./manifest.ts";
 import { offersOf } from "./operations.ts";
 import { pipeThrough } from "./pipe-through.ts";
+import { type Answer, respond, sightingsIn } from "./respond.ts";
 import { isCrash } from "./runtime.ts";
 import { obstruct, state, watched } from "./state.ts";
 import { Stubs } from "./stubs.ts";
@@ -90,6 +91,10 @@ export class Execution {
     const { value } = outcome;
     this.#results.set(step.id, value);
     if (this.#brief || state.obstacle) return;
+    if (this.#routeOf(step)) {
+      this.#note(step.id, "result", sightingsIn(value as Answer));
+      return;
+    }
     const isNew = ![...this.#results].some(([id, known]) => id !== step.id && known === value);
     if (isObject(value) && isNew && !view) {
       result.type = typeName(value);
@@ -103,7 +108,12 @@ export class Execution {
     });
   }
 
-  #perform({ op, on }: Step, receiver: unknown, args: unknown[]): unknown {
+  #routeOf({ op }: Step): Route | undefined {
+    return this.#manifest.routes.find(({ target }) => target === op.target);
+  }
+
+  #perform(step: Step, receiver: unknown, args: unknown[]): unknown {
+    const { op, on } = step;
     const start = on === undefined ? this.#modules[op.module ?? 0] : receiver;
     const owner = op.path.slice(0, -1).reduce((outer, name) => Reflect.get(outer as object, name), start) as Record<
       string,
@@ -117,6 +127,8 @@ export class Execution {
     }
     const member = name === undefined ? owner : owner[name];
     if (op.how === "get") return member;
+    const route = this.#routeOf(step);
+    if (route) return respond(route, member, step.args);
     const code = member as (...values: unknown[]) => unknown;
     return op.how === "new"
       ? Reflect.construct(code, args)

@@ -18,6 +18,7 @@ import { Execution } from "./execute.ts";
 import { installGuards } from "./guards.ts";
 import { type Manifest, RUNTIME } from "./manifest.ts";
 import { entriesOf } from "./operations.ts";
+import { loadExpress } from "./respond.ts";
 import { runtime, watchBuiltIns, watchErrors } from "./runtime.ts";
 import { obstruct, resetState, state, watched } from "./state.ts";
 import { spied } from "./stubs.ts";
@@ -60,6 +61,7 @@ async function load(): Promise<void> {
   reset(LOAD_FUEL);
   state.loading = true;
   try {
+    if (manifest.routes.length > 0) loadExpress(manifest.source);
     if (manifest.format === "esm") {
       const loaded = await settle(import(pathToFileURL(manifest.bundle).href), LOAD_WAIT_MS);
       if (loaded?.status === "rejected") throw loaded.reason;

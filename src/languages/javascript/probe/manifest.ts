@@ -16,6 +16,9 @@ export interface Manifest {
   localDates: boolean;
   allowEffectsOnLoad: boolean;
   stubbing: Stubbing;
+  routes: Route[];
+  /** The variables that the runner's set-up gives every test. */
+  env: Record<string, string>;
 }
 
 /** The global that instrumented code reports to. */
@@ -88,4 +91,18 @@ export interface Stubbing {
   /** By target. */
   uses: StubUse[][];
   holdsClock?: boolean;
+}
+
+/** A target that is called by a request to an Express application. */
+export interface Route {
+  target: number;
+  /** The way from the module to its router, or to the handler itself where it is not mounted. */
+  exported: string[];
+  isMounted: boolean;
+  method: string;
+  path: string;
+  /** The part of the request that each of its first arguments is. */
+  parts: string[];
+  /** For middleware: the fields that it sets on the request before it calls `next`. */
+  passesOn?: string[];
 }

@@ -22,7 +22,9 @@ function isConstructor(candidate: object): boolean {
 
 /** The functions of the source file that its exports lead to, and the constructors of the helpers. */
 export function entriesOf(modules: readonly unknown[], manifest: Manifest): Operation[] {
-  const entries: Operation[] = [];
+  const entries = manifest.routes.map(
+    ({ target, exported }): Operation => ({ target, how: "call", path: exported, module: 0 }),
+  );
   const taken = new Set<unknown>();
   walkExports(modules[0], (value, path) => {
     const target = targetOf(value);
@@ -48,6 +50,8 @@ function walkExports(exports: unknown, visit: (value: object, path: string[]) =>
   for (const [value, path] of queue) {
     if (!isObject(value) || seen.has(value) || path.length > 3 || seen.size > 2000) continue;
     seen.add(value);
+    // A router holds handlers, which only a request may call.
+    if (typeof value === "function" && "handle" in value && "route" in value) continue;
     visit(value, path);
     const isInstance = typeof value !== "function" && !isPlainObject(value) && Object.getPrototypeOf(value) !== null;
     const names = [value, ...(isInstance ? [Object.getPrototypeOf(value)] : [])]

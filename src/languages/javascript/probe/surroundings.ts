@@ -16,7 +16,7 @@ export function resetRandomness(): void {
  * Pins the clock and `Math.random` to values of this world's own, and marks each case that reads them or anything
  * else that differs between runs or machines.
  */
-export function pinSurroundings(world: number, { stubbing }: Manifest): void {
+export function pinSurroundings(world: number, { stubbing, env: given }: Manifest): void {
   const note = (what: string): void => {
     if (state.active && !state.loading) state.volatile ??= what;
   };
@@ -64,10 +64,11 @@ export function pinSurroundings(world: number, { stubbing }: Manifest): void {
     });
   }
 
+  Object.assign(process.env, given);
   process.env = new Proxy(process.env, {
     get(env, name) {
       // One world has every variable set, so that a result which hangs on one shows as unstable.
-      const asked = typeof name === "string" && /^[A-Z]/.test(name) && name !== "NODE_ENV";
+      const asked = typeof name === "string" && /^[A-Z]/.test(name) && name !== "NODE_ENV" && !(name in given);
       return asked && world === 1 && state.active && !state.loading ? `${name}-1` : Reflect.get(env, name);
     },
     set(env, name, value) {

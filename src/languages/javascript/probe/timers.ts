@@ -1,6 +1,6 @@
 import timers from "node:timers";
 import timerPromises from "node:timers/promises";
-import { obstruct } from "./state.ts";
+import { obstruct, state } from "./state.ts";
 
 /** The longest that a written test may really wait. */
 const PATIENCE_MS = 100;
@@ -65,6 +65,8 @@ export async function settle(
   for (let idle = 0; idle < limitMs + 5; ) {
     await (idle < 5 ? tick() : new Promise((resolve) => later(resolve, 1)));
     if (outcome) return outcome;
+    // An error that nothing handles has ended the work, so no answer will come.
+    if (idle >= 5 && state.obstacle?.kind === "crash") return undefined;
     const [next] = [...pending].sort((a, b) => a.due - b.due);
     if (!next) {
       idle++;

@@ -1,12 +1,13 @@
 import type { Fact, Operation, Step } from "../../../../model/case.ts";
 import type { PlannedTest, Target } from "../../../../model/generator.ts";
 import { partsOf, type Value } from "../../../../model/value.ts";
-import { type StubUse, stubIndex } from "../../probe/manifest.ts";
+import { type Route, type StubUse, stubIndex } from "../../probe/manifest.ts";
 import { FIRST_ITEMS, fieldAt } from "../../spelling.ts";
 import type { Assertions, Raised } from "./assertions.ts";
 import { freeName } from "./imports.ts";
 import { type Doc, joined, type Style } from "./layout.ts";
 import type { Mocks } from "./mocks.ts";
+import type { Requests } from "./requests.ts";
 import { member, type Naming, quoted, spell } from "./spell.ts";
 
 /** What the file around a test provides. */
@@ -16,6 +17,8 @@ export interface Surroundings {
   targets: readonly Target[];
   assertions: Assertions;
   mocks: Mocks;
+  requests: Requests;
+  routes: readonly Route[];
   /** The expression for an operation that has no receiver. */
   entry(op: Operation): string;
   enumeration(type: string): string;
@@ -119,6 +122,11 @@ export class Body {
         about("argument").some((fact) => fact.index === index),
       );
     });
+    const route = this.#file.routes.find(({ target }) => target === step.op.target);
+    if (route) {
+      this.#request(route, step, about("result"));
+      return;
+    }
     const call = this.#call(
       step,
       args.filter((arg) => arg !== undefined),
@@ -129,6 +137,14 @@ export class Body {
     const receiver = step.on === undefined ? undefined : this.#variables.get(step.on);
     for (const fact of about("receiver")) this.#assert(receiver?.name ?? "", fact, receiver?.nullable);
     for (const fact of about("argument")) this.#assert(args[fact.index ?? 0] ?? "", fact);
+  }
+
+  #request(route: Route, { op, args }: Step, facts: readonly Fact[]): void {
+    const { requests, entry } = this.#file;
+    const [build, request] = requests.spell(route, entry(op), args, this.#declare("app"), this.#naming);
+    const response = facts.length > 0 ? this.#declare("response") : undefined;
+    this.statements.push(build, [response ? `const ${response} = ` : "", "await ", request]);
+    for (const fact of facts) this.#assert(response ?? "", fact);
   }
 
   /** An argument that the call changes gets a name, so that it can be looked at afterwards. */

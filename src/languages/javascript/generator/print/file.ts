@@ -3,10 +3,10 @@ import ts from "typescript";
 import type { Operation } from "../../../../model/case.ts";
 import { UserError } from "../../../../model/errors.ts";
 import { HEADER, headerFor, type PlannedTest, type Target, type TestFile } from "../../../../model/generator.ts";
-import type { Stubbing } from "../../probe/manifest.ts";
 import { nameFromPath } from "../functions.ts";
 import { hasModuleSyntax } from "../module-kind.ts";
 import { isTypeScript, lineOf, parse, walk } from "../program.ts";
+import type { Service } from "../services/index.ts";
 import { assertStyle, expectStyle } from "./assertions.ts";
 import { Body, type Surroundings } from "./body.ts";
 import { type Dialect, specifierOf } from "./dialect.ts";
@@ -14,6 +14,7 @@ import { Imports, importsEnd, WHOLE } from "./imports.ts";
 import { layOut, type Style, styleOf } from "./layout.ts";
 import { Mocks } from "./mocks.ts";
 import { pipeHelperLines } from "./pipe-helper.ts";
+import { Requests } from "./requests.ts";
 import { member, quoted } from "./spell.ts";
 
 /** What is printed about. */
@@ -23,7 +24,7 @@ export interface Printable {
   /** The source file, then the files of its helpers. */
   modules: readonly ts.SourceFile[];
   enums: ReadonlyMap<string, string>;
-  stubbing: Stubbing;
+  service: Service;
 }
 
 /** A whole test file: a new one, or the existing text with imports and suites inserted. */
@@ -33,7 +34,12 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
   const style = styleOf(file.existing?.trim() ? file.existing : source.text);
   const typed = isTypeScript(file.path);
   const imports = new Imports(dialect.isModule, existing);
+  const runnerNames = new Map<string, string>();
   const fromRunner = (name: string): string => {
+    if (!runnerNames.has(name)) runnerNames.set(name, takeFromRunner(name));
+    return runnerNames.get(name) ?? name;
+  };
+  const takeFromRunner = (name: string): string => {
     if (dialect.runnerModule) return imports.use(dialect.runnerModule, name);
     // A global that the file has hidden behind a name of its own.
     if (imports.names().has(name) && subject.framework === "jest") return imports.use("@jest/globals", name);
@@ -45,7 +51,7 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
   const pipes = tests.some((test) => test.steps.some(({ op }) => op.how === "pipe"));
   const helper = pipes && !ownsHelper ? imports.claim("pipeThrough") : undefined;
   const mocks = new Mocks({
-    ...{ style, typed, imports, fromRunner, plan: subject.stubbing, framework: subject.framework },
+    ...{ style, typed, imports, fromRunner, plan: subject.service.stubbing, framework: subject.framework },
     hasGlobals: dialect.runnerModule === undefined,
     existing: file.existing ?? "",
     specifier: (module) =>
@@ -59,7 +65,10 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
       `The new tests replace modules, which would change the tests that ${file.path} already holds.`,
       "Name a new test file.",
     );
+  const requests = new Requests(imports, subject.service.hasSupertest, file.existing ?? "");
   const surroundings: Surroundings = {
+    requests,
+    routes: subject.service.routes,
     mocks,
     style,
     typed,
@@ -76,6 +85,7 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
   };
   // The first pass settles the imports, so that no test's variable hides one.
   for (const test of tests) new Body(test, surroundings);
+  const support = [...preamble, ...requests.helpers(style, typed)];
   const suites = [...new Set(tests.map(({ group }) => group))].map((group) => [
     `${describe}(${quoted(group, style.quote)}, () => {`,
     ...spaced(tests.filter((test) => test.group === group).map((test) => testLines(test, it, surroundings))),
@@ -93,7 +103,7 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
   const lines = (blocks: string[][]): string => spaced(blocks).join(style.newline) + style.newline;
   if (!existing)
     return (
-      (file.existing ?? "") + lines([[header, ...notes], imports.lines(style), ...preamble, helperLines, ...suites])
+      (file.existing ?? "") + lines([[header, ...notes], imports.lines(style), ...support, helperLines, ...suites])
     );
 
   const { text } = existing;
@@ -111,7 +121,7 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
     top +
     text.slice(at) +
     gap +
-    lines([intro, at > 0 ? [] : added, ...preamble, helperLines, ...suites])
+    lines([intro, at > 0 ? [] : added, ...support, helperLines, ...suites])
   );
 }
 
@@ -150,7 +160,8 @@ function entryOf(
   const access = (base: string, path: readonly string[]): string =>
     base + path.map((name) => member(name, style)).join("");
   const [first, ...rest] = op.path;
-  const own = ownName(op, module, subject.targets);
+  const isRouter = subject.service.routes.some(({ target, isMounted }) => isMounted && target === op.target);
+  const own = isRouter ? "routes" : ownName(op, module, subject.targets);
   if (first !== undefined && (hasModuleSyntax(module) || (!isModule && canDestructure(module)))) {
     return access(imports.use(from, first, first === "default" ? own : first), rest);
   }

@@ -9,6 +9,7 @@ import type { Describer } from "../targets.ts";
 import { type Call, mentionsIn, ownModule } from "./bindings.ts";
 import { fetchSites, type ImportUse, importUses, injectedSites, type Site } from "./calls.ts";
 import { Reach } from "./reach.ts";
+import { isHandler } from "./request-shapes.ts";
 import { chainAfter, isPromised, resultShape } from "./results.ts";
 
 const READS =
@@ -38,11 +39,16 @@ export class Collaborators {
     for (const site of fetchSites(analysis)) this.#add(site, { how: "spy" });
   }
 
+  /** Whether this middleware is replaced by one that lets every request through. */
+  replaces(node: ts.Node): boolean {
+    return this.#sites.flat().some((site) => site.isMiddleware && site.node.getStart() === node.getStart());
+  }
+
   /** Changes the targets, which are those of the callables. */
   supply(callables: readonly Callable[], targets: readonly Target[]): void {
     for (const [index, node] of callables.entries()) {
       const target = targets[index] as Target;
-      const uses = target.name.includes(" /") ? [] : this.#inject(node, target);
+      const uses = this.#inject(node, target);
       const scopes = this.#sites.length + this.#unstubbed.length > 0 ? codeRunBy(node, callables) : [];
       const isRun = (site: Site): boolean =>
         scopes.some(({ pos, end }) => pos <= site.node.pos && site.node.end <= end);
@@ -168,7 +174,7 @@ function codeRunBy(node: Callable, callables: readonly Callable[]): ts.Node[] {
   const own = codeOf(node);
   const found = new Set<ts.Node>(own ? [own] : []);
   // A route's handler runs after the middleware that is listed beside it.
-  if (own && ts.isCallExpression(own.parent)) found.add(own.parent);
+  if (own && isHandler(own) && ts.isCallExpression(own.parent)) found.add(own.parent);
   for (const code of found) {
     const names = new Set(mentionsIn(code).map(({ text }) => text));
     for (const [, member = ""] of code.getText().matchAll(/\b(?:this|exports)\.(#?[\w$]+)/g)) names.add(member);
