@@ -9,7 +9,7 @@ import { decode } from "./decode.ts";
 import { describe, type Sighting } from "./describe.ts";
 import type { Route } from "./manifest.ts";
 import { isCrash } from "./runtime.ts";
-import { obstruct } from "./state.ts";
+import { obstruct, state } from "./state.ts";
 
 /** How the runtime words a slip, which an application's own error handler may have put in its answer. */
 const SLIP = /Cannot (read|set) propert|Cannot destructure|is not (a function|iterable|defined)/;
@@ -37,7 +37,10 @@ export function respond(route: Route, exported: unknown, args: readonly Value[])
   const [headers = {}, body, context, error] = [parts.headers, parts.body, parts.context, parts.error].map(
     (value) => value && decode(value, { results: new Map(), record: () => () => {} }),
   );
+  // Express looks at the working folder as it starts, which is no doing of the code under test.
+  state.active = false;
   const app = appWith(route.isMounted ? exported : mounted(route, exported, error), context);
+  state.active = true;
   const request = Object.assign(new IncomingMessage(new Socket()), {
     method: route.method.toUpperCase(),
     url,
