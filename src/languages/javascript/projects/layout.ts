@@ -78,7 +78,8 @@ function place({ root }: Project, source: string, layout: Layout): string {
 async function layoutOf(project: Project): Promise<Layout> {
   const all = (await testFiles(project.root)).map((test) => pathIn(project.root, test));
   const marked = all.filter((test) => MARK.test(test));
-  const tests = marked.length > 0 ? marked : all;
+  // Vitest runs no file without a mark, so such a one is set-up or a helper.
+  const tests = marked.length > 0 || project.framework === "vitest" ? marked : all;
   const fallback = await defaultLayout(project);
   if (tests.length === 0) return fallback;
   const layouts = tests.map(layoutOfPath);
