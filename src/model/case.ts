@@ -102,6 +102,8 @@ export type ProbeGreeting = { entries: Operation[]; hits: number[] } | { failed:
 
 /** Opens each line of the protocol, since the code under test may print too. */
 export const PROBE_MARK = "\x1etestloop:";
+/** A probe may send this line while it is loading a framework, which then does not count as a hang. */
+export const PROBE_LOADING = '{"loading":true}';
 /**
  * Names the probe's surroundings, 0, 1 or 2: each has another clock, randomness and environment.
  * A variable of the probe's command whose value is `$` and this name gets the same number.

@@ -1,5 +1,6 @@
 import {
   type Observation,
+  PROBE_LOADING,
   PROBE_MARK,
   PROBE_WORLD_VARIABLE,
   type ProbeGreeting,
@@ -150,6 +151,7 @@ export class Probe {
     }
     this.#context.signal.throwIfAborted();
     const line = this.#lines.shift();
+    if (line === PROBE_LOADING) return this.#next(Math.min(LOAD_LIMIT_MS, timeLeftMs(this.#context)));
     return line === undefined ? { silence: this.#child ? "timeout" : "exit" } : (JSON.parse(line) as T);
   }
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { cp, mkdir, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { UserError } from "../../../model/errors.ts";
 import type { Host, Needs } from "../../../model/generator.ts";
 import type { Project } from "../../../model/project.ts";
@@ -32,9 +32,15 @@ export async function needs(project: Project, source: string, host: Host): Promi
   await mkdir(temporary);
   const env = {
     ...Object.fromEntries(PASSED_ON.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
-    JAVA_TOOL_OPTIONS: `${quickStart()} "-Djava.io.tmpdir=${temporary}" "-Duser.home=${homedir()}"`,
+    JAVA_TOOL_OPTIONS: `${quickStart()} "-Djava.io.tmpdir=${temporary}" "-Duser.home=${homedir()}"${agentOption(snapshot)}`,
   };
   return snapshot?.layout.tool === "gradle" ? gradleNeeds(env) : mavenNeeds(env, copy);
+}
+
+/** Mockito would attach this agent to its own JVM, which it cannot do in the sandbox. */
+function agentOption(snapshot: Snapshot | undefined): string {
+  const agent = snapshot?.layout.classPath.find((path) => basename(path).startsWith("byte-buddy-agent-"));
+  return agent ? ` "-javaagent:${agent}"` : "";
 }
 
 /** We read and write sources as UTF-8. With escapes, one in another encoding means the same to us and to the build. */

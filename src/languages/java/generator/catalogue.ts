@@ -3,6 +3,9 @@ import { type Param, qualifiedName, type Target } from "../../../model/generator
 import { ownNodes } from "../../../model/outline.ts";
 import { escapeRegex } from "../../../model/text.ts";
 import type { Shape } from "../../../model/value.ts";
+import type { Build } from "../build/types.ts";
+import { Application } from "./app/application.ts";
+import type { Route } from "./app/routes.ts";
 import { type Declaration, declarationFor, type SourceUnit } from "./declarations.ts";
 import type { Description, Member } from "./description.ts";
 import { Shapes, union } from "./shapes.ts";
@@ -16,6 +19,9 @@ export interface Callee {
   member?: Member;
   returns: string;
   declaration?: Declaration;
+  /** Its receiver is the application's component, and its last argument says what the stubs do. */
+  isWired?: boolean;
+  route?: Route;
 }
 
 /** All that cases can call: the source's own functions first, in its order, and then the helpers. */
@@ -28,11 +34,13 @@ export class Catalogue {
   readonly shapes: Shapes;
   readonly unit: SourceUnit;
   readonly description: Description;
+  readonly application: Application | undefined;
 
-  constructor(unit: SourceUnit, description: Description, characters: readonly string[]) {
+  constructor(unit: SourceUnit, description: Description, characters: readonly string[], build: Build) {
     this.unit = unit;
     this.description = description;
     this.shapes = new Shapes(description, characters);
+    this.application = Application.of(unit, description, this.shapes, build);
     this.targets = unit.declarations.map(targetOf);
     this.callees = this.targets.map(() => undefined);
     for (const type of description.own) this.#addOwn(type);
@@ -49,12 +57,45 @@ export class Catalogue {
   #addOwn(type: string): void {
     const info = this.description.types[type];
     if (!info) return;
+    if (this.application?.component.type === type) {
+      for (const member of info.members) this.#addWired(member, this.application);
+      return;
+    }
     for (const member of info.members) {
       const op = member.kind === "method" ? undefined : this.#operation(member);
       if (op && (member.kind === "constructor" || this.targets[op.target]?.role === "subject")) this.entries.push(op);
     }
     this.#addOffers(type);
     if (this.offers[shortName(type)]?.length) this.shapes.wanted.add(type);
+  }
+
+  #addWired(member: Member, application: Application): void {
+    const declaration = declarationFor(member, this.unit);
+    const place = declaration ? this.unit.declarations.indexOf(declaration) : -1;
+    const target = this.targets[place];
+    if (!declaration || !target) return;
+    if (member.kind === "constructor" || application.isAround(member)) {
+      target.blocker = "it runs only as part of another test";
+      return;
+    }
+    const slots = application.slotsFor(member, declaration);
+    target.collaborators = slots.map((slot) => application.signatureOf(slot));
+    const route = application.routes.get(member);
+    const op = route ? { target: place, how: "call" as const, path: [member.name] } : this.#operation(member);
+    if (!op) return;
+    if (route) {
+      const params = [{ name: "request", shape: route.request, optional: false }];
+      Object.assign(target, {
+        name: `${route.method.toUpperCase()} ${route.path}`,
+        className: undefined,
+        params,
+        blocker: undefined,
+      });
+    }
+    const isWired = member.kind === "method";
+    if (isWired) target.params.push(application.stubsOf(slots));
+    this.callees[place] = { member, returns: member.returns, declaration, isWired, route };
+    this.entries.push(isWired ? { ...op, makes: undefined } : op);
   }
 
   /** The types under which the source hands out objects that may be its own, such as an interface. */
@@ -129,7 +170,9 @@ export class Catalogue {
     const isChecked = new RegExp(
       `\\b${word} ?[!=]= ?null|null ?[!=]= ?${word}\\b|(?:Null|Empty|Blank)\\(${word}\\b`,
     ).test(body);
-    const usual = this.shapes.of(type, 0, name);
+    // A case among stubs is a single call, so its objects are built in place.
+    const depth = this.application && declaration?.owner === rawOf(this.application.component.type) ? 1 : 0;
+    const usual = this.shapes.of(type, depth, name);
     if (!usual && !isChecked) return undefined;
     // `equals` and its like are given an object of their own class.
     const owner = rawOf(type) === OBJECT && this.description.own.find((one) => rawOf(one) === declaration?.owner);

@@ -5,7 +5,18 @@ import type { Stage } from "../../../model/generator.ts";
 import { clip } from "../../../model/text.ts";
 import { javaCommand } from "../build/index.ts";
 import type { Build } from "../build/types.ts";
+import { caughtBy, mayBeComponent } from "./app/component.ts";
 import type { SourceUnit } from "./declarations.ts";
+
+/** Annotations by simple name, and their attributes. Only an application's description has them. */
+export type Marks = Record<string, Record<string, string[] | undefined> | undefined>;
+
+/** An exception that a stub can throw. */
+export interface Failure {
+  type: string;
+  takesText: boolean;
+  isChecked: boolean;
+}
 
 /** A constructor or method, with its class's type arguments filled in. */
 export interface Member {
@@ -27,6 +38,9 @@ export interface Member {
   contested: number[];
   /** The places where another overload takes a subtype. */
   narrower: number[];
+  thrown?: string[];
+  marks?: Marks;
+  paramMarks?: Marks[];
 }
 
 /** Only what a test in the source's package can name. */
@@ -38,6 +52,10 @@ export interface TypeInfo {
   lambda?: Member;
   members: Member[];
   subtypes: string[];
+  /** For an application, and not for a class of the JDK. */
+  fields?: { name: string; type: string; owner: string; marks: Marks }[];
+  marks?: Marks;
+  isFinal?: boolean;
 }
 
 /** What probe/Describe.java prints. */
@@ -45,11 +63,23 @@ export interface Description {
   /** The source file's classes. */
   own: string[];
   types: Record<string, TypeInfo | undefined>;
+  /** The project's controller advice. */
+  advice?: string[];
+  /** What the source catches. */
+  failures?: Failure[];
 }
 
 export async function describe(unit: SourceUnit, build: Build, tools: string, stage: Stage): Promise<Description> {
   const request = join(stage.scratch, "describe.json");
-  await writeFile(request, JSON.stringify({ paths: build.classPath, package: unit.package, classes: unit.classes }));
+  const application = mayBeComponent(unit, build) && {
+    isApplication: true,
+    hasRoutes: /@(?:Rest)?Controller\b/.test(unit.text),
+    caught: caughtBy(unit),
+  };
+  await writeFile(
+    request,
+    JSON.stringify({ paths: build.classPath, package: unit.package, classes: unit.classes, ...application }),
+  );
   const { code, stdout, stderr, timedOut } = await stage.capture(
     javaCommand(build, [tools], "testloop.probe.Describe", [request]),
   );

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Generator, Stage, Subject } from "../../../model/generator.ts";
 import type { Project } from "../../../model/project.ts";
+import { formatCommand } from "../build/format.ts";
 import { compileOwn, javacCommand, needs, openBuild } from "../build/index.ts";
 import { instrument } from "../instrument/index.ts";
 import { Catalogue } from "./catalogue.ts";
@@ -25,7 +26,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     seedsOf(unit, project, hints),
   ]);
   const { classes, pointCount, traced, hollowed, quickTrace } = instrumented;
-  const catalogue = new Catalogue(unit, description, characters);
+  const catalogue = new Catalogue(unit, description, characters, build);
   const { targets } = catalogue;
   const points = instrumented.pointsFor(targets);
   const results = resultPoints(catalogue, points);
@@ -33,7 +34,8 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     api: {
       targets,
       points: [...points, ...results],
-      seeds,
+      // A controller's exception handlers catch, too.
+      seeds: { ...seeds, catches: seeds.catches || (description.failures ?? []).length > 0 },
       imports: unit.imports,
       types: unit.classes.map(shortName),
       garble: ["NaN"],
@@ -48,7 +50,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     newPrefix: "new ",
     print: async (tests, file) => [await printFile(catalogue, build, tests, file)],
     besideTestFile: (path) => path.replace(/(Tests?)?\.java$/, (_, suffix = "Test") => `Generated${suffix}.java`),
-    format: async () => undefined,
+    format: (testFile) => formatCommand(build, stage.locate(testFile)),
     typeCheck: async (testFile) => ({
       command: await javacCommand(build, stage, [stage.locate(testFile)]),
       isRequired: true,

@@ -1,6 +1,6 @@
 import { OBJECT, rawOf, STRING } from "./types.ts";
 
-/** A type of the JDK that is made from one text. In `code`, `T` is the type and `%` the quoted text. */
+/** A type of the JDK that is made from one text. In `code`, `T` is the type, `%` the quoted text and `<name>` a class. */
 interface Native {
   code: string;
   samples: string[];
@@ -19,6 +19,10 @@ export const NATIVES: Readonly<Record<string, Native>> = {
   "java.time.OffsetDateTime": parsed("2024-03-15T12:30Z", "2023-12-31T23:59+02:00"),
   "java.time.ZonedDateTime": parsed("2024-03-15T12:30Z", "2023-12-31T23:59+02:00"),
   "java.time.Instant": parsed("2024-03-15T12:30:00Z", "2024-03-15T12:31:00Z", "1970-01-01T00:00:00Z"),
+  "java.time.Clock": {
+    code: "T.fixed(<java.time.Instant>.parse(%), <java.time.ZoneOffset>.UTC)",
+    samples: ["2024-03-15T12:30:00Z"],
+  },
   "java.time.YearMonth": parsed("2024-02", "2023-12"),
   "java.time.Duration": parsed("PT30S", "PT0S", "PT5M", "PT26H", "PT-1S", "PT0.25S"),
   "java.time.Period": parsed("P1D", "P1Y2M", "P0D"),
@@ -47,7 +51,7 @@ export const NATIVES: Readonly<Record<string, Native>> = {
 
 /** Those that `equals` compares by value, and whose text gives them back. */
 export const COMPARABLE_NATIVES = Object.keys(NATIVES).filter((type) =>
-  /^java\.(?:math|time|net|nio\.charset)\.|\.(?:UUID|Currency)$/.test(type),
+  /^java\.(?:math|time|net|nio\.charset)\.(?!Clock)|\.(?:UUID|Currency)$/.test(type),
 );
 
 /** What is passed where a more general type is asked for. */

@@ -32,10 +32,10 @@ export async function probeCommand(
   parts: ProbeParts,
   stage: Stage,
 ): Promise<Command> {
-  const { unit, shapes, entries, offers, description } = catalogue;
+  const { unit, shapes, entries, offers, description, application } = catalogue;
   const targets = catalogue.callees.map((callee, index) => {
     if (!callee) return {};
-    const { member, returns, declaration } = callee;
+    const { member, returns, declaration, isWired, route } = callee;
     const isVoid = returns === "void";
     const result = parts.results.findIndex(({ target }) => target === index);
     return {
@@ -43,6 +43,9 @@ export async function probeCommand(
       returns,
       makes: description.types[returns] && shortName(returns),
       resultPoint: result < 0 ? undefined : parts.pointCount + result,
+      refusalPoint: route?.validates && result >= 0 ? parts.pointCount + result + 1 : undefined,
+      isWired,
+      route: route && { ...route, request: undefined },
       documented: declaration?.documented,
       isCheck:
         isVoid &&
@@ -51,7 +54,14 @@ export async function probeCommand(
       mayConfigure: member?.kind === "static" && (isVoid || /^(?:set|register|add|put)\p{Lu}/u.test(member.name)),
     };
   });
+  const component = application && {
+    constructor: shapes.numberOf(application.component.maker),
+    parts: application.component.parts,
+    slots: application.component.slots.map(({ member, ...slot }) => ({ ...slot, number: shapes.numberOf(member) })),
+    web: application.web,
+  };
   const manifest = {
+    component,
     paths: [parts.classes, ...build.classPath],
     points: parts.pointCount + parts.results.length,
     allowsEffects: stage.allowSideEffects,

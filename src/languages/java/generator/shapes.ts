@@ -6,6 +6,7 @@ import { argOf, isArray, OBJECT, OPTIONAL, rawOf, STRING, shortName, unboxed } f
 /** The variant that holds an object and the calls that set it up. Any other `#` is followed by a member's number. */
 export const THEN = "#then";
 export const PROPERTIES = "java.util.Properties";
+export const PAGE = "org.springframework.data.domain.PageImpl";
 /** How far objects are built inside one another. */
 const DEEPEST = 2;
 const BITS: Readonly<Record<string, bigint>> = { byte: 7n, short: 15n, int: 31n, long: 63n };
@@ -84,6 +85,10 @@ export class Shapes {
       return evenly(natives.map((one) => ({ k: "native", type: one, samples: NATIVES[one]?.samples ?? [] })));
     if (raw === PROPERTIES)
       return { k: "variant", type: raw, name: "of", items: [{ k: "map", key: { k: "str" }, value: { k: "str" } }] };
+    if (/^org\.springframework\.data\.domain\.(?:Page|Slice)$/.test(raw)) {
+      const content = this.of(`java.util.List<${argOf(type)}>`, depth);
+      return content && { k: "variant", type: PAGE, name: "page", items: [content] };
+    }
     const container = containerFor(type);
     if (!container && !isArray(type) && raw !== OPTIONAL) return undefined;
     const item = this.of(argOf(type), depth, name);

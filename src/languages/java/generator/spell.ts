@@ -3,7 +3,7 @@ import type { Catalogue } from "./catalogue.ts";
 import type { Member } from "./description.ts";
 import { containerFor, FROM_TEXT, NATIVES } from "./library.ts";
 import { numberOf, quote } from "./literals.ts";
-import { PROPERTIES, THEN } from "./shapes.ts";
+import { PAGE, PROPERTIES, THEN } from "./shapes.ts";
 import { argOf, isArray, isPrimitive, OBJECT, OPTIONAL, rawOf, STRING, unboxed } from "./types.ts";
 
 /** A value that the probe saw. `as` is its own type or kind of collection, and `held` the declared type. */
@@ -165,8 +165,8 @@ function native(type: string, content: string, scope: Scope): string {
     return `${scope.type("java.nio.charset.StandardCharsets")}.${content.replaceAll("-", "_")}`;
   const buffer = bufferFor(type);
   if (buffer) return `new ${scope.type(type)}(new ${scope.type(buffer)}())`;
-  return (NATIVES[type]?.code ?? "").replace(/Ts?|[%#]/g, (mark) =>
-    mark === "%" ? quote(content) : mark === "#" ? content : scope.type(type + mark.slice(1)),
+  return (NATIVES[type]?.code ?? "").replace(/\bTs?\b|[%#]|<([\w.]+)>/g, (mark, other) =>
+    mark === "%" ? quote(content) : mark === "#" ? content : scope.type(other ?? type + mark.slice(1)),
   );
 }
 
@@ -191,6 +191,8 @@ function variant(value: Value & { t: "variant" }, type: string, scope: Scope): s
       scope.add(`${name}.setProperty(${entry.map((part) => spell(part, STRING, scope)).join(", ")});`);
     return name;
   }
+  if (value.type === PAGE && first?.t === "list")
+    return `new ${scope.type(PAGE)}<>(${collection(first.items, `java.util.List<${argOf(type)}>`, scope)})`;
   if (value.name === THEN) return setUp(value, scope);
   const member = memberOf(value, scope.catalogue);
   if (!member) return `${scope.type(rawOf(value.type))}.${value.name}`;

@@ -15,6 +15,8 @@ export function summary(value: Seen, catalogue: Catalogue): string {
       return `[${all(value.items).join(", ")}]`;
     case "map":
       return `{${value.entries.map((entry) => all(entry).join("=")).join(", ")}}`;
+    case "record":
+      return `{${value.fields.map(([name, field]) => `${name}: ${summary(field, catalogue)}`).join(", ")}}`;
     case "native":
       return value.type === "java.lang.Class"
         ? `${simpleName(value.v)}.class`

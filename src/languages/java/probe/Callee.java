@@ -27,6 +27,18 @@ final class Callee {
     code.setAccessible(true);
   }
 
+  /** Whether a call of the method, which may be declared further up or down, is a call of this one. */
+  boolean isRunBy(Method method) {
+    if (!method.getName().equals(code.getName()) || method.getParameterCount() != params.size()) return false;
+    Class<?>[] theirs = method.getParameterTypes();
+    Class<?>[] ours = code.getParameterTypes();
+    for (int at = 0; at < ours.length; at++) {
+      boolean isVariable = method.getGenericParameterTypes()[at] instanceof java.lang.reflect.TypeVariable;
+      if (theirs[at] != ours[at] && !(isVariable && theirs[at].isAssignableFrom(ours[at]))) return false;
+    }
+    return true;
+  }
+
   Object call(Object receiver, Object[] args) throws ReflectiveOperationException {
     return code instanceof Method ? ((Method) code).invoke(receiver, args) : ((Constructor<?>) code).newInstance(args);
   }

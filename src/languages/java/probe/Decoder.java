@@ -152,6 +152,7 @@ final class Decoder {
   private Object fromText(String text, Class<?> type) throws ReflectiveOperationException {
     if (type == Class.class) return manifest.type(text).raw;
     if (type == Date.class) return new Date(Long.parseLong(text));
+    if (type == java.time.Clock.class) return java.time.Clock.fixed(java.time.Instant.parse(text), java.time.ZoneOffset.UTC);
     if (type == Random.class) return new Random(Long.parseLong(text));
     if (type == StringWriter.class) return new StringWriter();
     if (type == PrintWriter.class) return new Sinks.Writer(new StringWriter());
@@ -177,6 +178,11 @@ final class Decoder {
       java.util.Properties properties = new java.util.Properties();
       properties.putAll((Map<?, ?>) decode(items.get(0), Ty.usual(Map.class)));
       return properties;
+    }
+    if (value.text("type").equals("org.springframework.data.domain.PageImpl")) {
+      List<Object> content = new ArrayList<>();
+      for (Json item : items.get(0).<Json>list("items")) content.add(decode(item, type.arg(0)));
+      return Reflect.make(manifest.type(value.text("type")).raw, content);
     }
     if (name.equals("#then")) {
       Object object = decode(items.get(0), type);

@@ -52,11 +52,12 @@ public final class Describe {
       Ty type = Ty.usual(Class.forName(name, false, loader));
       own.add(mention(type));
     }
+    int most = request.is("isApplication") ? 3 * MOST_TYPES : MOST_TYPES;
     for (int depth = 0; depth <= DEEPEST; depth++) {
       Map<String, Ty> level = next;
       next = new LinkedHashMap<>();
       for (Map.Entry<String, Ty> entry : level.entrySet()) {
-        if (types.containsKey(entry.getKey()) || types.size() >= MOST_TYPES) continue;
+        if (types.containsKey(entry.getKey()) || types.size() >= most) continue;
         try {
           types.with(entry.getKey(), describe(entry.getValue(), depth == 0));
         } catch (LinkageError | TypeNotPresentException missing) {
@@ -65,7 +66,58 @@ public final class Describe {
         }
       }
     }
-    return Json.of("own", own, "types", types);
+    Json all = Json.of("own", own, "types", types);
+    return request.is("isApplication") ? all.with("advice", advice()).with("failures", failures()) : all;
+  }
+
+  /** The classes that turn a controller's exceptions into responses, as far as a test can make them. */
+  private List<String> advice() {
+    List<String> names = new ArrayList<>();
+    for (Class<?> type : request.is("hasRoutes") ? project() : List.<Class<?>>of()) {
+      Json marks = Annotations.of(type);
+      boolean isAdvice = marks.containsKey("ControllerAdvice") || marks.containsKey("RestControllerAdvice");
+      if (isAdvice && canMake(type)) names.add(type.getName());
+    }
+    return names;
+  }
+
+  /** Of the exceptions that the source catches, those that a stub can throw. */
+  private List<Json> failures() {
+    List<Json> found = new ArrayList<>();
+    for (String name : request.<String>list("caught")) {
+      try {
+        Class<?> type = Class.forName(name, false, loader);
+        if (!Exception.class.isAssignableFrom(type) || !canMake(type, String.class) && !canMake(type)) continue;
+        found.add(Json.of("type", name, "takesText", canMake(type, String.class))
+            .with("isChecked", !RuntimeException.class.isAssignableFrom(type)));
+      } catch (ClassNotFoundException | LinkageError otherPackage) {
+        continue;
+      }
+    }
+    return found;
+  }
+
+  private boolean canMake(Class<?> type, Class<?>... params) {
+    try {
+      return sight.sees(type) && !Modifier.isAbstract(type.getModifiers()) && sight.sees(type.getDeclaredConstructor(params));
+    } catch (NoSuchMethodException none) {
+      return false;
+    }
+  }
+
+  /** What injection and data binding go by. */
+  private void addFields(Ty type, Json info) {
+    List<Json> fields = new ArrayList<>();
+    for (Class<?> at = type.raw; at != null && !Sight.isJdk(at); at = at.getSuperclass()) {
+      for (Field field : at.getDeclaredFields()) {
+        if (Sight.isStatic(field) || field.isSynthetic()) continue;
+        Ty held = type.resolve(field.getGenericType());
+        fields.add(Json.of("name", field.getName(), "owner", at.getName(), "marks", Annotations.of(field))
+            .with("type", sight.sees(held) ? mention(held) : held.toString()));
+      }
+    }
+    info.with("fields", fields).with("marks", Annotations.of(type.raw));
+    info.with("isFinal", Modifier.isFinal(type.raw.getModifiers()));
   }
 
   private String mention(Ty type) {
@@ -85,6 +137,7 @@ public final class Describe {
     List<String> subtypes = new ArrayList<>();
     if (!Sight.isJdk(raw)) {
       addMembers(type, members);
+      if (request.is("isApplication")) addFields(type, info);
       if (Modifier.isAbstract(raw.getModifiers()) && !raw.isEnum()) subtypes = subtypesOf(type);
       if (isOwn) for (Class<?> above : raw.getInterfaces()) if (!Sight.isJdk(above)) mention(type.as(above));
     }
@@ -148,6 +201,13 @@ public final class Describe {
         .with("isGeneric", one.getTypeParameters().length > 0)
         .with("isPublic", Modifier.isPublic(one.getModifiers()))
         .with("isDeprecated", one.isAnnotationPresent(Deprecated.class));
+    if (request.is("isApplication")) {
+      member.with("thrown", Stream.of(one.getExceptionTypes()).map(Class::getName).collect(Collectors.toList()));
+    }
+    if (request.is("isApplication") && request.list("classes").contains(type.raw.getName())) {
+      member.with("marks", Annotations.of(one));
+      member.with("paramMarks", Stream.of(one.getParameters()).map(Annotations::of).collect(Collectors.toList()));
+    }
     return withRivals(member, one, peers);
   }
 

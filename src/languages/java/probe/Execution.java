@@ -27,6 +27,8 @@ final class Execution {
     Object receiver;
     Object[] args;
     Ty returns;
+    /** Null unless the receiver is built around stubs. */
+    Component component;
   }
 
   Execution(Manifest manifest, Statics statics, Json request) {
@@ -61,6 +63,14 @@ final class Execution {
     call.returns = manifest.type(call.target.text("returns"));
     if (call.target.containsKey("member")) call.callee = manifest.callee(call.target.number("member"));
     if (step.containsKey("on")) call.receiver = decoder.result(step.number("on"), new Ty(call.callee.owner));
+    if (call.target.is("isWired")) {
+      // A test sets its stubs up once.
+      if (request.list("steps").size() > 1) throw new Callback.Unusable();
+      List<Json> args = step.list("args");
+      call.component = manifest.component;
+      call.receiver = call.component.arrange(args.get(args.size() - 1), decoder);
+      if (call.target.containsKey("route")) return call;
+    }
     call.args = decoder.all(step.list("args"), call.callee == null ? List.of(call.returns) : call.callee.params);
     for (Object arg : call.args) isGivenItself |= arg != null && arg == call.receiver;
     return call;
@@ -70,6 +80,7 @@ final class Execution {
   private boolean perform(Call call, boolean isLast) throws ReflectiveOperationException {
     Json result = Json.of("id", call.id);
     results.add(result);
+    if (call.target.containsKey("route")) return send(call, result);
     if (call.callee == null) {
       keep(call, call.args[0], result);
       return true;
@@ -83,6 +94,7 @@ final class Execution {
     } catch (InvocationTargetException | LinkageError thrown) {
       result.with("raised", true);
       noteError(call, thrown instanceof LinkageError ? thrown : thrown.getCause());
+      noteCalls(call, result);
       return false;
     }
     if (shared != null && !shared.equals(statics.state())) {
@@ -92,15 +104,37 @@ final class Execution {
     List<Json> drained = isLast ? observer(call, "result", null).drain(value, call.returns) : null;
     if (drained != null) facts.addAll(isBrief ? List.of() : drained);
     else if (!isBrief && call.returns.raw != void.class) noteResult(call, value, isLast);
+    noteCalls(call, result);
     if (isTest) noteChanges(call, before);
-    if (isLast && !(drained == null ? Literals.isBlank(value) : Observer.isBlank(drained))) reachResult(call);
-    keep(call, value, result);
+    if (isLast && !(drained == null ? Literals.isBlank(value) : Observer.isBlank(drained))) reach(call, "resultPoint");
+    if (call.component == null) keep(call, value, result);
     return true;
   }
 
+  private boolean send(Call call, Json result) throws ReflectiveOperationException {
+    Web web = call.component.web;
+    try {
+      Json response = web.perform(call.target.object("route"), call.step.<Json>list("args").get(0), call.receiver);
+      if (!isBrief) facts.add(Json.of("step", call.id, "about", "result", "path", List.of(), "value", response));
+      reach(call, web.wasRefused ? "refusalPoint" : "resultPoint");
+    } catch (InvocationTargetException thrown) {
+      result.with("raised", true);
+      noteError(call, thrown.getCause());
+    }
+    noteCalls(call, result);
+    return false;
+  }
+
+  private void noteCalls(Call call, Json result) {
+    if (call.component == null || isBrief || Run.obstacle != null || obstacle != null) return;
+    facts.addAll(call.component.calls(call.id));
+    // The clock or randomness may have gone into an argument.
+    result.with("stubbed", call.component.arguments()).with("isVolatile", Run.volatileRead != null || Run.readsClock);
+  }
+
   /** See generator/points.ts. */
-  private void reachResult(Call call) {
-    int point = call.target.number("resultPoint");
+  private void reach(Call call, String which) {
+    int point = call.target.number(which);
     if (point < 0) return;
     Run.hits[point]++;
     if (request.number("mutant") == point) {
@@ -119,18 +153,21 @@ final class Execution {
     if (manifest.isOwn(value)) result.with("offers", manifest.data.object("offers").get(call.target.text("makes")));
   }
 
-  private void noteResult(Call call, Object value, boolean isLast) {
+  private void noteResult(Call call, Object value, boolean isLast) throws ReflectiveOperationException {
     if (!isLast && Literals.scalar(value) == null) return;
+    Stub.Slot source = call.component == null ? null : call.component.sourceOf(value);
+    List<Json> canned = source == null ? List.of() : observer(call, "result", null)
+        .read(decoder.decode(source.behaviour.object("value"), source.callee.returns), call.returns);
     for (Json fact : observer(call, "result", null).read(value, call.returns)) {
       boolean isItself = value != null && value == call.receiver && fact.object("value").text("t").equals("ref");
-      facts.add(isLast && !isItself ? fact : fact.with("weak", true));
+      facts.add(isLast && !isItself && !canned.contains(fact) ? fact : fact.with("weak", true));
     }
   }
 
   /** What a call may change: its receiver and its arguments. */
   private List<Json> surroundings(Call call) {
     List<Json> seen = new ArrayList<>();
-    if (call.receiver != null) {
+    if (call.receiver != null && call.component == null) {
       seen.addAll(observer(call, "receiver", null).read(call.receiver,
           decoder.resultTypes.get(call.step.number("on"))));
     }
@@ -156,18 +193,21 @@ final class Execution {
   private void noteError(Call call, Throwable thrown) {
     if (thrown instanceof Callback.Unusable) throw (Error) thrown;
     if (Run.obstacle != null) return;
+    boolean isPassedOn = call.component != null && call.component.sourceOf(thrown) != null;
     if (thrown instanceof StackOverflowError) obstruct("hang", "does not finish: it recurses without end");
     else if (thrown instanceof OutOfMemoryError) obstruct("hang", "runs out of memory");
     else if (Errors.isCrash(thrown, call.target.list("documented"))) obstruct("crash", Errors.describe(thrown));
     else if (!isBrief) {
       facts.add(Json.of("step", call.id, "about", "error", "path", List.of(), "value", Errors.valueOf(thrown,
-          manifest.sight)));
+          manifest.sight), "weak", isPassedOn ? true : null));
     }
   }
 
   private void finish() {
     Json last = results.get(results.size() - 1);
     if (decoder.sawChange()) last.with("changesCollections", true);
+    if (manifest.component != null && request.<Json>list("steps").stream()
+        .anyMatch(step -> manifest.target(step.object("op").number("target")).is("isWired"))) return;
     int index = 0;
     for (Callback callback : decoder.callbacks) {
       if (callback.calls == null) continue;

@@ -15,12 +15,14 @@ final class Manifest {
   final Getters getters;
   /** The classes of the source file. */
   final List<Class<?>> own = new ArrayList<>();
+  /** Null unless the source's class has collaborators or routes. */
+  Component component;
   private final Map<Integer, Callee> callees = new HashMap<>();
   private final Map<String, Ty> types = new HashMap<>();
 
   Manifest(Json data) throws Exception {
     this.data = data;
-    loader = new Loader(data.list("paths"));
+    loader = new Loader(data.list("paths"), data.containsKey("component"));
     sight = new Sight(data.text("package"));
     literals = new Literals(sight, data.list("natives"));
     getters = new Getters(sight);

@@ -53,12 +53,14 @@ public final class Serve {
     Run.begin(-1, false);
     Json failure = null;
     try {
+      if (data.containsKey("component")) new Pulse(() -> send(Json.of("loading", true))).start();
       load(data);
       warmUp();
     } catch (Error | ReflectiveOperationException thrown) {
-      failure = Json.of("kind", "crash", "detail", Errors.describe(thrown.getCause() == null
-          ? thrown : thrown.getCause()));
+      String kind = data.containsKey("component") ? "setup" : "crash";
+      failure = Json.of("kind", kind, "detail", Errors.describe(thrown.getCause() == null ? thrown : thrown.getCause()));
     }
+    Pulse.hasStarted = true;
     if (Run.obstacle != null) failure = obstacle();
     List<Integer> hits = new ArrayList<>();
     for (List<Integer> hit : hits()) hits.add(hit.get(0));
@@ -69,6 +71,10 @@ public final class Serve {
   private void load(Json data) throws Exception {
     manifest = new Manifest(data);
     for (Class<?> type : manifest.own) Class.forName(type.getName(), true, manifest.loader);
+    if (data.containsKey("component")) {
+      Thread.currentThread().setContextClassLoader(manifest.loader);
+      manifest.component = new Component(manifest, data.object("component"));
+    }
     statics = new Statics(manifest.own);
   }
 
@@ -89,6 +95,9 @@ public final class Serve {
     Watchdog.begin();
     Execution execution = new Execution(manifest, statics, request);
     Json answer = execution.run();
+    if (Run.readsClock && Run.volatileRead == null && !answer.list("facts").isEmpty() && Run.obstacle == null) {
+      if (!Dates.settle(answer, () -> again(request))) Run.volatileRead = "the clock";
+    }
     Watchdog.end();
     if (Watchdog.hasInterrupted()) {
       answer.with("obstacle", Json.of("kind", "waits", "detail", "waits for another thread", "slow", true));
@@ -99,6 +108,11 @@ public final class Serve {
       found.with("kind", "waits").with("detail", "does not finish on an object that holds itself");
     }
     return answer.with("hits", hits()).with("hints", hints()).with("volatile", Run.volatileRead);
+  }
+
+  private Json again(Json request) {
+    Run.begin(request.number("mutant"), request.is("hints"));
+    return new Execution(manifest, statics, request).run();
   }
 
   private static Json obstacle() {
@@ -131,7 +145,7 @@ public final class Serve {
         ? text.substring(0, text.length() - 2) : text);
   }
 
-  private void send(Json message) throws IOException {
+  private synchronized void send(Json message) throws IOException {
     out.write((MARK + Json.print(message) + "\n").getBytes(StandardCharsets.US_ASCII));
   }
 }

@@ -117,7 +117,9 @@ final class Ty {
       return substitute(((GenericArrayType) type).getGenericComponentType()).array();
     }
     if (type instanceof TypeVariable) {
-      return bindings.containsKey(type) ? bindings.get(type) : standIn((TypeVariable<?>) type);
+      // As in a repository's `<S extends T> S save(S)`.
+      Type known = bindings.containsKey(type) ? type : ((TypeVariable<?>) type).getBounds()[0];
+      return bindings.containsKey(known) ? bindings.get(known) : standIn((TypeVariable<?>) type);
     }
     if (type instanceof WildcardType) {
       Type[] lower = ((WildcardType) type).getLowerBounds();

@@ -8,6 +8,7 @@ import { className } from "../../naming.ts";
 import { packageOf } from "../../projects/layout.ts";
 import { parseJava } from "../../source/grammar.ts";
 import type { Catalogue } from "../catalogue.ts";
+import { Bench } from "./bench.ts";
 import { Imports } from "./imports.ts";
 import { JUnit } from "./junit.ts";
 import { type Method, methodsOf } from "./methods.ts";
@@ -32,7 +33,11 @@ export async function printFile(
   const imports = new Imports(home, existing, neighbours);
   const junit = new JUnit(build, existing, imports);
   const taken = new Set(existing.match(/[\w$]+(?=\s*\()/g));
-  const methods = methodsOf(tests, { catalogue, level: build.level, imports, junit }, className(unit.path), taken);
+  const isWired = tests.some(({ steps }) => steps.some(({ op }) => catalogue.callees[op.target]?.isWired));
+  const bench = isWired && catalogue.application ? new Bench(catalogue.application, existing) : undefined;
+  const setting = { catalogue, level: build.level, imports, junit, bench };
+  const fields = bench?.declarations(setting) ?? [];
+  const methods = methodsOf(tests, setting, className(unit.path), taken);
 
   const header = headerFor(basename(unit.path), !existing);
   const notes = [...(existing ? [header] : []), ...(file.note ? [file.note] : [])].map(comment);
@@ -47,7 +52,7 @@ export async function printFile(
       "",
     ].join("\n");
   const indent = indentOf(existing) ?? indentOf(unit.text) ?? "    ";
-  const blocks = [...(notes.length > 0 ? [notes] : []), ...methods.map(({ lines }) => lines)];
+  const blocks = [...(notes.length > 0 ? [notes] : []), ...fields, ...methods.map(({ lines }) => lines)];
   const body = blocks.flatMap((lines) => ["", ...lines.flatMap((line) => wrapped(`\t${line}`, indent))]);
   const old = start.split("\n");
   const lines = imports.insertInto(old.toSpliced(await closingLine(start, file.path), 0, ...body));

@@ -32,7 +32,7 @@ export class JUnit {
   }
 
   /** The statement that checks a fact about the value of `actual`. */
-  assertion({ value, approximate }: Fact, actual: string, scope: Scope): string {
+  assertion({ value, approximate }: Pick<Fact, "value" | "approximate">, actual: string, scope: Scope): string {
     const seen: Seen = value;
     const { as = "", held = OBJECT } = seen;
     if (seen.t === "null") return this.call("assertNull", actual);

@@ -6,6 +6,7 @@ import type { Seen } from "../spell.ts";
 import { isPrimitive, STRING } from "../types.ts";
 import { freeName, identifier, methodName, prefixOf } from "./names.ts";
 import { Script, type Setting } from "./script.ts";
+import { titled } from "./titles.ts";
 
 const LEAST_ROWS = 3;
 
@@ -36,7 +37,7 @@ export function methodsOf(
   return [...forms.values()].flatMap((rows) =>
     rows.length >= LEAST_ROWS
       ? table(rows, claim(`${prefixOf(rows[0]?.group ?? "", className)}ReturnsExpected`), setting)
-      : rows.map((test) => single(test, claim(methodName(test, className)), setting)),
+      : rows.map((test) => single(test, claim(methodName(titled(test, setting.catalogue), className)), setting)),
   );
 }
 

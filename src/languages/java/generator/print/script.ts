@@ -5,9 +5,12 @@ import type { Callee, Catalogue } from "../catalogue.ts";
 import type { Member } from "../description.ts";
 import { argumentsFor, bufferFor, callOf, type Scope, spell } from "../spell.ts";
 import { argOf, decapitalised, isArray, OBJECT, rawOf, simpleName, unboxed } from "../types.ts";
+import type { Bench } from "./bench.ts";
 import type { Imports } from "./imports.ts";
 import type { JUnit } from "./junit.ts";
+import { Mocks } from "./mocks.ts";
 import { freeName, identifier } from "./names.ts";
+import { writeRequest } from "./request.ts";
 
 /** A longer call gets a line of its own, before its assertion. */
 const LONGEST_INLINE = 70;
@@ -18,6 +21,8 @@ export interface Setting {
   level: number;
   imports: Imports;
   junit: JUnit;
+  /** Where the source's class is built around mocks. */
+  bench?: Bench;
 }
 
 /** The statements of one test. */
@@ -44,13 +49,32 @@ export class Script implements Scope {
     this.#setting = setting;
     this.#test = test;
     this.#columns = columns;
-    for (const column of columns) this.#variables.add(column);
+    for (const name of [...columns, ...(setting.bench?.names ?? [])]) this.#variables.add(name);
     this.needsMutable = test.results.some(
       (result: StepResult & { changesCollections?: boolean }) => result.changesCollections,
     );
+    const [first] = test.steps;
+    if (first && setting.bench && this.catalogue.callees[first.op.target]?.isWired) {
+      this.#writeWired(first, new Mocks(test, this, setting, setting.bench));
+      return;
+    }
     for (const step of test.steps) this.#write(step);
     for (const fact of test.facts.filter(({ about }) => about === "calls"))
       this.#assert(fact, this.#recorders[fact.index ?? 0] ?? "");
+  }
+
+  #writeWired(step: Step, mocks: Mocks): void {
+    const { route, member } = this.catalogue.callees[step.op.target] as Callee;
+    mocks.arrange(step.args.at(-1));
+    if (this.lines.length > 0) this.add("");
+    if (route) {
+      // MockMvc declares that it throws.
+      this.calls({ ...(member as Member), isChecked: true });
+      writeRequest(route, step.args[0] as Value, this.#test.facts, this, this.#setting);
+    } else {
+      this.#write({ ...step, args: step.args.slice(0, -1) });
+    }
+    mocks.verify();
   }
 
   type(type: string): string {
@@ -148,7 +172,7 @@ export class Script implements Scope {
       member,
       argumentsFor(member, step.args, this, spelled),
       this,
-      step.on === undefined ? undefined : this.step(step.on),
+      step.on !== undefined ? this.step(step.on) : member.kind === "method" ? this.#setting.bench?.subject : undefined,
     );
   }
 

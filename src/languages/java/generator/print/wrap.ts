@@ -4,6 +4,7 @@ const TOKENS = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|, |\)\.(?=\w+\()|[({})]/g;
 /** A line whose leading tabs count its depth, indented, and broken where it is too long. */
 export function wrapped(line: string, indent: string): string[] {
   const code = line.trimStart();
+  if (!code) return [""];
   const margin = indent.repeat(line.length - code.length);
   const lines: string[] = [];
   let [rest, start] = [code, margin];

@@ -30,6 +30,7 @@ final class Code {
   /** By old offset: where what was put in front of an instruction now starts, and where it does itself. */
   private final int[] starts;
   private final int[] places;
+  private final java.util.Map<Integer, Integer> redirected = new java.util.HashMap<>();
   private byte[] opening = {};
 
   Code(ByteBuffer attribute, ConstantPool pool) {
@@ -72,6 +73,12 @@ final class Code {
     inserted[at] = instructions;
   }
 
+  /** Has a call go to an overload, whose further argument the inserted instructions push. */
+  void redirect(int at, byte[] pushing, int method) {
+    insert(at, pushing);
+    redirected.put(at, method);
+  }
+
   /** Throws an `ArithmeticException` where the method has outgrown the format. */
   byte[] rewritten() throws IOException {
     int shift = opening.length;
@@ -108,6 +115,7 @@ final class Code {
     for (int at = 0; at < code.limit(); at = next(at)) {
       if (inserted[at] != null) out.put(inserted[at]);
       out.put(code.duplicate().position(at).limit(next(at)));
+      if (redirected.containsKey(at)) out.putShort(places[at] + 1, redirected.get(at).shortValue());
       int opcode = opcode(at);
       int table = at + 4 & ~3;
       if (isShortJump(at)) {

@@ -77,10 +77,10 @@ final class ConstantPool {
   }
 
   int method(String owner, String name, String descriptor) throws IOException {
-    Integer known = methods.get(name);
+    Integer known = methods.get(owner + name);
     if (known != null) return known;
     int index = add(METHOD, add(CLASS, add(owner)), add(NAME_AND_TYPE, add(name), add(descriptor)));
-    methods.put(name, index);
+    methods.put(owner + name, index);
     return index;
   }
 

@@ -37,6 +37,19 @@ public final class Guards {
         .ifPresent(hazard -> meet(hazard.ordinal()));
   }
 
+  /** A framework reads its own settings through a URL, or a connection to one, that leads into a jar or a folder. */
+  public static void open(Object place) {
+    Object url = place instanceof java.net.URLConnection ? ((java.net.URLConnection) place).getURL() : place;
+    if (!String.valueOf(url).matches("(?:jar:)?file:(?:///|/)[^/\\\\].*")) meet(Hazard.NETWORK.ordinal());
+  }
+
+  /** What an application's `now()` reads. */
+  public static java.time.Clock clock() {
+    if (Run.looking) meet(Hazard.CLOCK.ordinal());
+    else Run.readsClock = true;
+    return java.time.Clock.offset(java.time.Clock.systemDefaultZone(), Run.clockShift);
+  }
+
   public static void allocate(int length) {
     if (length > LONGEST_ARRAY && !Run.isLoading()) throw Run.abort("waits", "needs more memory than a test should");
   }

@@ -2,6 +2,9 @@ package testloop.runtime;
 
 import java.lang.reflect.Executable;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -84,6 +87,7 @@ enum Hazard {
   }
 
   static final Hazard[] ALL = values();
+  private static final Map<String, Optional<Hazard>> known = new ConcurrentHashMap<>();
 
   final Kind kind;
   final String detail;
@@ -96,6 +100,11 @@ enum Hazard {
   }
 
   static Hazard of(String method) {
+    if (!method.startsWith("java") && !method.startsWith("sun/") && !method.startsWith("com/sun/")) return null;
+    return known.computeIfAbsent(method, one -> Optional.ofNullable(find(one))).orElse(null);
+  }
+
+  private static Hazard find(String method) {
     for (Hazard hazard : ALL) if (hazard.methods.matcher(method).lookingAt()) return hazard;
     return null;
   }

@@ -16,8 +16,14 @@ public final class Loader extends URLClassLoader {
   private static final Map<String, byte[]> rewritten = new ConcurrentHashMap<>();
   private static final Map<String, String> bases = new ConcurrentHashMap<>();
 
-  public Loader(List<String> paths) {
+  /** How many classes have been loaded. */
+  public static volatile int defined;
+
+  private final boolean isApplication;
+
+  public Loader(List<String> paths, boolean isApplication) {
     super(paths.stream().map(Loader::urlOf).toArray(URL[]::new), Loader.class.getClassLoader());
+    this.isApplication = isApplication;
     Run.isSpoiled = false;
   }
 
@@ -36,12 +42,13 @@ public final class Loader extends URLClassLoader {
       try {
         byte[] original = read(name.replace('.', '/'));
         if (original == null) throw new ClassNotFoundException(name);
-        bytes = new Rewriter(name, original, this::platformBase).rewritten();
+        bytes = new Rewriter(name, original, this::platformBase, isApplication).rewritten();
       } catch (IOException | RuntimeException failure) {
         throw Run.abort("effect", "uses " + name + ", which cannot be guarded: " + failure.getMessage());
       }
       rewritten.put(name, bytes);
     }
+    defined++;
     return defineClass(name, bytes, 0, bytes.length);
   }
 

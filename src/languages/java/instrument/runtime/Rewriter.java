@@ -33,6 +33,20 @@ final class Rewriter {
   private static final Pattern LOGGERS =
       Pattern.compile("ch\\.qos\\.logback\\.|org\\.(slf4j|tinylog|jboss\\.log\\w+|apache\\.(log4j|logging|commons\\.logging))\\.");
 
+  /**
+   * What carries a request to a controller, and makes stubs. It needs more fuel to start than a case has, and like a
+   * logger it reads the clock and its settings for itself. Its effects stay guarded.
+   */
+  private static final Pattern FRAMEWORKS =
+      Pattern.compile("org\\.springframework\\.(web|test|mock|core|beans|context|http|util|validation|format|ui|expression|aop|asm|data\\.(web|util))\\."
+          + "|(com\\.fasterxml|tools\\.jackson|net\\.bytebuddy|io\\.micrometer|org\\.(objenesis|apache\\.el|hibernate\\.validator))\\."
+          + "|(jakarta|javax)\\.(servlet|validation|el|xml\\.bind)\\.|org\\.glassfish\\.jaxb\\.|com\\.sun\\.(xml|istack)\\.");
+  private static final Pattern OPENS = Pattern.compile("java/net/(URL\\.openConnection|URLConnection\\.getInputStream)\\(\\)");
+
+  private static final Pattern NOW = Pattern.compile("java/time/\\w+\\.now\\(\\)");
+
+  private final boolean isApplication;
+  private final boolean isFramework;
   private final boolean isLogger;
   private final ByteBuffer in;
   private final ConstantPool pool;
@@ -44,8 +58,10 @@ final class Rewriter {
   private int[] bootstraps = {};
 
   /** `platformBase` gives the class of the JDK that a class descends from. */
-  Rewriter(String name, byte[] bytes, UnaryOperator<String> platformBase) {
-    this.isLogger = LOGGERS.matcher(name).lookingAt();
+  Rewriter(String name, byte[] bytes, UnaryOperator<String> platformBase, boolean isApplication) {
+    this.isLogger = LOGGERS.matcher(name).lookingAt() || isApplication && FRAMEWORKS.matcher(name).lookingAt();
+    this.isApplication = isApplication;
+    this.isFramework = isApplication && isLogger;
     this.in = ByteBuffer.wrap(bytes);
     this.pool = new ConstantPool(bytes);
     this.platformBase = platformBase;
@@ -131,7 +147,7 @@ final class Rewriter {
   }
 
   private Code guarded(Code code, boolean isInitialiser, boolean hasRoom) throws IOException {
-    byte[] burn = call(pool.method("testloop/runtime/Run", "burn", "()V"));
+    byte[] burn = isFramework ? new byte[0] : call(pool.method("testloop/runtime/Run", "burn", "()V"));
     code.open(isInitialiser ? call(guard("beginLoading", "()V")) : burn);
     Hazard pending = null;
     for (int before = 0, at = 0; at < code.code.limit(); before = at, at = code.next(at)) {
@@ -143,7 +159,15 @@ final class Rewriter {
       else if (opcode == INVOKE_DYNAMIC) hazard = hazardOf(bootstraps[pool.part(operand, 0)]);
       else if (opcode == GET_STATIC) hazard = tainted.get(operand);
 
-      if (hazard != null) {
+      if (isFramework && isCall && hazard == Hazard.NETWORK
+          && OPENS.matcher(pool.ownerOf(operand) + "." + pool.signatureOf(operand)).lookingAt()) {
+        code.insert(at, call(guard("open", ONE), DUP));
+      } else if (isApplication && isCall && !isInitialiser && hazard == Hazard.CLOCK
+          && NOW.matcher(pool.ownerOf(operand) + "." + pool.signatureOf(operand)).lookingAt()) {
+        String owner = pool.ownerOf(operand);
+        int overload = pool.method(owner, "now", "(Ljava/time/Clock;)L" + owner + ";");
+        code.redirect(at, call(guard("clock", "()Ljava/time/Clock;")), overload);
+      } else if (hazard != null) {
         code.insert(at, call(guard("meet", "(I)V"), BIPUSH, hazard.ordinal()));
         // A method reference that is made while loading is called later, with no guard. A property is mostly a switch.
         if (hazard.kind == Hazard.Kind.VOLATILE && hazard != Hazard.PROPERTY || !isCall) pending = hazard;

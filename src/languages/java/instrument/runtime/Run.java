@@ -37,6 +37,9 @@ public final class Run {
   public static Obstacle obstacle;
   /** What the case read that differs between runs. */
   public static String volatileRead;
+  /** The case read the clock in a way that `clockShift` moves. */
+  public static boolean readsClock;
+  public static java.time.Duration clockShift = java.time.Duration.ZERO;
   public static int lastPoint;
   /** Set while the probe reads a value. A test that does not look must not be credited with those points. */
   public static boolean looking;
@@ -66,6 +69,7 @@ public final class Run {
     wantsHints = withHints;
     obstacle = null;
     volatileRead = null;
+    readsClock = false;
     looking = false;
     lastPoint = 0;
     refuel();
@@ -94,8 +98,12 @@ public final class Run {
     return point == mutant && !isLoading();
   }
 
-  static Abort abort(String kind, String detail) {
+  public static void obstruct(String kind, String detail) {
     if (obstacle == null) obstacle = new Obstacle(kind, detail);
+  }
+
+  static Abort abort(String kind, String detail) {
+    obstruct(kind, detail);
     isSpoiled |= isLoading();
     fuel = 0;
     refills = REFILLS_WHILE_LOADING;

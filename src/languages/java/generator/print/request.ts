@@ -1,0 +1,123 @@
+import type { Fact } from "../../../../model/case.ts";
+import type { Field, Value } from "../../../../model/value.ts";
+import type { Route } from "../app/routes.ts";
+import { quote } from "../literals.ts";
+import { type Scope, spell } from "../spell.ts";
+import { OBJECT } from "../types.ts";
+import { fieldsOf } from "./mocks.ts";
+import type { Setting } from "./script.ts";
+
+const SERVLET = "org.springframework.test.web.servlet";
+const NEXT = "\n\t\t";
+const STATUSES: Readonly<Record<string, string>> = {
+  200: "Ok",
+  201: "Created",
+  202: "Accepted",
+  204: "NoContent",
+  302: "Found",
+  400: "BadRequest",
+  401: "Unauthorized",
+  403: "Forbidden",
+  404: "NotFound",
+  409: "Conflict",
+  500: "InternalServerError",
+  502: "BadGateway",
+  503: "ServiceUnavailable",
+};
+
+/** Writes the request that probe/Web.java sends, and what is expected of it. */
+export function writeRequest(
+  route: Route,
+  request: Value,
+  facts: readonly Fact[],
+  scope: Scope,
+  setting: Setting,
+): void {
+  const { junit, bench } = setting;
+  const perform = `${bench?.mvc}.perform(${requestOf(route, request, setting)})`;
+  const error = facts.find(({ about }) => about === "error");
+  if (!error) {
+    const expected = fieldsOf(facts.filter(({ about }) => about === "result"));
+    scope.add(
+      `${[perform, ...expected.map((field) => `.andExpect(${matcherOf(field, scope, setting)})`)].join(NEXT)};`,
+    );
+    return;
+  }
+  // With no handler for it, MockMvc throws the exception inside one of the servlet API's.
+  const [kind, message] = partsIn(error.value).map(([, value]) => value as Value & { as?: string });
+  const thrown = scope.declare(
+    "java.lang.Exception",
+    junit.call("assertThrows", "Exception.class", `() -> ${perform}`).slice(0, -1),
+    "thrown",
+  );
+  scope.add(junit.call("assertEquals", `${scope.type(kind?.as ?? OBJECT)}.class`, `${thrown}.getCause().getClass()`));
+  if (message)
+    scope.add(junit.call("assertEquals", spell(message, OBJECT, scope), `${thrown}.getCause().getMessage()`));
+}
+
+function partsIn(record: Value | undefined): Field[] {
+  return record?.t === "record" ? record.fields : [];
+}
+
+function textOf(value: Value): string {
+  return "v" in value ? String(value.v) : "";
+}
+
+function jsonOf(value: Value): string {
+  if (value.t === "list") return `[${value.items.map(jsonOf).join(", ")}]`;
+  if (value.t === "record")
+    return `{${value.fields.map(([name, field]) => `${JSON.stringify(name)}: ${jsonOf(field)}`).join(", ")}}`;
+  return value.t === "str" ? JSON.stringify(value.v) : textOf(value);
+}
+
+function requestOf({ method, path }: Route, request: Value, { imports }: Setting): string {
+  const { path: variables, params, headers, body } = Object.fromEntries(partsIn(request));
+  const values = partsIn(variables).map(([, value]) =>
+    value.t === "int" && value.v.length < 10 ? value.v : quote(textOf(value)),
+  );
+  const pairs = (name: string, record: Value | undefined): string[] =>
+    partsIn(record).map(([key, value]) => `${name}(${quote(key)}, ${quote(textOf(value))})`);
+  return [
+    `${imports.member(`${SERVLET}.request.MockMvcRequestBuilders`, method)}(${[quote(path), ...values].join(", ")})`,
+    ...pairs("param", params),
+    ...pairs("header", headers),
+    ...(body
+      ? [
+          `contentType(${imports.type("org.springframework.http.MediaType")}.APPLICATION_JSON)`,
+          `content(${quote(body.t === "str" ? body.v : jsonOf(body))})`,
+        ]
+      : []),
+  ].join(".");
+}
+
+function matcherOf([field, value]: Field, scope: Scope, { imports, catalogue }: Setting): string {
+  const matchers = (name: string): string => imports.member(`${SERVLET}.result.MockMvcResultMatchers`, name);
+  const [kind = "", ...rest] = field.split(" ");
+  const name = quote(rest.join(" "));
+  const code = (): string => spell(value, OBJECT, scope);
+  switch (kind) {
+    case "status":
+      return `${matchers("status")}().is${STATUSES[textOf(value)] ? `${STATUSES[textOf(value)]}()` : `(${code()})`}`;
+    case "redirect":
+      return `${matchers("redirectedUrl")}(${code()})`;
+    case "view":
+      return `${matchers("view")}().name(${code()})`;
+    case "errors":
+      return `${matchers("model")}().attributeHasFieldErrors(${[name, ...(value.t === "list" ? value.items : []).map((item) => quote(textOf(item)))].join(", ")})`;
+    case "model":
+    case "flash":
+      return `${matchers(kind)}().${value.t === "opaque" ? `attributeExists(${name})` : `attribute(${name}, ${value.t === "null" ? "(Object) " : ""}${code()})`}`;
+    default:
+      return `${matchers("content")}().${kind === "json" && catalogue.application?.hasJsonAssert ? "json" : "string"}(${code()})`;
+  }
+}
+
+/** The outcome of a request, for a test's name. */
+export function responseIn(facts: readonly Fact[]): string | undefined {
+  const fields = fieldsOf(facts.filter(({ about }) => about === "result"));
+  const { status, redirect, view } = Object.fromEntries(fields);
+  if (redirect) return "redirects";
+  if (fields.some(([name]) => name.startsWith("errors "))) return "shows field errors";
+  if (view) return `shows ${textOf(view).split("/").at(-1)}`;
+  return status && `answers ${STATUSES[textOf(status)] ?? textOf(status)}`;
+}
