@@ -1,3 +1,4 @@
+import { copyFile, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Project } from "../../../model/project.ts";
 import { findInstalled, howToInstall, readManifest, requireInstalled } from "../projects/manifest.ts";
@@ -26,6 +27,14 @@ async function coverageOf(project: Project, vitestFolder: string, reportDir: str
   return { args: settings.map((one) => `--coverage.${one}`), coverageReport: join(folder, "coverage-final.json") };
 }
 
+/** Before version 4, Vitest has Vite read a reporter that is not in a node_modules, and Vite refuses files outside the project. */
+async function placeReporter(reportDir: string): Promise<string> {
+  const folder = join(reportDir, "node_modules");
+  await mkdir(folder, { recursive: true });
+  for (const name of ["vitest.cjs", "vitest.mjs"]) await copyFile(reporterPath(name), join(folder, name));
+  return join(folder, "vitest.mjs");
+}
+
 export const vitest = defineRunner({
   framework: "vitest",
   program: "vitest",
@@ -48,7 +57,7 @@ export const vitest = defineRunner({
       ...(selected.length > 0 ? selected : withoutCommand(job).targets),
       ...job.flags,
       `--reporter=${verbose ? "verbose" : "default"}`,
-      `--reporter=${reporterPath("vitest.mjs")}`,
+      `--reporter=${await placeReporter(reportDir)}`,
       "--allowOnly",
       "--no-cache",
       ...(job.namePattern ? [`--testNamePattern=${job.namePattern}`] : []),
