@@ -5,3 +5,6 @@ fi
 mkdir -p "$TESTLOOP_TOOLS/gradle-bin"
 ln -sf "$TESTLOOP_TOOLS/gradle/bin/gradle" "$TESTLOOP_TOOLS/gradle-bin/gradle"
 export PATH=$TESTLOOP_TOOLS/gradle-bin:$PATH
+
+# The tests start dozens of JVMs, and none lives long enough to repay the optimising compiler.
+export JAVA_TOOL_OPTIONS="${JAVA_TOOL_OPTIONS:-} -XX:TieredStopAtLevel=1 -XX:+NeverActAsServerClassMachine"
