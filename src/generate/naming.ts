@@ -49,6 +49,9 @@ function bare(text: string): string {
 
 /** True names for a test, best first. */
 function namesFor(scene: Scene, siblings: readonly Scene[], known: ReadonlySet<string>): string[] {
+  const { steps, facts, observation } = scene.choice.trial;
+  const own = scene.subject.titlesOf?.({ steps, facts, results: observation.steps });
+  if (own) return own;
   const peers = siblings.filter((other) => other !== scene);
   const outcome = outcomeOf(scene);
   const settings = circumstancesOf(scene);

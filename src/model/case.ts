@@ -1,4 +1,4 @@
-import type { Value } from "./value.ts";
+import type { Shape, Value } from "./value.ts";
 
 /** Something that a test can call. */
 export interface Operation {
@@ -12,6 +12,8 @@ export interface Operation {
   module?: number;
   /** The type of object that it is known to make. */
   makes?: string;
+  /** What it takes, where that is not what its target does: an event on a rendered component, for one. */
+  takes?: Shape[];
 }
 
 export interface Step {

@@ -179,6 +179,8 @@ export interface Subject {
   spell(value: Value): string;
   /** The name that a reader knows an operation by. */
   nameOf(op: Operation): string;
+  /** Titles for a test that is not about calls and results, best first. */
+  titlesOf?(test: Pick<PlannedTest, "steps" | "results" | "facts">): string[] | undefined;
   /** What the language puts before the call of a constructor. */
   newPrefix?: string;
   /** The whole test file, in each way that might load in this project, likeliest first. */

@@ -4,6 +4,7 @@ import { mapChildren, partsOf, type Value } from "../model/value.ts";
 
 export function paramsOf(api: Api, op: Operation): Param[] {
   const target = api.targets[op.target];
+  if (op.takes) return op.takes.map((shape) => ({ name: "value", shape, optional: false }));
   if (op.how === "pipe")
     return [{ name: "chunks", shape: { k: "list", of: target?.chunk ?? { k: "str" } }, optional: false }];
   return op.how === "get" ? [] : (target?.params ?? []);

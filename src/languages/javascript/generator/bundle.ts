@@ -6,6 +6,7 @@ import ts from "typescript";
 import { UserError } from "../../../model/errors.ts";
 import { readSetupOrNothing, readText } from "../../../system/files.ts";
 import { type Manifest, RUNTIME, type Stubbing } from "../probe/manifest.ts";
+import { assetPlugin } from "./component/assets.ts";
 import { hasModuleSyntax, isModuleByName } from "./module-kind.ts";
 import { isTypeScript, parse, walk } from "./program.ts";
 import { aliased, type Setup } from "./services/setup.ts";
@@ -84,6 +85,7 @@ async function buildAs(format: Manifest["format"], bundling: Bundling): Promise<
     bundle: true,
     platform: "node",
     keepNames: true,
+    jsx: "automatic",
     target: `node${process.versions.node}`,
     logLevel: "silent",
     banner: format === "esm" ? { js: requireLine } : {},
@@ -109,6 +111,7 @@ function projectPlugin({ modules, instrumented }: Bundling, format: Manifest["fo
   return {
     name: "project",
     setup(builder) {
+      void assetPlugin.setup(builder);
       // CommonJS packages are loaded as they are, and once. ES packages cannot be required, so they are bundled.
       builder.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, importer, pluginData }) => {
         if (pluginData) return undefined;

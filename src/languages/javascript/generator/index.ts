@@ -9,6 +9,7 @@ import { readText } from "../../../system/files.ts";
 import type { Manifest } from "../probe/manifest.ts";
 import { bundle } from "./bundle.ts";
 import { formatCommand, typeCheck } from "./checks.ts";
+import { componentsOf } from "./component/index.ts";
 import { type Callable, callablesOf, codeOf, isPrivate, returnedExpressions } from "./functions.ts";
 import { hollowed, instrument } from "./instrument.ts";
 import { keepsState } from "./module-kind.ts";
@@ -36,7 +37,9 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
   const describer = new Describer(analysis, vocabulary);
   const callables = callablesOf(file);
   const targets = callables.map((node) => describer.describe(node));
-  const service = await describeService(project, analysis, describer, callables, targets);
+  const components = await componentsOf(project, analysis, vocabulary, callables, targets);
+  // Rendered cases set no stubs, so a file with components keeps its real imports.
+  const service = await describeService(project, analysis, describer, components ? [] : callables, targets);
   const { stubbing, routes } = service;
   const isRoute = (index: number): boolean => routes.some(({ target }) => target === index);
   const modules = [file];
@@ -64,6 +67,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
       types: file.statements.flatMap((node) => (isTypeDeclaration(node) && node.name ? [node.name.text] : [])),
       fixtures: stubbing.stubs.length + routes.length > 0 ? await fixturesOf(project, setup.files) : undefined,
       hasExoticIntegers: true,
+      hasCostlyCases: components !== undefined,
       garble: ["NaN", "undefined", "[object ", "=>"].filter((mark) => !isSpelledOut(file, mark)),
     },
     async probe() {
@@ -74,6 +78,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
         Object.entries(setup.paths).map(([name, to]) => [name, to.map((path) => stage.locate(path))]),
       );
       const manifest: Manifest = {
+        rendering: await components?.stage(stage, paths),
         bundle: outfile,
         format: await bundle({
           modules: paths,
@@ -83,7 +88,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
           aliases,
           original: stage.original,
         }),
-        keepsState: keepsState(file),
+        keepsState: keepsState(file) || Boolean(components?.sharesState),
         source: stage.locate(source),
         hiddenFields: modules.flatMap(hiddenFieldsOf),
         targets: targets.map((target, index) => ({
@@ -115,11 +120,13 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
           recorder: () => undefined,
         }),
       ),
-    nameOf: (op) => (isRoute(op.target) ? (targets[op.target] as Target).name : nameOf(op, targets)),
+    nameOf: (op) =>
+      isRoute(op.target) || components?.unitOf(op.target) ? (targets[op.target] as Target).name : nameOf(op, targets),
+    titlesOf: (test) => components?.titlesOf(test),
     async print(tests, testFile) {
       const existing = testFile.existing === undefined ? undefined : parse(testFile.path, testFile.existing);
       const dialects = await dialectsFor(project, analysis, testFile.path, existing);
-      const texts = dialects.map((dialect) => printFile(printable, tests, testFile, dialect));
+      const texts = dialects.map((dialect) => printFile({ ...printable, components }, tests, testFile, dialect));
       return [...new Set(texts)].map((text) => ({
         text,
         isResultOf: (test, { suite, name }) => name === test.name && ` ${suite}`.endsWith(` ${test.group}`),

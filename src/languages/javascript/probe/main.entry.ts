@@ -12,6 +12,8 @@ import {
   type ProbeRequest,
 } from "../../../model/case.ts";
 import { messageOf } from "../../../model/errors.ts";
+import { installDom } from "./component/dom.ts";
+import { unitOf, Visit, warmUp, withUnits } from "./component/visit.ts";
 import { hiddenFields } from "./describe.ts";
 import { dates } from "./encode.ts";
 import { Execution } from "./execute.ts";
@@ -91,6 +93,8 @@ async function serve({ steps, mutant, fresh, brief, hints }: ProbeRequest): Prom
   state.wantsHints = hints ?? false;
   watchBuiltIns(state.wantsHints);
   try {
+    if (manifest.rendering && steps.some(({ op }) => unitOf(manifest, op)))
+      return await new Visit(modules, manifest.rendering).run(steps, brief ?? false);
     return await new Execution(modules, manifest, brief ?? false).run(steps);
   } catch (error) {
     // A proxy or a getter of the code under test threw while its result was being looked at.
@@ -115,14 +119,18 @@ function prepare(): void {
 }
 
 async function main(): Promise<void> {
+  if (manifest.rendering) await installDom(manifest.rendering.dom);
   prepare();
   await load();
   // Effects that loading set in motion belong to it, not to the first case.
   state.loading = true;
   await settle(Promise.resolve());
+  if (manifest.rendering && !state.obstacle) warmUp(modules, manifest.rendering);
   state.loading = false;
   const hits = [...state.hits.keys()];
-  send(state.obstacle ? { failed: state.obstacle } : { entries: entriesOf(modules, manifest), hits });
+  send(
+    state.obstacle ? { failed: state.obstacle } : { entries: withUnits(entriesOf(modules, manifest), manifest), hits },
+  );
   for await (const line of batches) {
     for (const request of JSON.parse(line) as ProbeRequest[]) send(await serve(request));
   }

@@ -1,3 +1,5 @@
+import type { Rendering } from "./component/model.ts";
+
 /** What the generator tells the probe, in a JSON file. */
 export interface Manifest {
   /** The instrumented code. It exports `modules`: the source file's exports, then those of its helpers' files. */
@@ -7,6 +9,8 @@ export interface Manifest {
   /** Whether calls may leave something behind in the module, so that it is worth loading afresh. */
   keepsState: boolean;
   source: string;
+  /** Where the source has components or hooks. */
+  rendering?: Rendering;
   /** Names of fields that the source declares private or protected. */
   hiddenFields: string[];
   targets: { returnsValue: boolean; hidden: boolean }[];

@@ -3,6 +3,7 @@ import ts from "typescript";
 import type { Operation } from "../../../../model/case.ts";
 import { UserError } from "../../../../model/errors.ts";
 import { HEADER, headerFor, type PlannedTest, type Target, type TestFile } from "../../../../model/generator.ts";
+import type { Components } from "../component/index.ts";
 import { nameFromPath } from "../functions.ts";
 import { hasModuleSyntax } from "../module-kind.ts";
 import { isTypeScript, lineOf, parse, walk } from "../program.ts";
@@ -20,6 +21,7 @@ import { member, quoted } from "./spell.ts";
 /** What is printed about. */
 export interface Printable {
   framework: string;
+  components?: Components;
   targets: readonly Target[];
   /** The source file, then the files of its helpers. */
   modules: readonly ts.SourceFile[];
@@ -83,12 +85,14 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
     pipeHelper: () => helper ?? "pipeThrough",
     names: () => imports.names(),
   };
+  const rendered = subject.components?.print(tests, { file, dialect, imports, surroundings, fromRunner });
+  const bodyOf = (test: PlannedTest): TestBody => rendered?.bodyOf(test) ?? new Body(test, surroundings);
   // The first pass settles the imports, so that no test's variable hides one.
-  for (const test of tests) new Body(test, surroundings);
+  for (const test of tests) bodyOf(test);
   const support = [...preamble, ...requests.helpers(style, typed)];
   const suites = [...new Set(tests.map(({ group }) => group))].map((group) => [
     `${describe}(${quoted(group, style.quote)}, () => {`,
-    ...spaced(tests.filter((test) => test.group === group).map((test) => testLines(test, it, surroundings))),
+    ...spaced(tests.filter((test) => test.group === group).map((test) => testLines(test, it, bodyOf(test), style))),
     `})${style.semicolon}`,
   ]);
   const helperLines =
@@ -97,9 +101,10 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
       : pipeHelperLines(helper, typed).map((line) =>
           line.replaceAll("\t", style.indent).replace(/;$/, style.semicolon),
         );
+  helperLines.push(...(rendered?.lines ?? []));
   const comment = (text: string): string => `// ${text.replace(/\s+/g, " ")}`;
   const header = comment(headerFor(basename(source.fileName), !existing));
-  const notes = file.note ? [comment(file.note)] : [];
+  const notes = [...(file.note ? [comment(file.note)] : []), ...(rendered?.pragma ?? [])];
   const lines = (blocks: string[][]): string => spaced(blocks).join(style.newline) + style.newline;
   if (!existing)
     return (
@@ -125,9 +130,9 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
   );
 }
 
-function testLines(test: PlannedTest, it: string, surroundings: Surroundings): string[] {
-  const { style } = surroundings;
-  const body = new Body(test, surroundings);
+type TestBody = Pick<Body, "statements" | "isAsync">;
+
+function testLines(test: PlannedTest, it: string, body: TestBody, style: Style): string[] {
   return [
     `${style.indent}${it}(${quoted(test.name, style.quote)}, ${body.isAsync ? "async " : ""}() => {`,
     ...body.statements.flatMap((statement) => layOut([statement, style.semicolon], style.indent.repeat(2), style)),

@@ -1,0 +1,78 @@
+import type { Fact } from "../../../../model/case.ts";
+import type { PlannedTest } from "../../../../model/generator.ts";
+import { clip } from "../../../../model/text.ts";
+import type { Value } from "../../../../model/value.ts";
+import type { Gesture, Locator, ScreenResult } from "../../probe/component/model.ts";
+
+export type Scenario = Pick<PlannedTest, "steps" | "results" | "facts">;
+
+const LONGEST_QUOTE = 32;
+const VERBS: Record<string, string> = {
+  click: "clicking",
+  doubleClick: "double-clicking",
+  blur: "leaving",
+  mouseEnter: "hovering over",
+};
+
+export function locatorIn({ path: [, by, text, name, nth = -1] }: Fact): Locator {
+  return { by, text, name: name || undefined, nth: Number(nth) < 0 ? undefined : nth } as Locator;
+}
+
+/** The names of the recording callbacks among some values, in the order in which the probe counts them. */
+export function recordersIn(value: Value, name: string): string[] {
+  if (value.t === "callback") return value.does === "records" ? [name] : [];
+  if (value.t === "record") return value.fields.flatMap(([field, inner]) => recordersIn(inner, field));
+  const parts = value.t === "map" ? value.entries.flat() : "items" in value ? value.items : [];
+  return parts.flatMap((inner) => recordersIn(inner, name));
+}
+
+/** What a user would see and do, and then ever more of the props, until the title tells the test from others. */
+export function titlesOf({ steps, results, facts }: Scenario): string[] {
+  const [props] = steps[0]?.args ?? [];
+  const fact = facts.find(({ weak }) => !weak);
+  const callbacks = steps.flatMap(({ args }) => args.flatMap((arg) => recordersIn(arg, "back")));
+  const outcome = !fact ? "renders" : fact.about === "calls" ? `calls ${callbacks[fact.index ?? 0]}` : sightOf(fact);
+  const actions = results.flatMap(({ gestures = [] }: ScreenResult) => actionOf(gestures) ?? []).slice(-2);
+  const after = actions.length > 0 ? ` after ${actions.join(" and ")}` : "";
+  const fields = props?.t === "record" ? props.fields.filter(([, value]) => value.t !== "callback") : [];
+  const labelled = ([name, value]: [string, Value]): string => {
+    if (value.t === "bool") return value.v ? name : `${name} off`;
+    if (value.t === "list") return `${value.items.length || "no"} ${name}`;
+    if (value.t === "str" && value.v.length <= 20) return `${name} ${JSON.stringify(value.v)}`;
+    return value.t === "float" ? `${name} ${value.v}` : name;
+  };
+  const telling = fields.filter(
+    ([, value]) => (value.t === "bool" && value.v) || (value.t === "list" && value.items.length === 0),
+  );
+  return [telling, fields].map(
+    (shown) => outcome + after + (shown.length > 0 ? ` with ${shown.slice(0, 4).map(labelled).join(", ")}` : ""),
+  );
+}
+
+function called({ by, text, name }: Locator): string {
+  if (by !== "Role") return `"${clip(text, LONGEST_QUOTE)}"`;
+  return name === undefined ? `the ${text}` : `the "${clip(name, LONGEST_QUOTE)}" ${text}`;
+}
+
+function sightOf(fact: Fact): string {
+  const { path, value } = fact;
+  if (path[0] === "empty") return "renders nothing";
+  const subject = called(locatorIn(fact));
+  if (value.t === "list") return `${value.items.length === 0 ? "removes" : "shows"} ${subject}`;
+  if (value.t === "bool") {
+    const verbs = path[0] === "disabled" ? ["enables", "disables"] : ["unchecks", "checks"];
+    return `${verbs[Number(value.v)]} ${subject}`;
+  }
+  return path[0] === "value" && value.t === "str" && value.v === ""
+    ? `clears ${subject}`
+    : `sets the ${path[0]} of ${subject}`;
+}
+
+function actionOf(gestures: readonly Gesture[]): string | undefined {
+  const last = gestures.at(-1);
+  if (!last) return undefined;
+  if (gestures.length > 1) return "submitting the filled form";
+  if (last.isOnForm) return "submitting the form";
+  if (last.event === "keyDown") return `pressing ${last.value}`;
+  return `${VERBS[last.event] ?? "changing"} ${called(last.on)}`;
+}
