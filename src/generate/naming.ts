@@ -1,5 +1,5 @@
 import type { Operation } from "../model/case.ts";
-import type { PlannedTest, Subject } from "../model/generator.ts";
+import type { PlannedTest, Subject, Wording } from "../model/generator.ts";
 import type { Choice } from "../search/select.ts";
 import type { Task } from "./aim.ts";
 import { circumstancesOf } from "./wording/circumstances.ts";
@@ -27,7 +27,7 @@ export function planTests(chosen: readonly Choice[], subject: Subject, existing:
     const { group, choice } = scene;
     const siblings = scenes.filter((other) => other.group === group);
     const asked = scene === named ? task?.testName?.replace(/\s+/g, " ").trim() : undefined;
-    const options = [...(asked ? [asked] : []), ...namesFor(scene, siblings, known)];
+    const options = [...(asked ? [asked] : []), ...wordedNames(scene, siblings, known), ...namesFor(scene, siblings, known)];
     // A title also stands for its test when a type error or a result is traced back, so it is unique in its suite.
     const isFree = (name: string): boolean => !used.has(`${group} ${name}`) && !taken.includes(bare(name));
     let name = options.find(isFree);
@@ -45,6 +45,26 @@ function rankOf({ error, focus, last }: Scene): number {
 
 function bare(text: string): string {
   return text.replace(/[\\"']/g, "");
+}
+
+/** Names in the language's own words, where it has some. */
+function wordedNames(scene: Scene, siblings: readonly Scene[], known: ReadonlySet<string>): string[] {
+  const wordingOf = ({ subject, choice: { trial } }: Scene): Wording | undefined =>
+    subject.wordingOf?.({ ...trial, results: trial.observation.steps });
+  const wording = wordingOf(scene);
+  if (!wording) return [];
+  const { outcome = outcomeOf(scene), cause, inputs } = wording;
+  const peers = siblings.filter((other) => other !== scene);
+  const isOrdinary = !scene.error && siblings.find((other) => wordingOf(other)?.outcome === wording.outcome) === scene;
+  const condition = isOrdinary ? undefined : conditionOf(scene, peers, known);
+  return [
+    cause && `${outcome} when ${cause}`,
+    condition?.isCause && `${outcome} when ${condition.when}`,
+    isOrdinary && wording.outcome,
+    inputs && `${outcome} for ${inputs}`,
+    condition && `${outcome} when ${condition.when}`,
+    wording.outcome && `${outcome} ${circumstancesOf(scene)[0]}`.trim(),
+  ].filter((name) => typeof name === "string" && name !== "") as string[];
 }
 
 /** True names for a test, best first. */

@@ -72,6 +72,8 @@ export interface StepResult {
   type?: string;
   /** What can be called on the result. */
   offers?: Operation[];
+  /** The indexes of the arguments that are imported stubs and were never called. */
+  idleStubs?: number[];
 }
 
 export interface Observation {

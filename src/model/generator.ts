@@ -100,6 +100,15 @@ export interface PlannedTest {
   facts: Fact[];
 }
 
+export interface Wording {
+  /** Such as "responds 404". */
+  outcome?: string;
+  /** What brings it about, to follow "when". */
+  cause?: string;
+  /** What it is given, to follow "for". */
+  inputs?: string;
+}
+
 export interface TestFile {
   /** In the user's tree. */
   path: string;
@@ -181,6 +190,8 @@ export interface Subject {
   nameOf(op: Operation): string;
   /** Titles for a test that is not about calls and results, best first. */
   titlesOf?(test: Pick<PlannedTest, "steps" | "results" | "facts">): string[] | undefined;
+  /** Words for a test's name, where the language knows better what a case is about. */
+  wordingOf?(test: Pick<PlannedTest, "steps" | "results" | "facts">): Wording | undefined;
   /** What the language puts before the call of a constructor. */
   newPrefix?: string;
   /** The whole test file, in each way that might load in this project, likeliest first. */

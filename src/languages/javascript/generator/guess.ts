@@ -39,6 +39,8 @@ export class Guess {
   guarded = false;
   /** The code checks for NaN or infinity. */
   special = false;
+  /** It is compared with something that is no literal, so it has to be free to match. */
+  compared = false;
   item?: Guess;
   result?: Guess;
   arity = 0;

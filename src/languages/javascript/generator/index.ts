@@ -21,6 +21,7 @@ import { analyse, importsOf, parse, walk } from "./program.ts";
 import { gatherSeeds } from "./seeds.ts";
 import { describeService, fixturesOf } from "./services/index.ts";
 import { readSetup } from "./services/setup.ts";
+import { wordingOf } from "./services/wording.ts";
 import { Describer } from "./targets.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
@@ -123,6 +124,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     nameOf: (op) =>
       isRoute(op.target) || components?.unitOf(op.target) ? (targets[op.target] as Target).name : nameOf(op, targets),
     titlesOf: (test) => components?.titlesOf(test),
+    wordingOf: (test) => wordingOf(test, service),
     async print(tests, testFile) {
       const existing = testFile.existing === undefined ? undefined : parse(testFile.path, testFile.existing);
       const dialects = await dialectsFor(project, analysis, testFile.path, existing);

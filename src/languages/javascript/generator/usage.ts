@@ -65,13 +65,19 @@ export class Usage {
   #bind(declaration: ts.ParameterDeclaration | ts.BindingElement | ts.VariableDeclaration, guess: Guess): void {
     const { name, initializer } = declaration;
     if (initializer && !ts.isVariableDeclaration(declaration)) this.#fallback(initializer, guess);
+    if (this.#isData && ts.isParameter(declaration) && declaration.type?.kind === K.StringKeyword)
+      guess.vote("string", SURE);
     if (ts.isIdentifier(name)) {
       for (const use of this.#usesOf(name)) this.#follow(use, guess);
       return;
     }
     if (ts.isArrayBindingPattern(name)) guess.vote("list", SURE);
     for (const element of name.elements) {
-      if (!ts.isBindingElement(element) || element.dotDotDotToken) continue;
+      if (!ts.isBindingElement(element)) continue;
+      if (element.dotDotDotToken) {
+        if (this.#isData) this.#bind(element, guess);
+        continue;
+      }
       const field = ts.isObjectBindingPattern(name) ? propertyName(element.propertyName ?? element.name) : undefined;
       this.#bind(element, field === undefined ? guess.itemGuess() : guess.field(field));
     }
@@ -199,6 +205,7 @@ export class Usage {
     const value = literalValue(other) ?? (type.isStringLiteral() ? ({ t: "str", v: type.value } as const) : undefined);
     if (value) guess.resembles(value, value.t === "bool" || value.t === "str" ? SURE / 2 : LIKELY);
     else if (this.#isData) this.#likeType(type, guess, SURE);
+    guess.compared ||= !value;
   }
 
   #member(access: ts.PropertyAccessExpression | ts.ElementAccessExpression, name: string, guess: Guess): void {

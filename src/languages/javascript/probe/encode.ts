@@ -28,7 +28,7 @@ export function dataFields(value: object): [string, unknown][] {
 }
 
 /** The value as a literal that a strict deep comparison would find equal to it, or undefined where there is none. */
-export function literalOf(root: unknown): Value | undefined {
+export function literalOf(root: unknown, deepest = DEEPEST): Value | undefined {
   let left = MOST_PARTS;
   const all = (items: Iterable<unknown>, depth: number): Value[] | undefined => {
     const values: Value[] = [];
@@ -40,7 +40,7 @@ export function literalOf(root: unknown): Value | undefined {
     return values;
   };
   const encode = (value: unknown, depth: number): Value | undefined => {
-    if (left-- <= 0 || depth > DEEPEST || typeof value === "function") return undefined;
+    if (left-- <= 0 || depth > deepest || typeof value === "function") return undefined;
     if (!isObject(value)) return primitive(value);
     const type = typeName(value);
     if (Object.getOwnPropertySymbols(value).length > 0 && type !== "URL") return undefined;

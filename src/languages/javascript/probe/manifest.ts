@@ -74,7 +74,13 @@ export interface Stub {
   changes: boolean;
   /** Its calls are asserted. */
   isWatched: boolean;
+  /** The places of arguments that come from the environment or hold a secret, which no test spells out. */
+  settings?: number[];
   isConstructor?: boolean;
+  /** A constructor of rows, whose result has the fields that it is given. */
+  isModel?: boolean;
+  /** Its declared type is more than a function's. */
+  hasMembers?: boolean;
   /** It lets every request through. */
   isMiddleware?: boolean;
 }

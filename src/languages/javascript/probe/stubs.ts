@@ -8,6 +8,9 @@ import { STUB_CALL, type Stub, type Stubbing, type StubUse, stubIndex } from "./
 import { obstruct } from "./state.ts";
 
 const MOST_CALLS = 4;
+const DEEPEST_QUERY = 12;
+
+type Answer = (first?: unknown) => unknown;
 
 /** The real modules that hold what is spied on, by their place in `Stubbing.modules`. */
 export const spied = { modules: [] as readonly unknown[] };
@@ -15,7 +18,7 @@ export const spied = { modules: [] as readonly unknown[] };
 /** The stubs of one case. */
 export class Stubs {
   readonly #plan: Stubbing;
-  readonly #answers = new Map<number, () => unknown>();
+  readonly #answers = new Map<number, Answer>();
   readonly #calls = new Map<number, unknown[][]>();
   readonly #errors = new Set<unknown>();
   readonly #undo: (() => void)[] = [];
@@ -27,24 +30,32 @@ export class Stubs {
 
   /** Sets the step's stubs up, and gives its arguments. Those that are not passed are holes, which `passed` drops. */
   argumentsOf({ op, args }: Step, scope: Scope): unknown[] {
-    const uses = this.#usesOf(op);
-    const built = args.map((arg, index) => (uses.some((use) => use.arg === index) ? {} : decode(arg, scope)));
-    for (const use of uses) {
-      const stub = this.#plan.stubs[use.stub] as Stub;
-      const behaviour = fieldAt(args[use.arg], use.field);
-      if (behaviour?.t !== "callback") continue;
-      this.#answers.set(use.stub, this.#answer(stub, use, behaviour, scope));
-      if (!this.#calls.has(use.stub)) this.#calls.set(use.stub, []);
-      const standIn = (...given: unknown[]): unknown => this.#call(use.stub, given);
-      if (stub.how === "injected") ownerAt(built[use.arg], use.field)[use.field.at(-1) ?? ""] = standIn;
-      else if (stub.how === "spy") this.#spy(stub, standIn);
-    }
-    return built;
+    return args.map((arg, index) => {
+      const uses = this.#usesOf(op).filter((use) => use.arg === index);
+      if (uses.length === 0) return decode(arg, scope);
+      const built = {};
+      for (const use of uses) {
+        const stub = this.#plan.stubs[use.stub] as Stub;
+        const behaviour = fieldAt(arg, use.field);
+        if (behaviour?.t !== "callback") continue;
+        this.#answers.set(use.stub, this.#answer(stub, use, behaviour, scope));
+        if (!this.#calls.has(use.stub)) this.#calls.set(use.stub, []);
+        const standIn = (...given: unknown[]): unknown => this.#call(use.stub, given);
+        if (stub.how === "injected") ownerAt(built, use.field)[use.field.at(-1) ?? ""] = standIn;
+        else if (stub.how === "spy") this.#spy(stub, standIn);
+      }
+      return built;
+    });
   }
 
   passed<T>({ op }: Step, args: readonly T[]): T[] {
     const uses = this.#usesOf(op);
     return args.filter((_, index) => !uses.some((use) => use.arg === index && use.field.length === 0));
+  }
+
+  idle({ op }: Step): number[] | undefined {
+    const uses = this.#usesOf(op).filter(({ stub, field }) => field.length === 0 && !this.#calls.get(stub)?.length);
+    return uses.length > 0 ? uses.map(({ arg }) => arg) : undefined;
   }
 
   threw(error: unknown): boolean {
@@ -57,10 +68,10 @@ export class Stubs {
 
   facts(step: number): Fact[] {
     return [...this.#calls].flatMap(([index, calls]) => {
-      const { isWatched, changes } = this.#plan.stubs[index] as Stub;
+      const { isWatched, changes, settings = [] } = this.#plan.stubs[index] as Stub;
       if (calls.length === 0 ? !changes : !isWatched) return [];
       const weak = calls.length === 0 || undefined;
-      return sightingsOf(calls).map((seen): Fact => ({ step, about: "calls", index: stubIndex(index), weak, ...seen }));
+      return sightingsOf(calls, settings).map((seen): Fact => ({ step, about: "calls", index: stubIndex(index), weak, ...seen }));
     });
   }
 
@@ -74,19 +85,22 @@ export class Stubs {
     if (!answer) obstruct("setup", `a stub of ${name}, which it calls in a way that the source does not show`);
     if (args.some((arg) => typeof arg === "function")) obstruct("setup", `a stub of ${name} that calls back`);
     this.#calls.get(index)?.push(args);
-    return answer?.();
+    return answer?.(args[0]);
   }
 
-  #answer(stub: Stub, { chain }: StubUse, behaviour: Value & { t: "callback" }, scope: Scope): () => unknown {
-    const value = behaviour.value && decode(behaviour.value, { ...scope, record: () => () => {} });
-    const give = (): unknown => {
-      if (behaviour.does !== "throws") return value;
+  #answer(stub: Stub, { chain }: StubUse, behaviour: Value & { t: "callback" }, scope: Scope): Answer {
+    // The methods of what an imported stub gives, such as a row's `save`, record their calls.
+    const value =
+      behaviour.value && decode(behaviour.value, stub.how === "injected" ? { ...scope, record: () => () => {} } : scope);
+    const give: Answer = (fields) => {
+      if (behaviour.does !== "throws")
+        return stub.isModel && chain.length === 0 ? { ...(value as object), ...(fields as object) } : value;
       const error = new Error(stubError(stub.name));
       this.#errors.add(error);
       throw error;
     };
     const last = behaviour.async ? async () => give() : give;
-    return chain.reduceRight<() => unknown>((inner, name) => () => ({ [name]: inner }), last);
+    return chain.reduceRight<Answer>((inner, name) => () => ({ [name]: inner }), last);
   }
 
   #spy({ module, path }: Stub, value: unknown): void {
@@ -108,14 +122,14 @@ function ownerAt(root: unknown, path: readonly string[]): Record<string, unknown
 }
 
 /** All the calls as one literal, or else their number and what can be said of the first. */
-function sightingsOf(calls: readonly unknown[][]): Sighting[] {
-  const spelled = calls.map((args) => args.map(literalOf));
+function sightingsOf(calls: readonly unknown[][], settings: readonly number[]): Sighting[] {
+  const spelled = calls.map((args) => args.map((arg, at) => !settings.includes(at) && literalOf(arg, DEEPEST_QUERY)));
   if (calls.length <= MOST_CALLS && spelled.flat().every(Boolean)) {
     const items = spelled.map((args): Value => ({ t: "list", items: args as Value[] }));
     return [{ path: [], value: { t: "list", items } }];
   }
   const parts = (calls[0] ?? []).flatMap((arg, at) =>
-    describe(arg).map((seen) => ({ ...seen, path: [0, at, ...seen.path] })),
+    (settings.includes(at) ? [] : describe(arg)).map((seen) => ({ ...seen, path: [0, at, ...seen.path] })),
   );
   return [{ path: ["length"], value: float(calls.length) }, ...parts];
 }

@@ -78,8 +78,7 @@ function place({ root }: Project, source: string, layout: Layout): string {
 async function layoutOf(project: Project): Promise<Layout> {
   const all = (await testFiles(project.root)).map((test) => pathIn(project.root, test));
   const marked = all.filter((test) => MARK.test(test));
-  // Vitest runs no file without a mark, so such a one is set-up or a helper.
-  const tests = marked.length > 0 || project.framework === "vitest" ? marked : all;
+  const tests = marked.length > 0 ? marked : await unmarkedTests(project, all);
   const fallback = await defaultLayout(project);
   if (tests.length === 0) return fallback;
   const layouts = tests.map(layoutOfPath);
@@ -92,6 +91,13 @@ async function layoutOf(project: Project): Promise<Layout> {
     mark: usual("mark", alike),
     extension: usual("extension", alike)?.replace(/x$/, ""),
   };
+}
+
+/** Vitest runs no file without a mark. Under Jest, one that declares no test is set-up or a helper. */
+async function unmarkedTests({ root, framework }: Project, paths: string[]): Promise<string[]> {
+  if (framework !== "jest") return framework === "vitest" ? [] : paths;
+  const declares = await Promise.all(paths.map((path) => declaresTests(join(root, path))));
+  return paths.filter((_, index) => declares[index]);
 }
 
 /** What one test's path, or a glob for tests, shows. */

@@ -63,7 +63,7 @@ export class Body {
   }
 
   /** Sets up the stubs that one argument stands for. An injected object is passed; an imported stub is not. */
-  #collaborator(uses: readonly StubUse[], value: Value, hint: string): Doc | undefined {
+  #collaborator(uses: readonly StubUse[], value: Value, hint: string, isIdle: boolean): Doc | undefined {
     const { mocks, typed } = this.#file;
     const [first] = uses;
     if (first?.field.length === 0) {
@@ -73,7 +73,8 @@ export class Body {
       const [statement, reference] = mocks.arrange(first, value, this.#naming, () =>
         isAsserted ? this.#declare(`${hint.split(".").at(-1)}Stub`) : undefined,
       );
-      this.statements.push(statement);
+      // A replaced module is harmless as it is. A spy keeps the real function from ever being reached.
+      if (!isIdle || mocks.plan.stubs[first.stub]?.how === "spy") this.statements.push(statement);
       this.#stubs.set(first.stub, reference);
       return undefined;
     }
@@ -115,7 +116,8 @@ export class Body {
     const args = step.args.map((value, index) => {
       const uses = this.#file.mocks.plan.uses[step.op.target]?.filter(({ arg }) => arg === index) ?? [];
       const hint = this.#file.targets[step.op.target]?.params[index]?.name ?? "stub";
-      if (uses.length > 0 && step.op.how !== "pipe") return this.#collaborator(uses, value, hint);
+      const isIdle = this.#test.results.some(({ id, idleStubs }) => id === step.id && idleStubs?.includes(index));
+      if (uses.length > 0 && step.op.how !== "pipe") return this.#collaborator(uses, value, hint, isIdle);
       return this.#argument(
         step,
         index,

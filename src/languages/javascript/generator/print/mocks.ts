@@ -69,7 +69,7 @@ export class Mocks {
     const stub = this.plan.stubs[use.stub] as Stub;
     if (stub.how === "module") {
       const reference = this.#reference(stub, stub.path);
-      return [[this.#asMock(reference), this.#behaviour(use, behaviour, naming)], reference];
+      return [[this.#asMock(reference, !stub.hasMembers && !stub.isConstructor), this.#behaviour(use, behaviour, naming)], reference];
     }
     const where = `${this.#reference(stub, stub.path.slice(0, -1))}, ${this.#text(stub.path.at(-1) ?? "")}`;
     const spy: Doc = this.#isNodes
@@ -80,7 +80,8 @@ export class Mocks {
   }
 
   /** A function of an injected object. */
-  fn(use: StubUse, behaviour: Value, naming: Naming): Doc {
+  fn(use: StubUse, behaviour: Value, outer: Naming): Doc {
+    const naming = { ...outer, recorder: () => undefined };
     const { typed, hasGlobals, framework } = this.#file;
     return this.#isNodes || (typed && framework === "jest" && !hasGlobals)
       ? [`${this.#api}.fn(`, this.#implementation(use, behaviour, naming), ")"]
@@ -99,6 +100,10 @@ export class Mocks {
     if (this.#isNodes) return undefined;
     const that = `${this.#file.fromRunner("expect")}(${reference})`;
     if (path.join() === "length" && value.t === "float") return [`${that}.toHaveBeenCalledTimes(${value.v})`];
+    if (path.length === 2) {
+      const argument = `${this.callsOf(reference)}[${path[0]}]${this.#file.typed ? "?." : ""}[${path[1]}]`;
+      return [[`${this.#file.fromRunner("expect")}(${argument}).toEqual(`, spell(value, naming), ")"]];
+    }
     if (path.length > 0 || value.t !== "list") return undefined;
     const { length } = value.items;
     if (length === 0) return [`${that}.not.toHaveBeenCalled()`];
@@ -115,11 +120,11 @@ export class Mocks {
     return quoted(raw, this.#file.style.quote);
   }
 
-  #asMock(reference: string): string {
+  #asMock(reference: string, isPlain = false): string {
     const { typed, hasGlobals, framework, style } = this.#file;
     if (!typed) return reference;
     return framework === "jest" && hasGlobals && style.semicolon
-      ? `(${reference} as unknown as jest.Mock)`
+      ? `(${reference} as ${isPlain ? "" : "unknown as "}jest.Mock)`
       : `${this.#api}.mocked(${reference})`;
   }
 
@@ -138,10 +143,15 @@ export class Mocks {
   }
 
   #implementation({ stub: index, chain }: StubUse, behaviour: Value, naming: Naming): Doc {
-    const { name, isConstructor } = this.plan.stubs[index] as Stub;
+    const { name, isConstructor, isModel } = this.plan.stubs[index] as Stub;
     const { does, async, value } = behaviour as Value & { t: "callback" };
     const result = this.#value(value, naming);
     const fails = `{ throw new Error(${this.#text(stubError(name))}) }`;
+    if (isModel && chain.length === 0 && does !== "throws") {
+      const own = value?.t === "record" ? (result as { items: Doc[] }).items : [];
+      const row = { open: "{", items: [...own, "...fields"], close: "}" };
+      return [`function (fields${this.#file.typed ? ": object" : ""}) { return `, row, " }"];
+    }
     if (isConstructor && chain.length === 0)
       return ["function () ", does === "throws" ? fails : ["{ return ", result, " }"]];
     const body = does === "throws" ? fails : flat(result).startsWith("{") ? ["(", result, ")"] : result;
@@ -155,7 +165,7 @@ export class Mocks {
   }
 
   #value(value: Value | undefined, naming: Naming): Doc {
-    return value ? spell(value, { ...naming, recorder: () => undefined }) : "undefined";
+    return value ? spell(value, naming) : "undefined";
   }
 
   #reference({ module: index, local }: Stub, path: readonly string[]): string {

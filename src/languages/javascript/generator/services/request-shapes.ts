@@ -4,7 +4,7 @@ import { type FieldShape, type Shape, str } from "../../../../model/value.ts";
 import { Guess } from "../guess.ts";
 import type { Usage } from "../usage.ts";
 import { union } from "../vocabulary.ts";
-import { asData, HEADROOM } from "./results.ts";
+import { dataShape, HEADROOM } from "./results.ts";
 import { constants, REQUEST_PARTS } from "./schemas.ts";
 
 /** What Express puts on a request. The rest is put there by middleware. */
@@ -32,13 +32,13 @@ export function requestParams({ functions, pathNames, schemas }: Reading, usage:
     request.field("headers").field(name.toLowerCase());
   const fieldsOf = (part: string): FieldShape[] => {
     const declared = schemas.get(part) ?? [];
-    const guessed = request.fields.has(part) ? recordIn(asData(request.field(part).toShape(), part)) : [];
+    const guessed = request.fields.has(part) ? recordIn(dataShape(request.field(part), part)) : [];
     return [...declared, ...guessed].filter((one, at, all) => all.findIndex(({ name }) => name === one.name) === at);
   };
   const inPath = fieldsOf("params");
   const context = [...request.fields]
     .filter(([name]) => !REQUEST_PARTS.includes(name) && !BUILT_IN.test(name) && !assignedIn(text).includes(name))
-    .map(([name, guess]) => ({ name, shape: asData(guess.toShape(), name), optional: guess.optional }));
+    .map(([name, guess]) => ({ name, shape: dataShape(guess, name), optional: guess.optional }));
   const parts: Record<string, FieldShape[]> = {
     params: (pathNames ?? inPath.map(({ name }) => name)).map((name) => ({
       name,
@@ -65,7 +65,7 @@ export function errorParam(handler: ts.SignatureDeclaration, usage: Usage): Para
   const guess = new Guess("", HEADROOM);
   usage.study(handler.parameters[0] as ts.ParameterDeclaration, guess, true);
   const statuses = constants([404, 422].map((code) => ({ t: "float", v: String(code) })));
-  const fields = recordIn(asData(guess.toShape(), "error"))
+  const fields = recordIn(dataShape(guess, "error"))
     .filter(({ name }) => name !== "stack")
     .map((field) => (/status|errorCode/i.test(field.name) ? { ...field, shape: statuses } : field));
   return { name: "error", optional: false, shape: { k: "record", fields } };
@@ -92,7 +92,8 @@ function namedTexts(shape: Shape | undefined): string[] {
 
 function segment(name: string, shape: Shape | undefined): Shape {
   const named = namedTexts(shape).filter((text) => /^[\w-]+$/.test(text));
-  return constants([...named, ...(/id$|number|page|year/i.test(name) ? ["1"] : []), "abc"].map(str));
+  const samples = [...named, ...(/id$|number|page|year/i.test(name) ? ["1"] : [])];
+  return constants([...samples, ...(shape?.k === "const" ? [] : ["abc"])].map(str));
 }
 
 /** All that a query or a header can carry is text. */

@@ -4,16 +4,18 @@ import { clip } from "../../../../model/text.ts";
 import type { FieldShape, Shape } from "../../../../model/value.ts";
 import { isMaker, type Stub, type StubbedModule, type Stubbing, type StubUse } from "../../probe/manifest.ts";
 import { type Callable, codeOf, nameOf } from "../functions.ts";
+import { Guess } from "../guess.ts";
 import { type Analysis, walk } from "../program.ts";
 import type { Describer } from "../targets.ts";
-import { type Call, mentionsIn, ownModule } from "./bindings.ts";
+import { type Call, definitionOf, mentionsIn, ownModule } from "./bindings.ts";
 import { fetchSites, type ImportUse, importUses, injectedSites, type Site } from "./calls.ts";
 import { Reach } from "./reach.ts";
 import { isHandler } from "./request-shapes.ts";
-import { chainAfter, isPromised, resultShape } from "./results.ts";
+import { chainAfter, dataShape, HEADROOM, isPromised, resultShape } from "./results.ts";
 
 const READS =
   /^\$?(get|find|fetch|list|count|read|load|exists|has|is|search|select|lookup|aggregate|group|compare|verify|decode|hash|gen|stat)/i;
+const SETTING = /\bprocess\.env\b|secret|api_?key/i;
 
 /** Finds a file's collaborators, and makes what they return a parameter of each function that uses them. */
 export class Collaborators {
@@ -66,6 +68,18 @@ export class Collaborators {
       this.plan.uses[index] = uses;
       const called = [...this.#sites.flat(), ...this.#unstubbed].filter((site) => site.call && isRun(site));
       if (called.length > 0) target.collaborators = [...new Set(called.map((site) => this.#signature(site)))];
+      if (uses.length > 0 && !isHandler(node)) this.#takeRows(node, target);
+    }
+  }
+
+  /** The untyped objects that a service is given are rows, not options. */
+  #takeRows(node: Callable, target: Target): void {
+    for (const declared of codeOf(node)?.parameters ?? []) {
+      const param = target.params.find(({ name }) => name === declared.name.getText());
+      if (!param || param.type || param.stub || param.rest || param.shape.k !== "record") continue;
+      const guess = new Guess(param.name, HEADROOM);
+      this.#describer.usage.study(declared, guess, true);
+      param.shape = dataShape(guess, param.name);
     }
   }
 
@@ -109,6 +123,11 @@ export class Collaborators {
     const stub = stubs[index] as Stub;
     stub.isWatched ||= call?.arguments?.some(isComputed) ?? false;
     stub.isConstructor ||= call && ts.isNewExpression(call);
+    for (const [at, argument] of call?.arguments?.entries() ?? [])
+      if (SETTING.test(`${argument.getText()} ${definitionOf(this.#analysis.checker, argument).getText()}`))
+        stub.settings = [...(stub.settings ?? []), at];
+    stub.isModel ||= stub.isConstructor && this.plan.modules[stub.module ?? -1]?.file !== undefined;
+    stub.hasMembers ||= call && this.#analysis.checker.getTypeAtLocation(call.expression).getProperties().length > 0;
     this.#sites[index] = [...(this.#sites[index] ?? []), site];
     return index;
   }
