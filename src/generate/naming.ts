@@ -27,7 +27,11 @@ export function planTests(chosen: readonly Choice[], subject: Subject, existing:
     const { group, choice } = scene;
     const siblings = scenes.filter((other) => other.group === group);
     const asked = scene === named ? task?.testName?.replace(/\s+/g, " ").trim() : undefined;
-    const options = [...(asked ? [asked] : []), ...wordedNames(scene, siblings, known), ...namesFor(scene, siblings, known)];
+    const options = [
+      ...(asked ? [asked] : []),
+      ...wordedNames(scene, siblings, known),
+      ...namesFor(scene, siblings, known),
+    ];
     // A title also stands for its test when a type error or a result is traced back, so it is unique in its suite.
     const isFree = (name: string): boolean => !used.has(`${group} ${name}`) && !taken.includes(bare(name));
     let name = options.find(isFree);
@@ -39,24 +43,26 @@ export function planTests(chosen: readonly Choice[], subject: Subject, existing:
 }
 
 /** A function's own tests come first, then those that see it through another call, then its errors. */
-function rankOf({ error, focus, last }: Scene): number {
-  return error ? 2 : Number(focus !== last);
+function rankOf(scene: Scene): number {
+  return scene.error || wordingOf(scene)?.isFailure ? 2 : Number(scene.focus !== scene.last);
 }
 
 function bare(text: string): string {
   return text.replace(/[\\"']/g, "");
 }
 
+function wordingOf({ subject, choice: { trial } }: Scene): Wording | undefined {
+  return subject.wordingOf?.({ ...trial, results: trial.observation.steps });
+}
+
 /** Names in the language's own words, where it has some. */
 function wordedNames(scene: Scene, siblings: readonly Scene[], known: ReadonlySet<string>): string[] {
-  const wordingOf = ({ subject, choice: { trial } }: Scene): Wording | undefined =>
-    subject.wordingOf?.({ ...trial, results: trial.observation.steps });
   const wording = wordingOf(scene);
   if (!wording) return [];
   const { outcome = outcomeOf(scene), cause, inputs } = wording;
   const peers = siblings.filter((other) => other !== scene);
   const isOrdinary = !scene.error && siblings.find((other) => wordingOf(other)?.outcome === wording.outcome) === scene;
-  const condition = isOrdinary ? undefined : conditionOf(scene, peers, known);
+  const condition = isOrdinary && !wording.isFailure ? undefined : conditionOf(scene, peers, known);
   return [
     cause && `${outcome} when ${cause}`,
     condition?.isCause && `${outcome} when ${condition.when}`,

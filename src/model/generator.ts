@@ -103,6 +103,8 @@ export interface PlannedTest {
 export interface Wording {
   /** Such as "responds 404". */
   outcome?: string;
+  /** The outcome is a refusal, though nothing is raised. */
+  isFailure?: boolean;
   /** What brings it about, to follow "when". */
   cause?: string;
   /** What it is given, to follow "for". */

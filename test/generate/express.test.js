@@ -13,6 +13,7 @@ test("an Express router gets tests with its store stubbed, which notice planted 
   expect(result.text).toContain('vi.mock("@/store.js"');
   expect(result.text).toContain('branch: "north"');
   expect(result.text).not.toContain("supertest");
+  expect(result.text).toContain(`responds 404 "No such book" when findBook finds nothing`);
   expect(await tools.run(root)).toMatchObject({ status: "pass", passed: result.generated_cases });
 
   // One fault in each unit, so that one run shows them all.
@@ -23,4 +24,18 @@ test("an Express router gets tests with its store stubbed, which notice planted 
   writeFiles(root, { "src/books.js": faulty });
   const failures = JSON.stringify((await tools.run(root, { full: true })).failures);
   for (const unit of ["GET /books/:id", "POST /books/:id/loans", "remind"]) expect(failures).toContain(unit);
+}, 300_000);
+
+test("a TypeScript service gets Jest tests with its database stubbed", async () => {
+  const packages = ["jest", "ts-jest", "typescript", "@types/jest"];
+  const root = makeProject({ from: "test/fixtures/members", packages });
+  const result = await tools.generate(root, "src/members.ts", { time_limit_s: 200 });
+  expect(result).toMatchObject({ status: "ok", missed: [], coverage: { after: { line_percent: 100 } } });
+  const text = readFileSync(join(root, "src/members.test.ts"), "utf8");
+  expect(text).toContain('jest.mock("./db"');
+  expect(text).toContain('it("fails with 404 when db.member.findUnique finds nothing"');
+  expect(text).toContain('contact: "user@example.com"');
+  expect(text).toContain("toHaveBeenCalledWith({ where: { id: 1 }, data: { suspended: true } })");
+  // The test of a missing member sets up no update.
+  expect(text.match(/update as jest\.Mock/g)).toHaveLength(1);
 }, 300_000);

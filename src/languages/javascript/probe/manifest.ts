@@ -58,6 +58,8 @@ export interface StubbedModule {
   isRequired: boolean;
   /** Its other exports are needed as they are. */
   keepsRest: boolean;
+  /** A helper of the project's tests that replaces it with a deep mock as it is imported. */
+  mockedBy?: string;
 }
 
 /** One function of a collaborator. */

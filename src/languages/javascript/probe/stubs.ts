@@ -21,6 +21,7 @@ export class Stubs {
   readonly #answers = new Map<number, Answer>();
   readonly #calls = new Map<number, unknown[][]>();
   readonly #errors = new Set<unknown>();
+  readonly #failed = new Set<number>();
   readonly #undo: (() => void)[] = [];
 
   constructor(plan: Stubbing) {
@@ -69,9 +70,12 @@ export class Stubs {
   facts(step: number): Fact[] {
     return [...this.#calls].flatMap(([index, calls]) => {
       const { isWatched, changes, settings = [] } = this.#plan.stubs[index] as Stub;
-      if (calls.length === 0 ? !changes : !isWatched) return [];
+      // What a stub is given is the matter of the test in which it succeeds.
+      if (calls.length === 0 ? !changes : !isWatched || this.#failed.has(index)) return [];
       const weak = calls.length === 0 || undefined;
-      return sightingsOf(calls, settings).map((seen): Fact => ({ step, about: "calls", index: stubIndex(index), weak, ...seen }));
+      return sightingsOf(calls, settings).map(
+        (seen): Fact => ({ step, about: "calls", index: stubIndex(index), weak, ...seen }),
+      );
     });
   }
 
@@ -88,15 +92,17 @@ export class Stubs {
     return answer?.(args[0]);
   }
 
-  #answer(stub: Stub, { chain }: StubUse, behaviour: Value & { t: "callback" }, scope: Scope): Answer {
+  #answer(stub: Stub, { chain, stub: index }: StubUse, behaviour: Value & { t: "callback" }, scope: Scope): Answer {
     // The methods of what an imported stub gives, such as a row's `save`, record their calls.
     const value =
-      behaviour.value && decode(behaviour.value, stub.how === "injected" ? { ...scope, record: () => () => {} } : scope);
+      behaviour.value &&
+      decode(behaviour.value, stub.how === "injected" ? { ...scope, record: () => () => {} } : scope);
     const give: Answer = (fields) => {
       if (behaviour.does !== "throws")
         return stub.isModel && chain.length === 0 ? { ...(value as object), ...(fields as object) } : value;
       const error = new Error(stubError(stub.name));
       this.#errors.add(error);
+      this.#failed.add(index);
       throw error;
     };
     const last = behaviour.async ? async () => give() : give;

@@ -56,6 +56,7 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
     ...{ style, typed, imports, fromRunner, plan: subject.service.stubbing, framework: subject.framework },
     hasGlobals: dialect.runnerModule === undefined,
     existing: file.existing ?? "",
+    locate: (path) => specifierOf(path, file.path, dialect.ending),
     specifier: (module) =>
       module.file && module.specifier.startsWith(".")
         ? specifierOf(module.file, file.path, dialect.ending)

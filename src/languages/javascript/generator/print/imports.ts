@@ -22,6 +22,7 @@ export class Imports {
   readonly #known: Binding[] = [];
   readonly #added: Binding[] = [];
   readonly #taken = new Set<string>();
+  readonly #first: string[] = [];
 
   constructor(isModule: boolean, existing: ts.SourceFile | undefined) {
     this.#isModule = isModule;
@@ -46,6 +47,11 @@ export class Imports {
     return local;
   }
 
+  /** Loads a module for its effect, before any other. */
+  loadFirst(from: string): void {
+    this.#first.push(from);
+  }
+
   /** Takes a name at the top level of the file. */
   claim(preferred: string): string {
     const local = freeName(preferred, this.#taken);
@@ -60,7 +66,10 @@ export class Imports {
   lines(style: Style): string[] {
     const rank = (from: string): string => (from.startsWith("node:") ? 0 : from.startsWith(".") ? 2 : 1) + from;
     const modules = [...new Set(this.#added.map(({ from }) => from))].sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
-    return modules.flatMap((from) => {
+    const first = this.#first
+      .map((from) => quoted(from, style.quote))
+      .map((specifier) => (this.#isModule ? `import ${specifier}` : `require(${specifier})`) + style.semicolon);
+    const rest = modules.flatMap((from) => {
       const bindings = this.#added.filter((binding) => binding.from === from);
       const whole = bindings.find(({ name }) => name === (this.#isModule ? "default" : WHOLE));
       const items = bindings
@@ -83,6 +92,7 @@ export class Imports {
         layOut([...statement, style.semicolon], "", style),
       );
     });
+    return [...first, ...rest];
   }
 
   #read(statement: ts.Statement): void {

@@ -28,6 +28,8 @@ export interface MockSetting {
   existing: string;
   fromRunner(name: string): string;
   specifier(module: StubbedModule): string;
+  /** The specifier of a file of the project. */
+  locate(path: string): string;
 }
 
 /** Spells stubs with `vi`, `jest` or the `mock` of `node:test`. */
@@ -69,7 +71,10 @@ export class Mocks {
     const stub = this.plan.stubs[use.stub] as Stub;
     if (stub.how === "module") {
       const reference = this.#reference(stub, stub.path);
-      return [[this.#asMock(reference, !stub.hasMembers && !stub.isConstructor), this.#behaviour(use, behaviour, naming)], reference];
+      return [
+        [this.#asMock(reference, !stub.hasMembers && !stub.isConstructor), this.#behaviour(use, behaviour, naming)],
+        reference,
+      ];
     }
     const where = `${this.#reference(stub, stub.path.slice(0, -1))}, ${this.#text(stub.path.at(-1) ?? "")}`;
     const spy: Doc = this.#isNodes
@@ -150,7 +155,11 @@ export class Mocks {
     if (isModel && chain.length === 0 && does !== "throws") {
       const own = value?.t === "record" ? (result as { items: Doc[] }).items : [];
       const row = { open: "{", items: [...own, "...fields"], close: "}" };
-      return [`function (fields${this.#file.typed ? ": object" : ""}) { return `, row, " }"];
+      const params = this.#file.typed ? "(fields: object)" : "(fields)";
+      // Only Jest lets an arrow function stand in for a constructor.
+      return this.#file.framework === "jest"
+        ? [`${params} => (`, row, ")"]
+        : [`function ${params} { return `, row, " }"];
     }
     if (isConstructor && chain.length === 0)
       return ["function () ", does === "throws" ? fails : ["{ return ", result, " }"]];
@@ -191,6 +200,13 @@ export class Mocks {
     const name = this.#text(this.#file.specifier(module));
     const opening = `${this.#api}.mock(${name}`;
     if (existing.replace(/'/g, '"').includes(opening.replace(/'/g, '"'))) return [];
+    // The helper has to load before the source does, which only a new file can promise.
+    const helper = module.mockedBy && this.#file.locate(module.mockedBy);
+    if (helper && existing.includes(this.#text(helper))) return [];
+    if (helper && existing.trim() === "") {
+      this.#file.imports.loadFirst(helper);
+      return [];
+    }
     const passOn = typed
       ? "(_req: unknown, _res: unknown, next: () => void) => next()"
       : "(_req, _res, next) => next()";
@@ -208,7 +224,8 @@ export class Mocks {
     ];
     const value: Doc = isCallable ? standIn.value(stubs) : { open: "{", items, close: "}" };
     const head = `${opening}, ${module.keepsRest && !isJest ? "async " : ""}() => `;
-    if (standIn.declarations.length === 0) return layOut([head, "(", value, "))", style.semicolon], "", style);
+    if (standIn.declarations.length === 0)
+      return layOut([head, isCallable ? value : ["(", value, ")"], ")", style.semicolon], "", style);
     const body = [...standIn.declarations, ["return ", value]];
     return [
       `${head}{`,

@@ -10,6 +10,7 @@ import { constants, REQUEST_PARTS } from "./schemas.ts";
 /** What Express puts on a request. The rest is put there by middleware. */
 const BUILT_IN =
   /^(method|url|originalUrl|baseUrl|path|ips?|protocol|secure|host|hostname|xhr|app|res|route|socket|connection|get|header|accepts|is|on|pipe)$/;
+const DECIDES = /\b(if|switch) ?\(|\? |&&|\|\|/;
 const SOME_BODY: Shape = { k: "record", fields: [{ name: "name", shape: constants([str("abc")]), optional: false }] };
 
 export interface Reading {
@@ -53,11 +54,21 @@ export function requestParams({ functions, pathNames, schemas }: Reading, usage:
   };
   return Object.entries(parts).flatMap(([name, fields]): Param[] => {
     if (fields.length === 0 && !(name === "body" && request.fields.has(name))) return [];
-    const whole: Shape = fields.length > 0 ? { k: "record", fields } : SOME_BODY;
+    const given: Shape = fields.length > 0 ? { k: "record", fields } : SOME_BODY;
+    // Where nothing is decided, a missing field reaches no new code, and hides whether it is handed on.
+    const whole = DECIDES.test(text) || schemas.has(name) ? given : complete(given);
     const empty =
       name === "body" && schemas.has(name) ? [{ shape: { k: "record", fields: [] } as Shape, weight: 1 }] : [];
     return [{ name, optional: false, shape: union([{ shape: whole, weight: 8 }, ...empty]) }];
   });
+}
+
+function complete(shape: Shape): Shape {
+  if (shape.k !== "record") return shape;
+  return {
+    ...shape,
+    fields: shape.fields.map(({ name, shape: inner }) => ({ name, shape: complete(inner), optional: false })),
+  };
 }
 
 /** What an error handler is given. */

@@ -1,6 +1,6 @@
 import ts from "typescript";
 import { float, type Shape, str, type Value } from "../../../../model/value.ts";
-import { Guess } from "../guess.ts";
+import { Guess, SURE } from "../guess.ts";
 import type { Describer } from "../targets.ts";
 import { union } from "../vocabulary.ts";
 import { type Call, callOf } from "./bindings.ts";
@@ -71,7 +71,8 @@ export function resultShape(calls: readonly Call[], verb: string, describer: Des
 export function dataShape(guess: Guess, name: string): Shape {
   const settle = (inner: Guess): void => {
     for (const field of inner.fields.values()) {
-      if (isUnread(field) && !(field.optional && FLAG.test(field.name))) field.named.push(sampleOf(field.name));
+      if (isUnread(field) && field.optional && FLAG.test(field.name)) field.vote("boolean", SURE);
+      else if (isUnread(field)) field.named.push(sampleOf(field.name));
       settle(field);
     }
     for (const part of [inner.item, inner.result]) if (part) settle(part);

@@ -16,8 +16,10 @@ export function wordingOf(test: Test, service: Service): Wording | undefined {
   const route = service.routes.find(({ target }) => target === step.op.target);
   if (!route && !service.stubbing.uses[step.op.target]?.length) return undefined;
   const facts = test.facts.filter((fact) => fact.step === step.id);
+  const outcome = route ? answerIn(facts, route) : effectIn(facts, service.stubbing.stubs);
   return {
-    outcome: route ? answerIn(facts, route) : effectIn(facts, service.stubbing.stubs),
+    outcome,
+    isFailure: /^responds [45]/.test(outcome ?? ""),
     cause: causeIn(test, step, service),
     inputs: route && inputsOf(route, step),
   };
@@ -65,7 +67,9 @@ function causeIn({ results, facts }: Test, step: Step, { stubbing }: Service): s
   const failing = called.find(({ does }) => does === "throws");
   if (failing) return `${failing.name} fails`;
   const isNotFound = facts.some(({ about, path, value }) =>
-    about === "error" ? /"404"|not found/i.test(JSON.stringify(value)) : `${path}` === "status" && textOf(value) === "404",
+    about === "error"
+      ? /"404"|not found/i.test(JSON.stringify(value))
+      : `${path}` === "status" && textOf(value) === "404",
   );
   const empty = called.find(({ value }) => value?.t === "null");
   return empty && (isNotFound || called.length === 1) ? `${empty.name} finds nothing` : undefined;
