@@ -21,7 +21,12 @@ testWith("mvn")(
       /setControllerAdvice\(new Problems\(\)\)/,
       /thenThrow\(new IOException\(/,
       /verify\(orders\)\.deleteById\(\d+L\)/,
-      /verify\(orders\)\.save\(order\.capture\(\)\)/,
+      /verify\(orders\)\.save\(orderCaptor\.capture\(\)\)/,
+      /customer\.setId\(\dL\)/,
+      /customer\.getVouchers\(\)\.add\(/,
+      /header\("X-Voucher", /,
+      'content().json("{\\"percent\\":15}")',
+      /void cancelAnswersNotFoundWhenFindByIdIsEmpty\(/,
       ...["Created", "NoContent", "BadRequest", "NotFound", "Conflict", "ServiceUnavailable"].map(
         (status) => `status().is${status}()`,
       ),

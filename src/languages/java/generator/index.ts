@@ -4,6 +4,7 @@ import type { Project } from "../../../model/project.ts";
 import { formatCommand } from "../build/format.ts";
 import { compileOwn, javacCommand, needs, openBuild } from "../build/index.ts";
 import { instrument } from "../instrument/index.ts";
+import { fixturesFor } from "./app/fixtures.ts";
 import { Catalogue } from "./catalogue.ts";
 import { readUnit } from "./declarations.ts";
 import { describe } from "./description.ts";
@@ -38,6 +39,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
       seeds: { ...seeds, catches: seeds.catches || (description.failures ?? []).length > 0 },
       imports: unit.imports,
       types: unit.classes.map(shortName),
+      fixtures: catalogue.application && (await fixturesFor(unit, build)),
       garble: ["NaN"],
     },
     probe: () => probeCommand(catalogue, build, { tools, classes, pointCount, results }, stage),

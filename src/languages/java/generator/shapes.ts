@@ -5,6 +5,8 @@ import { argOf, isArray, OBJECT, OPTIONAL, rawOf, STRING, shortName, unboxed } f
 
 /** The variant that holds an object and the calls that set it up. Any other `#` is followed by a member's number. */
 export const THEN = "#then";
+/** A call that sets an object up by adding to one of its collections. It holds the getter's call, and the item. */
+export const ADD = "#add";
 export const PROPERTIES = "java.util.Properties";
 export const PAGE = "org.springframework.data.domain.PageImpl";
 /** How far objects are built inside one another. */
@@ -12,6 +14,8 @@ const DEEPEST = 2;
 const BITS: Readonly<Record<string, bigint>> = { byte: 7n, short: 15n, int: 31n, long: 63n };
 const SETS_UP = /^(?:set|add|put|with|append|register|push|enable)(?:\p{Lu}|$)/u;
 const BUILDS = /^(?:build|create|get)$/;
+const GROWS = /^java\.util\.(?:List|Set|Collection)<[^?]/;
+export const FIRST_ID: Value = { t: "int", v: "1" };
 
 export type Weighted = readonly [weight: number, shape: Shape | undefined];
 
@@ -131,7 +135,7 @@ export class Shapes {
       info.isEnum || depth > DEEPEST
         ? []
         : [
-            [3, this.#setUp(type, info, this.#makers(type, info, depth), depth)],
+            [3, this.#setUp(type, info, this.#stored(type, info, this.#makers(type, info, depth)), depth)],
             [3, this.#fromBuilder(type, info, depth)],
             [2, evenly(info.subtypes.map((subtype) => this.built(subtype, depth)))],
             [3, info.lambda && this.#lambda(type, info.lambda)],
@@ -153,14 +157,46 @@ export class Shapes {
     return evenly(preferPublic(makers).map((maker) => this.#call(maker, depth)));
   }
 
-  #setUp(type: string, { members }: TypeInfo, made: Shape | undefined, depth: number): Shape | undefined {
+  /** An entity mostly has an id, and one that a request is likely to name. */
+  #stored(type: string, { members, fields }: TypeInfo, made: Shape | undefined): Shape | undefined {
+    const id = fields?.find((field) => field.marks.Id && BITS[unboxed(field.type)]);
+    const setter = id && members.find((member) => isAccessor(member, "set", id.name) && member.params[0] === id.type);
+    if (!made || !setter) return made;
+    const ids = union([
+      [3, constant(FIRST_ID)],
+      [1, constant({ t: "int", v: "2" })],
+    ]) as Shape;
+    const call: Shape = { k: "variant", type: setter.returns, name: `#${this.numberOf(setter)}`, items: [ids] };
+    return union([
+      [3, { k: "variant", type, name: THEN, items: [made, { k: "tuple", items: [call] }] }],
+      [1, made],
+    ]);
+  }
+
+  /** A mapper fills a collection that has no setter, and a test can only do so through its getter. */
+  #additions({ members, fields = [] }: TypeInfo, depth: number): Shape | undefined {
+    return evenly(
+      fields.map(({ name, type }) => {
+        const getter = members.find((member) => isAccessor(member, "get", name) && member.returns === type);
+        if (!getter || !GROWS.test(type) || members.some((member) => isAccessor(member, "set", name))) return undefined;
+        const items = [this.#call(getter, depth), this.of(argOf(type), depth + 1)];
+        return items.includes(undefined) ? undefined : { k: "variant", type, name: ADD, items: items as Shape[] };
+      }),
+    );
+  }
+
+  #setUp(type: string, info: TypeInfo, made: Shape | undefined, depth: number): Shape | undefined {
     if (!made) return undefined;
+    const { members } = info;
     const isBuilder = type.includes("Builder");
     const setters = members.filter(
       ({ kind, name, params, returns }) =>
         kind === "method" && (isBuilder && returns === type ? true : SETS_UP.test(name) && params.length > 0),
     );
-    const call = evenly(preferPublic(setters).map((setter) => this.#call(setter, depth)));
+    const call = union([
+      [2, evenly(preferPublic(setters).map((setter) => this.#call(setter, depth)))],
+      [1, this.#additions(info, depth)],
+    ]);
     return call ? { k: "variant", type, name: THEN, items: [made, { k: "list", of: call }] } : made;
   }
 
@@ -200,6 +236,11 @@ export class Shapes {
       [isPlain && unboxed(returns) === "boolean" ? 3 : 0, does("exceeds", float(3))],
     ]);
   }
+}
+
+function isAccessor({ kind, name, params }: Member, verb: "get" | "set", field: string): boolean {
+  const isNamed = name.toLowerCase() === verb + field.toLowerCase();
+  return kind === "method" && isNamed && params.length === (verb === "set" ? 1 : 0);
 }
 
 function preferPublic(members: readonly Member[]): readonly Member[] {

@@ -3,7 +3,7 @@ import type { Catalogue } from "./catalogue.ts";
 import type { Member } from "./description.ts";
 import { containerFor, FROM_TEXT, NATIVES } from "./library.ts";
 import { numberOf, quote } from "./literals.ts";
-import { PAGE, PROPERTIES, THEN } from "./shapes.ts";
+import { ADD, PAGE, PROPERTIES, THEN } from "./shapes.ts";
 import { argOf, isArray, isPrimitive, OBJECT, OPTIONAL, rawOf, STRING, unboxed } from "./types.ts";
 
 /** A value that the probe saw. `as` is its own type or kind of collection, and `held` the declared type. */
@@ -205,13 +205,16 @@ function setUp({ type, items: [made, list] }: Value & { t: "variant" }, scope: S
   let code = spell(made as Value, type, scope);
   let name: string | undefined;
   for (const call of list?.t === "list" ? list.items : []) {
-    const member = call.t === "variant" && memberOf(call, scope.catalogue);
+    if (call.t !== "variant") continue;
+    const [getter, item] = call.name === ADD ? call.items : [];
+    const member = memberOf(getter?.t === "variant" ? getter : call, scope.catalogue);
     if (!member) continue;
-    const isFluent = rawOf(member.returns) === rawOf(type);
+    const isFluent = !item && rawOf(member.returns) === rawOf(type);
     // A diamond at the head of a chain would infer Object.
     if ((!isFluent || /^new [\w.]+<>/.test(code)) && code !== name) code = name = scope.declare(type, code);
-    const next = callOf(member, argumentsFor(member, call.items, scope), scope, code);
+    const next = callOf(member, argumentsFor(member, item ? [] : call.items, scope), scope, code);
     if (isFluent) code = next;
+    else if (item) scope.add(`${next}.add(${spell(item, argOf(member.returns), scope)});`);
     else scope.add(`${next};`);
   }
   return code;

@@ -1,7 +1,7 @@
 import type { Value } from "../../../model/value.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { quote } from "./literals.ts";
-import { THEN } from "./shapes.ts";
+import { ADD, THEN } from "./shapes.ts";
 import { memberOf, type Seen } from "./spell.ts";
 import { OPTIONAL, shortName, simpleName } from "./types.ts";
 
@@ -49,5 +49,7 @@ export function summary(value: Seen, catalogue: Catalogue): string {
 
 function chained(call: Value, catalogue: Catalogue): string {
   if (call.t !== "variant") return "";
+  const [getter, item] = call.name === ADD ? call.items : [];
+  if (getter && item) return `${chained(getter, catalogue)}.add(${summary(item, catalogue)})`;
   return `${memberOf(call, catalogue)?.name}(${call.items.map((item) => summary(item, catalogue)).join(", ")})`;
 }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import testloop.runtime.Run;
 
@@ -20,17 +21,27 @@ final class Dates {
     int[] hits = Run.hits.clone();
     List<Json> facts = answer.list("facts");
     boolean isSteady = true;
+    Json last = lastStepOf(answer);
+    boolean hasSameCalls = true;
     for (int at = 1; at <= COUNT && isSteady; at++) {
       Run.clockShift = STRIDE.multipliedBy(at);
       Json later = again.get();
       isSteady = Arrays.equals(hits, Run.hits) && Run.obstacle == null && !later.containsKey("obstacle");
+      hasSameCalls &= Run.volatileRead == null && Objects.equals(last.get("stubbed"), lastStepOf(later).get("stubbed"));
       facts = shared(facts, later.list("facts"));
     }
+    // The date went into no argument of a stub, so a test can name them all.
+    if (hasSameCalls) last.remove("isVolatile");
     Run.clockShift = Duration.ZERO;
     Run.obstacle = null;
     Run.hits = hits;
     answer.with("facts", facts);
     return isSteady && facts.stream().anyMatch(fact -> !fact.is("weak"));
+  }
+
+  private static Json lastStepOf(Json answer) {
+    List<Json> steps = answer.list("steps");
+    return steps.isEmpty() ? new Json() : steps.get(steps.size() - 1);
   }
 
   private static List<Json> shared(List<Json> ours, List<Json> theirs) {

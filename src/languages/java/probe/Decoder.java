@@ -187,6 +187,10 @@ final class Decoder {
     if (name.equals("#then")) {
       Object object = decode(items.get(0), type);
       for (Json call : items.get(1).<Json>list("items")) {
+        if (call.text("name").equals("#add")) {
+          add(object, call.list("items"));
+          continue;
+        }
         Callee callee = calleeOf(call);
         Object result = callee.call(object, all(call.list("items"), callee.params));
         if (callee.returns.raw == manifest.type(value.text("type")).raw) object = result;
@@ -201,6 +205,13 @@ final class Decoder {
     Field constant = manifest.type(value.text("type")).raw.getDeclaredField(name);
     constant.trySetAccessible();
     return constant.get(null);
+  }
+
+  /** `items` are the call of a getter, and what is added to the collection that it gives. */
+  private void add(Object object, List<Json> items) throws ReflectiveOperationException {
+    Callee getter = calleeOf(items.get(0));
+    Object collection = getter.call(object, new Object[0]);
+    Collection.class.getMethod("add", Object.class).invoke(collection, decode(items.get(1), getter.returns.arg(0)));
   }
 
   private Callee calleeOf(Json call) throws ReflectiveOperationException {

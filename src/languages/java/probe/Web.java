@@ -150,6 +150,13 @@ final class Web {
     return Json.of("t", "record", "fields", fields);
   }
 
+  /** Why the code itself rejected a field. An annotation's code is its name, and several come in no fixed order. */
+  private static void addCode(Object result, String form, String field, Json seen) throws ReflectiveOperationException {
+    List<?> errors = (List<?>) call(result, "getFieldErrors", field);
+    String code = errors.size() == 1 ? (String) call(errors.get(0), "getCode") : null;
+    if (code != null && code.matches("\\p{Ll}.*")) seen.with("code " + form + " " + field, Literals.text(code));
+  }
+
   private void addPage(Object page, Json seen) throws ReflectiveOperationException {
     Object view = call(page, "getViewName");
     if (view != null) seen.with("view", Literals.scalar(view));
@@ -159,6 +166,7 @@ final class Web {
         TreeSet<Object> wrong = new TreeSet<>();
         for (Object error : (List<?>) call(entry.getValue(), "getFieldErrors")) wrong.add(call(error, "getField"));
         if (!wrong.isEmpty()) seen.with("errors " + name.substring(ERRORS.length()), manifest.literals.of(new ArrayList<>(wrong)));
+        for (Object field : wrong) addCode(entry.getValue(), name.substring(ERRORS.length()), (String) field, seen);
       } else if (entry.getValue() != null) {
         Json scalar = Literals.scalar(entry.getValue());
         seen.with("model " + name, scalar == null ? Json.of("t", "opaque", "type", "") : scalar);

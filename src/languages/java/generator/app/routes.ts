@@ -1,6 +1,7 @@
 import type { FieldShape, Shape } from "../../../../model/value.ts";
 import type { Declaration } from "../declarations.ts";
 import type { Description, Marks, Member } from "../description.ts";
+import { FIRST_ID, union } from "../shapes.ts";
 import { simpleName } from "../types.ts";
 import { formOf, jsonOf, mostlyValid, wordOf } from "./payloads.ts";
 
@@ -63,7 +64,13 @@ function requestOf(pattern: string, inputs: readonly Input[], description: Descr
   const path = [...pattern.matchAll(VARIABLE)].map(([, name = ""]): FieldShape => {
     const input = inputs.find((one) => one.marks.PathVariable && one.name === name);
     const shape = input && wordOf(input.type, name, input.marks, description);
-    return { name, shape: shape ?? { k: "int", min: "1", max: "9" }, optional: false };
+    const any: Shape = shape ?? { k: "int", min: "1", max: "9" };
+    const isId = any.k === "int" && Number(any.min) <= 1 && /^id$|Id$/.test(name);
+    const likely = union([
+      [isId ? 3 : 0, { k: "const", value: FIRST_ID }],
+      [1, any],
+    ]);
+    return { name, shape: likely as Shape, optional: false };
   });
   const params: FieldShape[] = [];
   const headers: FieldShape[] = [];

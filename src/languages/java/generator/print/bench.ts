@@ -7,6 +7,23 @@ import { Script, type Setting } from "./script.ts";
 
 const SERVLET = "org.springframework.test.web.servlet";
 
+/** The bench that an earlier call left in the class, where it is still what we would write, and else a new one. */
+export function benchFor(
+  application: Application,
+  existing: string,
+  setting: Setting,
+): { bench: Bench; fields: string[][] } {
+  const bare = (code: string): string => code.replace(/\s+/g, "");
+  const held = bare(existing);
+  for (const { index } of existing.matchAll(/(?:Generated|Added) by testloop/g)) {
+    const bench = new Bench(application, existing.slice(0, index));
+    if (bench.declarations(setting).every((lines) => lines.every((line) => held.includes(bare(line)))))
+      return { bench, fields: [] };
+  }
+  const bench = new Bench(application, existing);
+  return { bench, fields: bench.declarations(setting) };
+}
+
 /** The fields that the tests of a component share: its mocks, itself, and its MockMvc. JUnit renews them for each test. */
 export class Bench {
   readonly slots: readonly Slot[];

@@ -8,7 +8,7 @@ import { className } from "../../naming.ts";
 import { packageOf } from "../../projects/layout.ts";
 import { parseJava } from "../../source/grammar.ts";
 import type { Catalogue } from "../catalogue.ts";
-import { Bench } from "./bench.ts";
+import { benchFor } from "./bench.ts";
 import { Imports } from "./imports.ts";
 import { JUnit } from "./junit.ts";
 import { type Method, methodsOf } from "./methods.ts";
@@ -34,9 +34,10 @@ export async function printFile(
   const junit = new JUnit(build, existing, imports);
   const taken = new Set(existing.match(/[\w$]+(?=\s*\()/g));
   const isWired = tests.some(({ steps }) => steps.some(({ op }) => catalogue.callees[op.target]?.isWired));
-  const bench = isWired && catalogue.application ? new Bench(catalogue.application, existing) : undefined;
-  const setting = { catalogue, level: build.level, imports, junit, bench };
-  const fields = bench?.declarations(setting) ?? [];
+  const bare = { catalogue, level: build.level, imports, junit };
+  const { bench, fields = [] } =
+    isWired && catalogue.application ? benchFor(catalogue.application, existing, bare) : {};
+  const setting = { ...bare, bench };
   const methods = methodsOf(tests, setting, className(unit.path), taken);
 
   const header = headerFor(basename(unit.path), !existing);

@@ -37,7 +37,7 @@ export function methodsOf(
   return [...forms.values()].flatMap((rows) =>
     rows.length >= LEAST_ROWS
       ? table(rows, claim(`${prefixOf(rows[0]?.group ?? "", className)}ReturnsExpected`), setting)
-      : rows.map((test) => single(test, claim(methodName(titled(test, setting.catalogue), className)), setting)),
+      : rows.map((test) => single(test, claim(methodName(titled(test, tests, setting.catalogue), className)), setting)),
   );
 }
 

@@ -3,7 +3,7 @@ import type { PlannedTest } from "../../../../model/generator.ts";
 import type { Field, Value } from "../../../../model/value.ts";
 import type { Slot } from "../app/component.ts";
 import { type Scope, type Seen, spell } from "../spell.ts";
-import { BOXES, decapitalised, isPrimitive, rawOf, simpleName } from "../types.ts";
+import { BOXES, decapitalised, isPrimitive, OPTIONAL, rawOf, simpleName } from "../types.ts";
 import type { Bench } from "./bench.ts";
 import type { Setting } from "./script.ts";
 
@@ -18,6 +18,26 @@ export function fieldsOf(facts: readonly Fact[]): Field[] {
   return facts.flatMap(({ path, value }): Field[] =>
     path.length > 0 ? [[String(path[0]), value]] : value.t === "record" ? value.fields : [],
   );
+}
+
+type Behaviour = Value & { t: "callback" };
+const FINDS_NOTHING: Behaviour = {
+  t: "callback",
+  does: "returns",
+  value: { t: "variant", type: OPTIONAL, name: "empty", items: [] },
+};
+
+/** What the stubs that a test calls do. A reader should not have to know that a mock finds nothing by default. */
+export function behavioursIn({ steps, results }: PlannedTest, slots: readonly Slot[]): [Slot, Behaviour][] {
+  const { stubbed = {} }: Partial<Stubbed> = results[0] ?? {};
+  const stubs = steps[0]?.args.at(-1);
+  const given = new Map(stubs?.t === "record" ? stubs.fields : []);
+  return slots.flatMap((slot): [Slot, Behaviour][] => {
+    const behaviour = given.get(slot.name);
+    if (!stubbed[slot.name]) return [];
+    if (behaviour?.t === "callback" && behaviour.does !== "records") return [[slot, behaviour]];
+    return rawOf(slot.member.returns) === OPTIONAL ? [[slot, FINDS_NOTHING]] : [];
+  });
 }
 
 /** The Mockito of one test. */
@@ -35,13 +55,12 @@ export class Mocks {
   }
 
   /** Stubs what the case calls. An answer holds for the arguments that were seen, where those can be spelled. */
-  arrange(stubs: Value | undefined): void {
+  arrange(): void {
     const { stubbed = {}, isVolatile }: Partial<Stubbed> = this.#test.results[0] ?? {};
-    for (const [name, behaviour] of stubs?.t === "record" ? stubs.fields : []) {
-      const slot = this.#bench.slots.find((one) => one.name === name);
-      if (!slot || !stubbed[name] || behaviour.t !== "callback" || behaviour.does === "records") continue;
+    for (const [slot, behaviour] of behavioursIn(this.#test, this.#bench.slots)) {
+      const { name } = slot;
       const answer = this.#answer(slot, behaviour);
-      const call = this.#call(slot, isVolatile ? [] : stubbed[name]);
+      const call = this.#call(slot, isVolatile ? [] : (stubbed[name] ?? []));
       const mock = this.#bench.nameOf(slot.part);
       const isDoForm = slot.member.returns === "void" || slot.member.returns.includes("?");
       this.#scope.add(
@@ -70,7 +89,7 @@ export class Mocks {
       const captor = scope.declare(
         `org.mockito.ArgumentCaptor<${type}>`,
         maker,
-        decapitalised(simpleName(type).replace(/\W/g, "")),
+        `${decapitalised(simpleName(type).replace(/\W/g, ""))}Captor`,
       );
       for (const [name, value] of properties) {
         const actual = `${captor}.getValue()${name.slice(String(at).length)}`.replace(".[", "[");
@@ -88,7 +107,7 @@ export class Mocks {
     for (const check of checks) scope.add(check);
   }
 
-  #answer({ member, failure }: Slot, { does, value }: Value & { t: "callback" }): { verb: string; code: string } {
+  #answer({ member, failure }: Slot, { does, value }: Behaviour): { verb: string; code: string } {
     const scope = this.#scope;
     if (does === "throws")
       return { verb: "Throw", code: `new ${scope.type(failure.type)}(${failure.takesText ? '"unavailable"' : ""})` };

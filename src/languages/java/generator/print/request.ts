@@ -1,5 +1,5 @@
 import type { Fact } from "../../../../model/case.ts";
-import type { Field, Value } from "../../../../model/value.ts";
+import { childrenOf, type Field, sameValue, type Value } from "../../../../model/value.ts";
 import type { Route } from "../app/routes.ts";
 import { quote } from "../literals.ts";
 import { type Scope, spell } from "../spell.ts";
@@ -9,6 +9,7 @@ import type { Setting } from "./script.ts";
 
 const SERVLET = "org.springframework.test.web.servlet";
 const NEXT = "\n\t\t";
+const NO_ID = /\/null(?=\/|$)/;
 const STATUSES: Readonly<Record<string, string>> = {
   200: "Ok",
   201: "Created",
@@ -37,7 +38,8 @@ export function writeRequest(
   const perform = `${bench?.mvc}.perform(${requestOf(route, request, setting)})`;
   const error = facts.find(({ about }) => about === "error");
   if (!error) {
-    const expected = fieldsOf(facts.filter(({ about }) => about === "result"));
+    const all = fieldsOf(facts.filter(({ about }) => about === "result"));
+    const expected = all.filter((field) => !isImplied(field, all));
     scope.add(
       `${[perform, ...expected.map((field) => `.andExpect(${matcherOf(field, scope, setting)})`)].join(NEXT)};`,
     );
@@ -53,6 +55,14 @@ export function writeRequest(
   scope.add(junit.call("assertEquals", `${scope.type(kind?.as ?? OBJECT)}.class`, `${thrown}.getCause().getClass()`));
   if (message)
     scope.add(junit.call("assertEquals", spell(message, OBJECT, scope), `${thrown}.getCause().getMessage()`));
+}
+
+/** A form that has errors exists, and a field that has an error code has an error. */
+function isImplied([field, value]: Field, all: readonly Field[]): boolean {
+  const [kind, form] = field.split(" ");
+  const has = (name: string): boolean => all.some(([other]) => other === name);
+  if (kind === "errors") return childrenOf(value).every((wrong) => has(`code ${form} ${textOf(wrong)}`));
+  return kind === "model" && value.t === "opaque" && has(`errors ${form}`);
 }
 
 function partsIn(record: Value | undefined): Field[] {
@@ -99,11 +109,16 @@ function matcherOf([field, value]: Field, scope: Scope, { imports, catalogue }: 
     case "status":
       return `${matchers("status")}().is${STATUSES[textOf(value)] ? `${STATUSES[textOf(value)]}()` : `(${code()})`}`;
     case "redirect":
-      return `${matchers("redirectedUrl")}(${code()})`;
+      // The database would have given the new entity an id.
+      return NO_ID.test(textOf(value)) && !/[?{]/.test(textOf(value))
+        ? `${matchers("redirectedUrlPattern")}(${quote(textOf(value).replace(NO_ID, "/*"))})`
+        : `${matchers("redirectedUrl")}(${code()})`;
     case "view":
       return `${matchers("view")}().name(${code()})`;
     case "errors":
       return `${matchers("model")}().attributeHasFieldErrors(${[name, ...(value.t === "list" ? value.items : []).map((item) => quote(textOf(item)))].join(", ")})`;
+    case "code":
+      return `${matchers("model")}().attributeHasFieldErrorCode(${[...rest, textOf(value)].map((part) => quote(part)).join(", ")})`;
     case "model":
     case "flash":
       return `${matchers(kind)}().${value.t === "opaque" ? `attributeExists(${name})` : `attribute(${name}, ${value.t === "null" ? "(Object) " : ""}${code()})`}`;
@@ -112,12 +127,24 @@ function matcherOf([field, value]: Field, scope: Scope, { imports, catalogue }: 
   }
 }
 
+/** The last word or two of a view's name, which say what kind of page it is. */
+function pageIn(view: string): string {
+  const words = (view.split("/").at(-1) ?? "").split(/(?=\p{Lu})|[-_]/u);
+  return words.slice(words.length > 2 ? -1 : 0).join(" ");
+}
+
 /** The outcome of a request, for a test's name. */
 export function responseIn(facts: readonly Fact[]): string | undefined {
   const fields = fieldsOf(facts.filter(({ about }) => about === "result"));
   const { status, redirect, view } = Object.fromEntries(fields);
-  if (redirect) return "redirects";
-  if (fields.some(([name]) => name.startsWith("errors "))) return "shows field errors";
-  if (view) return `shows ${textOf(view).split("/").at(-1)}`;
+  const flash = fields.find(([name]) => /^flash .*(?:error|warning)/i.test(name));
+  if (redirect) return flash ? "redirects with error" : "redirects";
+  const wrong = fields.flatMap(([name, value]) => (name.startsWith("errors ") ? childrenOf(value) : []));
+  const codes = fields.filter(([name]) => name.startsWith("code "));
+  // Of several reasons, the one that no other field shares is what the test is about.
+  const [field, code] = codes.find(([, one]) => codes.filter(([, other]) => sameValue(one, other)).length === 1) ?? [];
+  if (field && code) return `rejects ${field.split(" ").at(-1)} as ${textOf(code).split(".")[0]}`;
+  if (wrong.length > 0) return `rejects ${wrong.length > 2 ? "invalid fields" : wrong.map(textOf).join(" and ")}`;
+  if (view) return `shows ${pageIn(textOf(view))}`;
   return status && `answers ${STATUSES[textOf(status)] ?? textOf(status)}`;
 }

@@ -65,7 +65,7 @@ export class Script implements Scope {
 
   #writeWired(step: Step, mocks: Mocks): void {
     const { route, member } = this.catalogue.callees[step.op.target] as Callee;
-    mocks.arrange(step.args.at(-1));
+    mocks.arrange();
     if (this.lines.length > 0) this.add("");
     if (route) {
       // MockMvc declares that it throws.
@@ -124,7 +124,7 @@ export class Script implements Scope {
       return;
     }
     const results = own.filter(({ about, value }) => about === "result" && value.t !== "unit");
-    const next = steps[steps.indexOf(step) + 1];
+    const next = steps[steps.findIndex(({ id }) => id === step.id) + 1];
     const uses = this.#usesOf(step.id);
     const isChained =
       uses === 1 && results.length === 0 && next?.on === step.id && steps.length === 2 && this.#canChain(code, next);
