@@ -13,6 +13,8 @@ import { aliased, type Setup } from "./services/setup.ts";
 import { stubPlugin } from "./services/stub-plugin.ts";
 
 const CODE = /\.[cm]?[jt]sx?$/;
+/** What Vitest gives as `import.meta.env`. */
+const VITE_ENV = '{ ...process.env, MODE: "test", BASE_URL: "/", DEV: true, PROD: false }';
 
 let building = 0;
 
@@ -145,11 +147,11 @@ function projectPlugin({ modules, instrumented }: Bundling, format: Manifest["fo
 /** Keeps a bundled file's idea of where it is, and makes its loops burn fuel. */
 function relocate(path: string, text: string, addFuel: boolean): string {
   const code = new MagicString(text);
-  const place = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path), env: {} };
+  const place = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path) };
   const declaresItsPlace = /(const|let|var)\s+__(dir|file)name\b/.test(text);
   walk(parse(path, text), (node) => {
     if (ts.isMetaProperty(node) && node.keywordToken === ts.SyntaxKind.ImportKeyword) {
-      code.update(node.getStart(), node.end, `Object(${JSON.stringify(place)})`);
+      code.update(node.getStart(), node.end, `Object({ ...${JSON.stringify(place)}, env: ${VITE_ENV} })`);
     } else if (ts.isIdentifier(node) && /^__(dir|file)name$/.test(node.text) && !declaresItsPlace) {
       const isName = "name" in node.parent && node.parent.name === node;
       if (!isName)

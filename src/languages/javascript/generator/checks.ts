@@ -41,7 +41,9 @@ export async function typeCheck(project: Project, stage: Stage, testFile: string
   const copy = stage.locate(testFile);
   const cwd = dirname(config?.path ?? copy);
   const settings = join(cwd, "tsconfig.testloop.json");
-  const ambient = config?.parsed.fileNames.filter((file) => /\.d\.[cm]?ts$/.test(file)) ?? [];
+  // A set-up file may add matchers, and with them their types.
+  const isAmbient = (file: string): boolean => /\.d\.[cm]?ts$/.test(file) || /setup/i.test(basename(file));
+  const ambient = config?.parsed.fileNames.filter(isAmbient) ?? [];
   const forced = {
     noEmit: true,
     emitDeclarationOnly: false,

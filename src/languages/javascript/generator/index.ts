@@ -39,9 +39,8 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
   const describer = new Describer(analysis, vocabulary);
   const callables = callablesOf(file);
   const targets = callables.map((node) => describer.describe(node));
-  const components = await componentsOf(project, analysis, vocabulary, callables, targets);
-  // Rendered cases set no stubs, so a file with components keeps its real imports.
-  const service = await describeService(project, analysis, describer, components ? [] : callables, targets);
+  const components = await componentsOf(project, analysis, vocabulary, describer, callables, targets);
+  const service = components?.service ?? (await describeService(project, analysis, describer, callables, targets));
   const { stubbing, routes } = service;
   const isRoute = (index: number): boolean => routes.some(({ target }) => target === index);
   const modules = [file];

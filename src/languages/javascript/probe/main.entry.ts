@@ -23,7 +23,7 @@ import { entriesOf } from "./operations.ts";
 import { loadExpress } from "./respond.ts";
 import { runtime, watchBuiltIns, watchErrors } from "./runtime.ts";
 import { obstruct, resetState, state, watched } from "./state.ts";
-import { spied } from "./stubs.ts";
+import { Stubs, spied } from "./stubs.ts";
 import { pinSurroundings, resetRandomness } from "./surroundings.ts";
 import { resetTimers, settle, virtualiseTimers } from "./timers.ts";
 
@@ -94,7 +94,7 @@ async function serve({ steps, mutant, fresh, brief, hints }: ProbeRequest): Prom
   watchBuiltIns(state.wantsHints);
   try {
     if (manifest.rendering && steps.some(({ op }) => unitOf(manifest, op)))
-      return await new Visit(modules, manifest.rendering).run(steps, brief ?? false);
+      return await new Visit(modules, manifest.rendering, new Stubs(manifest.stubbing)).run(steps, brief ?? false);
     return await new Execution(modules, manifest, brief ?? false).run(steps);
   } catch (error) {
     // A proxy or a getter of the code under test threw while its result was being looked at.
@@ -119,7 +119,7 @@ function prepare(): void {
 }
 
 async function main(): Promise<void> {
-  if (manifest.rendering) await installDom(manifest.rendering.dom);
+  if (manifest.rendering) await installDom(manifest.rendering);
   prepare();
   await load();
   // Effects that loading set in motion belong to it, not to the first case.

@@ -103,6 +103,8 @@ export interface Stubbing {
   /** By target. */
   uses: StubUse[][];
   holdsClock?: boolean;
+  /** Between tests only calls are forgotten, since a reset would undo the browser that a set-up file has mocked. */
+  keepsOtherMocks?: boolean;
 }
 
 /** A target that is called by a request to an Express application. */

@@ -9,7 +9,11 @@ import { type Dialect, specifierOf } from "../print/dialect.ts";
 import { Imports } from "../print/imports.ts";
 import { styleOf } from "../print/layout.ts";
 import { type Analysis, isOwn, lineOf } from "../program.ts";
+import type { Service } from "../services/index.ts";
+import type { Describer } from "../targets.ts";
 import type { Vocabulary } from "../vocabulary.ts";
+import { Answers } from "./answers.ts";
+import { Boundary } from "./boundary.ts";
 import { type Kit, kitOf, LIBRARY } from "./kit.ts";
 import { Props } from "./props.ts";
 import { type Importer, type Provider, providersFor, wrapperLines } from "./providers.ts";
@@ -43,6 +47,7 @@ export async function componentsOf(
   project: Project,
   analysis: Analysis,
   vocabulary: Vocabulary,
+  describer: Describer,
   callables: readonly Callable[],
   targets: Target[],
 ): Promise<Components | undefined> {
@@ -66,7 +71,15 @@ export async function componentsOf(
     else if (unit.kind === "component") target.params = [props.of(unit, target.params[0]?.shape)];
   }
   if (typeof kit === "string") return undefined;
-  const needs = found.map(({ node }) => providersFor(node, analysis, kit.store));
+  const boundary = new Boundary(analysis);
+  const answers = new Answers(analysis.checker, describer, props);
+  const extents = found.map(({ node }) => providersFor(node, boundary, analysis.checker, kit.store));
+  for (const [index, node] of callables.entries()) {
+    const target = targets[index] as Target;
+    const extent = extents[found.findIndex((unit) => unit.node === node)];
+    if (target.role === "subject") answers.supply(target, index, extent ?? boundary.extentOf(node));
+  }
+  const needs = extents.map(({ providers }) => providers);
   const providers = [...new Map(needs.flat().map((provider) => [provider.sign, provider])).values()];
   const helper = providers.every(({ sign }) => kit.helper?.text.includes(sign)) ? kit.helper : undefined;
   const units = found.map(
@@ -78,17 +91,20 @@ export async function componentsOf(
       actions: unit.kind === "hook" ? props.actionsOf(unit) : {},
     }),
   );
-  return new Components(project.framework, analysis, { ...kit, helper }, units, providers);
+  const service = { stubbing: answers.plan, routes: [], hasSupertest: false };
+  return new Components(project.framework, analysis, { ...kit, helper }, units, providers, service);
 }
 
 export class Components {
+  readonly service: Service;
   readonly #framework: string;
   readonly #analysis: Analysis;
   readonly #kit: Kit;
   readonly #units: Unit[];
   readonly #providers: Provider[];
 
-  constructor(framework: string, analysis: Analysis, kit: Kit, units: Unit[], providers: Provider[]) {
+  constructor(framework: string, analysis: Analysis, kit: Kit, units: Unit[], providers: Provider[], service: Service) {
+    this.service = service;
     this.#framework = framework;
     this.#analysis = analysis;
     this.#kit = kit;
@@ -108,7 +124,7 @@ export class Components {
     const lines = [`import * as library from "${LIBRARY}";`, ...imports.lines(styleOf("")), ...wrapper];
     await stage.write(path, `${lines.join("\n")}\nexport { ${names.join(", ")} };\n`);
     const harness = modules.push(stage.locate(path)) - 1;
-    return { dom: this.#kit.dom, units: this.#units, texts: textsOf(file), harness };
+    return { dom: this.#kit.dom, supplied: this.#kit.supplied, units: this.#units, texts: textsOf(file), harness };
   }
 
   /** Some module that it loads holds a store, which one case would leave changed for the next. */
@@ -123,7 +139,7 @@ export class Components {
   }
 
   titlesOf(scenario: Scenario): string[] | undefined {
-    return this.unitOf(scenario.steps[0]?.op.target)?.kind === "component" ? titlesOf(scenario) : undefined;
+    return this.unitOf(scenario.steps[0]?.op.target)?.kind === "component" ? titlesOf(scenario, this.service.stubbing.stubs) : undefined;
   }
 
   print(tests: readonly PlannedTest[], host: Host): Part {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { glob } from "tinyglobby";
 import type { Project } from "../../../../model/project.ts";
 import { readSetupOrNothing } from "../../../../system/files.ts";
-import type { Rendering } from "../../probe/component/model.ts";
+import { BROWSER_APIS, type Rendering } from "../../probe/component/model.ts";
 import { findInstalled } from "../../projects/manifest.ts";
 import { type Store, storeIn } from "./providers.ts";
 
@@ -15,6 +15,7 @@ export interface Kit {
   /** The runner's settings give every test file a DOM. */
   hasDomByDefault: boolean;
   hasMatchers: boolean;
+  supplied: Rendering["supplied"];
   /** Testing Library unmounts after each test only where `afterEach` is a global. */
   cleansUp: boolean;
   /** The project's own `render`. */
@@ -56,6 +57,7 @@ export async function kitOf(project: Project): Promise<Kit | string> {
     dom,
     hasDomByDefault: chosen !== undefined || /react-scripts test/.test(setting),
     hasMatchers: /@testing-library\/jest-dom/.test(setup) || /setupFiles[^\]]{0,200}jest-dom/.test(setting),
+    supplied: BROWSER_APIS.filter((name) => setup.includes(name)),
     cleansUp: framework === "jest" || /globals\s*:\s*true|--globals/.test(setting) || /\bcleanup\b/.test(setup),
     helper: helpers.flatMap(({ path, text }) => {
       const [, declared, renamed] = HELPER.exec(text) ?? [];

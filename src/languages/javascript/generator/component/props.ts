@@ -23,6 +23,8 @@ class ReactShapes extends DeclaredShapes {
 
   override of(type: ts.Type, name: string, depth = 0): Shape {
     const members = type.isUnion() ? type.types : [type];
+    // The settings of a library's query are the library's to test.
+    if (/^(query|mutation)(Config|Options)$/.test(name)) return { k: "record", fields: [] };
     if (!members.some((member) => /^(React)?Element$/.test(member.symbol?.name ?? "") && member.getProperty("props")))
       return super.of(type, name, depth);
     return this.#checker.isTypeAssignableTo(this.#checker.getStringType(), type)
@@ -39,6 +41,10 @@ export class Props {
   constructor(checker: ts.TypeChecker, vocabulary: Vocabulary) {
     this.#checker = checker;
     this.#shapes = new ReactShapes(checker, vocabulary);
+  }
+
+  shapeOf(type: ts.Type, name: string, depth: number): Shape {
+    return this.#shapes.of(type, name, depth);
   }
 
   /** `guessed` is what the code's use of its first parameter suggests. */
@@ -67,12 +73,22 @@ export class Props {
         const params = type.getCallSignatures()[0]?.parameters.filter(({ valueDeclaration: param }) => {
           return !param || !ts.isParameter(param) || !checker.isOptionalParameter(param);
         });
-        const shapes = params?.map((param) =>
-          byName(param.name, this.#shapes.of(checker.getTypeOfSymbol(param), param.name)),
-        );
+        const shapes = params?.flatMap((param) => this.#argumentsFor(param));
         return shapes ? [[key, shapes]] : [];
       }),
     );
+  }
+
+  /** A rest parameter stands for the required members of its tuple. */
+  #argumentsFor(param: ts.Symbol): Shape[] {
+    const type = this.#checker.getTypeOfSymbol(param);
+    const declared = param.valueDeclaration;
+    if (!declared || !ts.isParameter(declared) || !declared.dotDotDotToken)
+      return [byName(param.name, this.#shapes.of(type, param.name))];
+    if (!this.#checker.isTupleType(type)) return [];
+    const tuple = type as ts.TupleTypeReference;
+    const required = this.#checker.getTypeArguments(tuple).slice(0, tuple.target.minLength);
+    return required.map((member) => this.#shapes.of(member, "value"));
   }
 
   #declaredType({ symbol }: Found): ts.Type | undefined {

@@ -1,5 +1,6 @@
 import ts from "typescript";
-import { type Analysis, isOwn, parse, walk } from "../program.ts";
+import { parse, walk } from "../program.ts";
+import { type Boundary, type Extent, importOf, ownDeclarationOf } from "./boundary.ts";
 import { declarationOf, exportsOf, holds } from "./units.ts";
 
 /** Gives the local name of an export of a package, or of a file named by its absolute path. */
@@ -39,37 +40,36 @@ export function storeIn(path: string, text: string): Store | undefined {
   return stores.find(({ isFactory }) => isFactory) ?? stores[0];
 }
 
-/** The providers that a component needs, outermost first, by all of the project's code that it refers to. */
-export function providersFor(root: ts.Node, { checker }: Analysis, store: Store | undefined): Provider[] {
+/** What a component needs around it, outermost first, and the code that runs when both are rendered. */
+export function providersFor(
+  root: ts.Node,
+  boundary: Boundary,
+  checker: ts.TypeChecker,
+  store: Store | undefined,
+): Extent & { providers: Provider[] } {
   const [packaged, own] = [new Map<string, Provider>(), new Map<string, Provider>()];
-  const reached = new Set<ts.Node>([root]);
+  const extent = boundary.extentOf(root);
   let hasRouter = false;
   const visit = (node: ts.Node): void => {
     if (!ts.isIdentifier(node) || ts.findAncestor(node, ts.isTypeNode)) return;
-    const symbol = checker.getSymbolAtLocation(node);
-    const [binding] = symbol?.declarations ?? [];
-    const from = binding && ts.findAncestor(binding, ts.isImportDeclaration)?.moduleSpecifier.getText().slice(1, -1);
-    const name = binding && ts.isImportSpecifier(binding) ? (binding.propertyName ?? binding.name).text : node.text;
-    hasRouter ||= from !== undefined && /^(Browser|Hash|Memory)?Router(Provider)?$/.test(name);
-    const known = from && packagedProvider(from, name, store);
+    const imported = importOf(checker, node);
+    hasRouter ||= /^(Browser|Hash|Memory)?Router(Provider)?$/.test(imported?.name ?? "");
+    const known = imported && packagedProvider(imported.specifier, imported.name, store);
     if (known && !packaged.has(known.sign)) packaged.set(known.sign, known);
-    const declared = declarationOf(checker, symbol);
-    if (!declared || ts.isSourceFile(declared) || !isOwn(declared.getSourceFile())) return;
-    if (!ts.findAncestor(declared.parent, ts.isFunctionLike)) reached.add(declared);
     const isRead = ts.isCallExpression(node.parent) && /(^|\.)use(Context)?$/.test(node.parent.expression.getText());
-    const supplier = isRead ? supplierOf(declared, checker) : undefined;
-    if (
-      !supplier ||
-      (supplier.node.getSourceFile() === root.getSourceFile() && holds(supplier.node, (inner) => inner === root))
-    )
-      return;
+    const context = isRead ? ownDeclarationOf(checker, node) : undefined;
+    const supplier = context && supplierOf(context, checker);
+    // A provider that the component renders itself is not put around it too.
+    if (!supplier || extent.nodes.has(supplier.node) || holds(supplier.node, (inner) => inner === root)) return;
     own.set(supplier.provider.sign, supplier.provider);
-    reached.add(supplier.node);
+    const { nodes, exits } = boundary.extentOf(supplier.node);
+    for (const inner of nodes) extent.nodes.add(inner);
+    extent.exits.push(...exits);
   };
-  for (const node of reached) walk(node, visit);
+  for (const node of extent.nodes) walk(node, visit);
   if (hasRouter) packaged.delete("Router");
   // One that was met later is needed by one that was met earlier.
-  return [...packaged.values(), ...[...own.values()].reverse()];
+  return { ...extent, providers: [...packaged.values(), ...[...own.values()].reverse()] };
 }
 
 function packagedProvider(from: string, name: string, store: Store | undefined): Provider | undefined {

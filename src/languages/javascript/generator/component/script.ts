@@ -1,18 +1,20 @@
 import type { Fact, Step } from "../../../../model/case.ts";
 import type { PlannedTest } from "../../../../model/generator.ts";
-import { mapChildren, type Value } from "../../../../model/value.ts";
+import type { Value } from "../../../../model/value.ts";
 import {
   ELEMENT_LABEL,
   ELEMENT_STEP,
   type Gesture,
+  mapRecorders,
   type ScreenResult,
   type Unit,
   withElementRefs,
 } from "../../probe/component/model.ts";
+import { type Stub, stubIndex } from "../../probe/manifest.ts";
 import type { Surroundings } from "../print/body.ts";
 import { freeName } from "../print/imports.ts";
 import { type Doc, flat, joined } from "../print/layout.ts";
-import { member, quoted, spell } from "../print/spell.ts";
+import { member, type Naming, quoted, spell } from "../print/spell.ts";
 import { callExpectations, isPresence, query, screenExpectation, type Voice } from "./expectations.ts";
 
 /** What the file around a test of a component provides besides. */
@@ -41,6 +43,8 @@ export class Script {
   readonly #taken: Set<string>;
   /** The expression for each recording callback, in the probe's order. */
   readonly #mocks: string[] = [];
+  /** The expression for each stub, by the index that facts give it. */
+  readonly #stubs = new Map<number, string>();
 
   constructor(test: PlannedTest, unit: Unit, file: Stagecraft) {
     this.#test = test;
@@ -55,7 +59,8 @@ export class Script {
       spell: (value) => this.#spell(value),
     };
     for (const [index, step] of test.steps.entries()) {
-      const args = step.args.map((arg, at) => this.#withMocks(withElementRefs(arg), this.#nameOfArgument(step, at)));
+      const given = step.args.map((arg, at) => this.#withMocks(withElementRefs(arg), this.#nameOfArgument(step, at)));
+      const args = index === 0 ? this.#arrange(step, given) : given;
       if (unit.kind === "hook") this.#useHook(step, args, index);
       else if (index === 0) this.#render(step, args[0]);
       else
@@ -81,30 +86,55 @@ export class Script {
     return (on === undefined && this.#file.targets[op.target]?.params[index]?.name) || "value";
   }
 
-  #declare(preferred: string, value: Doc): string {
+  #claim(preferred: string): string {
     const name = freeName(preferred, this.#taken);
     this.#taken.add(name);
+    return name;
+  }
+
+  #declare(preferred: string, value: Doc): string {
+    const name = this.#claim(preferred);
     this.statements.push([`const ${name} = `, value]);
     return name;
   }
 
   /** Turns each recording callback into a reference to a mock function. */
-  #withMocks(value: Value, name: string): Value {
-    if (value.t === "record")
-      return { ...value, fields: value.fields.map(([field, inner]) => [field, this.#withMocks(inner, field)]) };
-    if (value.t !== "callback") return mapChildren(value, (inner) => this.#withMocks(inner, name));
-    if (value.does !== "records") return value;
-    const index = this.#mocks.length;
-    const made = `${this.#file.mocker()}.fn()${value.async ? ".mockResolvedValue(undefined)" : ""}`;
-    const isAsserted = this.#test.facts.some((fact) => fact.about === "calls" && fact.index === index);
-    this.#mocks.push(isAsserted || this.#unit.kind === "hook" ? this.#declare(name, made) : made);
-    return { t: "ref", step: index };
+  #withMocks(value: Value, hint: string): Value {
+    return mapRecorders(value, hint, (name, isAsync) => {
+      const index = this.#mocks.length;
+      const made = `${this.#file.mocker()}.fn()${isAsync ? ".mockResolvedValue(undefined)" : ""}`;
+      this.#mocks.push(this.#isAsserted(index) || this.#unit.kind === "hook" ? this.#declare(name, made) : made);
+      return { t: "ref", step: index };
+    });
+  }
+
+  #isAsserted(index: number): boolean {
+    return this.#test.facts.some((fact) => fact.about === "calls" && fact.index === index);
+  }
+
+  /** Tells each stub what to answer, and gives the arguments that are left to pass. */
+  #arrange({ op }: Step, args: readonly Value[]): Value[] {
+    const { mocks } = this.#file;
+    const uses = mocks.plan.uses[op.target] ?? [];
+    for (const use of uses) {
+      const { path } = mocks.plan.stubs[use.stub] as Stub;
+      const declare = (): string | undefined =>
+        this.#isAsserted(stubIndex(use.stub)) ? this.#claim(`${path.at(-1)}Stub`) : undefined;
+      const [statement, reference] = mocks.arrange(use, args[use.arg] as Value, this.#naming, declare);
+      this.statements.push(statement);
+      this.#stubs.set(stubIndex(use.stub), reference);
+    }
+    return args.filter((_, index) => !uses.some(({ arg }) => arg === index));
+  }
+
+  get #naming(): Naming {
+    const { style, typed, enumeration } = this.#file;
+    const step = (id: number): string => (id === ELEMENT_STEP ? this.#button() : (this.#mocks[id] ?? "undefined"));
+    return { style, typed, enumeration, step, recorder: () => undefined };
   }
 
   #spell(value: Value): Doc {
-    const { style, typed, enumeration } = this.#file;
-    const step = (id: number): string => (id === ELEMENT_STEP ? this.#button() : (this.#mocks[id] ?? "undefined"));
-    return spell(value, { style, typed, enumeration, step, recorder: () => undefined });
+    return spell(value, this.#naming);
   }
 
   #button(): string {
@@ -203,7 +233,7 @@ export class Script {
     const isFound = this.#unit.kind === "component" && isPresence(fact);
     const [first = "", ...rest] =
       fact.about === "calls"
-        ? callExpectations(this.#voice, this.#mocks[fact.index ?? 0] ?? "", fact)
+        ? this.#callExpectations(fact)
         : [
             this.#unit.kind === "hook"
               ? this.#hookExpectation(fact)
@@ -213,6 +243,14 @@ export class Script {
       waits && !isFound ? [`await ${this.#file.library("waitFor")}(() => `, first, ")"] : first,
       ...rest,
     );
+  }
+
+  #callExpectations(fact: Fact): Doc[] {
+    const { mocks, assertions, style } = this.#file;
+    const stub = this.#stubs.get(fact.index ?? 0);
+    if (stub === undefined) return callExpectations(this.#voice, this.#mocks[fact.index ?? 0] ?? "", fact);
+    const part = mocks.callsOf(stub) + fact.path.map((key, depth) => member(key, style, depth > 0)).join("");
+    return mocks.expectations(stub, fact, this.#naming) ?? [assertions.equal(part, this.#spell(fact.value), fact.value)];
   }
 
   #hookExpectation({ path, view, value }: Fact): Doc {

@@ -2,7 +2,8 @@ import type { Fact } from "../../../../model/case.ts";
 import type { PlannedTest } from "../../../../model/generator.ts";
 import { clip } from "../../../../model/text.ts";
 import type { Value } from "../../../../model/value.ts";
-import type { Gesture, Locator, ScreenResult } from "../../probe/component/model.ts";
+import { type Gesture, type Locator, mapRecorders, type ScreenResult } from "../../probe/component/model.ts";
+import { type Stub, stubIndex } from "../../probe/manifest.ts";
 
 export type Scenario = Pick<PlannedTest, "steps" | "results" | "facts">;
 
@@ -18,23 +19,38 @@ export function locatorIn({ path: [, by, text, name, nth = -1] }: Fact): Locator
   return { by, text, name: name || undefined, nth: Number(nth) < 0 ? undefined : nth } as Locator;
 }
 
-/** The names of the recording callbacks among some values, in the order in which the probe counts them. */
-export function recordersIn(value: Value, name: string): string[] {
-  if (value.t === "callback") return value.does === "records" ? [name] : [];
-  if (value.t === "record") return value.fields.flatMap(([field, inner]) => recordersIn(inner, field));
-  const parts = value.t === "map" ? value.entries.flat() : "items" in value ? value.items : [];
-  return parts.flatMap((inner) => recordersIn(inner, name));
+function recordersIn(value: Value): string[] {
+  const names: string[] = [];
+  mapRecorders(value, "back", (name) => {
+    names.push(name);
+    return value;
+  });
+  return names;
+}
+
+/** The flags that are set, and what is empty or missing, in what a hook's stub answers. */
+function statesIn(answer: Value | undefined): [string, Value][] {
+  if (answer?.t !== "record") return [];
+  return answer.fields.flatMap(([name, value]): [string, Value][] => {
+    if (value.t === "unit" || value.t === "null") return [[name, { t: "list", items: [] }]];
+    if (value.t === "record") return statesIn(value);
+    return (value.t === "bool" && value.v) || (value.t === "list" && value.items.length === 0) ? [[name, value]] : [];
+  });
 }
 
 /** What a user would see and do, and then ever more of the props, until the title tells the test from others. */
-export function titlesOf({ steps, results, facts }: Scenario): string[] {
-  const [props] = steps[0]?.args ?? [];
+export function titlesOf({ steps, results, facts }: Scenario, stubs: readonly Stub[]): string[] {
+  const [props, ...answers] = steps[0]?.args ?? [];
   const fact = facts.find(({ weak }) => !weak);
-  const callbacks = steps.flatMap(({ args }) => args.flatMap((arg) => recordersIn(arg, "back")));
-  const outcome = !fact ? "renders" : fact.about === "calls" ? `calls ${callbacks[fact.index ?? 0]}` : sightOf(fact);
+  const callbacks = steps.flatMap(({ args }) => args.flatMap((arg) => recordersIn(arg)));
+  const callee = callbacks[fact?.index ?? 0] ?? stubs[stubIndex(fact?.index ?? 0)]?.name;
+  const outcome = !fact ? "renders" : fact.about === "calls" ? `calls ${callee}` : sightOf(fact);
   const actions = results.flatMap(({ gestures = [] }: ScreenResult) => actionOf(gestures) ?? []).slice(-2);
   const after = actions.length > 0 ? ` after ${actions.join(" and ")}` : "";
-  const fields = props?.t === "record" ? props.fields.filter(([, value]) => value.t !== "callback") : [];
+  const fields = [
+    ...answers.flatMap((answer) => statesIn(answer.t === "callback" ? answer.value : undefined)),
+    ...(props?.t === "record" ? props.fields.filter(([, value]) => value.t !== "callback") : []),
+  ];
   const labelled = ([name, value]: [string, Value]): string => {
     if (value.t === "bool") return value.v ? name : `${name} off`;
     if (value.t === "list") return `${value.items.length || "no"} ${name}`;
@@ -45,7 +61,7 @@ export function titlesOf({ steps, results, facts }: Scenario): string[] {
     ([, value]) => (value.t === "bool" && value.v) || (value.t === "list" && value.items.length === 0),
   );
   return [telling, fields].map(
-    (shown) => outcome + after + (shown.length > 0 ? ` with ${shown.slice(0, 4).map(labelled).join(", ")}` : ""),
+    (shown) => outcome + after + (shown.length > 0 ? ` with ${[...new Set(shown.map(labelled))].slice(0, 4).join(", ")}` : ""),
   );
 }
 

@@ -11,7 +11,7 @@ export interface Found {
   node: Callable;
 }
 
-const HOOK = /^use[A-Z]/;
+export const HOOK = /^use[A-Z]/;
 
 export function isJsx(node: ts.Node): boolean {
   return ts.isJsxElement(node) || ts.isJsxSelfClosingElement(node) || ts.isJsxFragment(node);

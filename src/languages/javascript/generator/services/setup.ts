@@ -17,7 +17,7 @@ export interface Setup {
   files: string[];
 }
 
-export async function readSetup({ root }: Project): Promise<Setup> {
+export async function readSetup({ root, framework }: Project): Promise<Setup> {
   const setup: Setup = { paths: {}, env: {}, files: [] };
   const texts: string[] = [];
   for (const name of (await readdir(root)).filter((one) => CONFIG.test(one))) {
@@ -37,8 +37,17 @@ export async function readSetup({ root }: Project): Promise<Setup> {
   const dotenv = texts.some((text) => /\.env\.test\b|\bloadEnv\(/.test(text))
     ? await readSetupOrNothing(join(root, ".env.test"))
     : undefined;
-  setup.env = { ...(dotenv ? (parseEnv?.(dotenv) as Setup["env"]) : {}), ...setup.env, ...assigned };
+  const vite = framework === "vitest" ? await viteVariables(root) : {};
+  setup.env = { ...vite, ...(dotenv ? (parseEnv?.(dotenv) as Setup["env"]) : {}), ...setup.env, ...assigned };
   return setup;
+}
+
+/** Vitest loads these by itself. They are public by design, since Vite builds them into the page. */
+async function viteVariables(root: string): Promise<Setup["env"]> {
+  const names = [".env", ".env.local", ".env.test", ".env.test.local"];
+  const texts = await Promise.all(names.map((name) => readSetupOrNothing(join(root, name))));
+  const variables = Object.entries((parseEnv?.(texts.join("\n")) ?? {}) as Setup["env"]);
+  return Object.fromEntries(variables.filter(([name]) => name.startsWith("VITE_")));
 }
 
 function readOption(node: ts.Node, root: string, setup: Setup): void {

@@ -25,6 +25,7 @@ interface Page {
   document: { body: Element; styleSheets: { length: number } };
   localStorage: { clear(): void };
   sessionStorage: { clear(): void };
+  Element: { prototype: object };
   XMLHttpRequest: { prototype: object };
   getComputedStyle(element: Element, pseudo?: string): unknown;
   addEventListener(type: string, listener: (event: { error: unknown; preventDefault(): void }) => void): void;
@@ -38,7 +39,7 @@ const OVERRIDDEN = /^(\w*Event|EventTarget|FormData|File|Blob|navigator|\w+Stora
 export const page = {} as { window: Page; errors: unknown[] };
 
 /** Makes the project's DOM global, as its runner would. It loads before the guards, since it is not under test. */
-export async function installDom({ name, path }: Rendering["dom"]): Promise<void> {
+export async function installDom({ dom: { name, path }, supplied }: Rendering): Promise<void> {
   const library = name === "jsdom" ? createRequire(path)(path) : await import(pathToFileURL(path).href);
   const window: Page =
     name === "jsdom"
@@ -47,6 +48,7 @@ export async function installDom({ name, path }: Rendering["dom"]): Promise<void
   Object.assign(page, { window, errors: [] });
   if (name === "jsdom") rememberStyles(window);
   takeOverWaiting(window);
+  supply(window, supplied);
   const names = [window, Object.getPrototypeOf(window)].flatMap((owner) => Object.getOwnPropertyNames(owner));
   for (const key of [...names, "addEventListener", "removeEventListener", "dispatchEvent"]) {
     if (key.startsWith("_") || (key in globalThis && !OVERRIDDEN.test(key))) continue;
@@ -64,6 +66,21 @@ export async function installDom({ name, path }: Rendering["dom"]): Promise<void
     event.preventDefault();
   });
   Object.assign(globalThis, { window, IS_REACT_ACT_ENVIRONMENT: true });
+}
+
+/** Stands in for the mocks of a set-up file, which do nothing as a rule. The runner has the last word. */
+function supply(window: Page, names: readonly string[]): void {
+  const nothing = (): void => {};
+  const inert = (...methods: string[]): object => Object.fromEntries(methods.map((method) => [method, nothing]));
+  function Observer(): object {
+    return inert("observe", "unobserve", "disconnect");
+  }
+  const listeners = inert("addListener", "removeListener", "addEventListener", "removeEventListener");
+  for (const name of names) {
+    if (name === "scrollIntoView") Reflect.set(window.Element.prototype, name, nothing);
+    else if (name === "matchMedia") Reflect.set(window, name, () => ({ matches: false, ...listeners }));
+    else Reflect.set(window, name, Observer);
+  }
 }
 
 /** The page's timers are the probe's, and its requests are refused before they start. */

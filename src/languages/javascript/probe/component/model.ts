@@ -12,9 +12,14 @@ export interface Unit {
   actions: Record<string, Shape[]>;
 }
 
+/** What DOM libraries lack, and projects commonly add. */
+export const BROWSER_APIS = ["ResizeObserver", "IntersectionObserver", "matchMedia", "scrollIntoView"];
+
 /** What the probe needs to render a file's components and hooks. */
 export interface Rendering {
   dom: { name: "jsdom" | "happy-dom"; path: string };
+  /** Those of `BROWSER_APIS` that a set-up file gives the tests. */
+  supplied: string[];
   units: Unit[];
   /** The texts that the source's markup spells out, whose absence can be asserted. */
   texts: string[];
@@ -55,6 +60,18 @@ export function withElementRefs(value: Value): Value {
   return value.t === "opaque" && value.type === "ReactElement"
     ? { t: "ref", step: ELEMENT_STEP }
     : mapChildren(value, withElementRefs);
+}
+
+/** Replaces each recording callback, in the one order in which the probe, the printer and the titles count them. */
+export function mapRecorders(
+  value: Value,
+  name: string,
+  change: (name: string, isAsync: boolean) => Value,
+): Value {
+  if (value.t === "record")
+    return { ...value, fields: value.fields.map(([field, inner]) => [field, mapRecorders(inner, field, change)]) };
+  if (value.t === "callback" && value.does === "records") return change(name, value.async ?? false);
+  return mapChildren(value, (inner) => mapRecorders(inner, name, change));
 }
 
 export function eventInit({ event, value }: Gesture): object | undefined {

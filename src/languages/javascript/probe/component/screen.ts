@@ -33,6 +33,8 @@ const ROLES: Record<string, string> = {
 const COUNTED = ["listitem", "row"];
 const ATTRIBUTES = ["href", "src", "aria-expanded", "aria-pressed", "aria-checked", "aria-current", "aria-invalid"];
 
+/** React's `useId` counts on from one case to the next. */
+const MADE_ID = /:r\w+:|«r\w+»|_r_\w+?_/g;
 const MOST_SURVEYS = 500;
 
 /** By markup: the place and role of each element that has one. Queries by role are half the cost of a case. */
@@ -56,7 +58,7 @@ export class Screen {
   constructor(queries: Queries) {
     this.#queries = queries;
     const elements = [...this.#body.querySelectorAll("*")];
-    const markup = this.#body.innerHTML.replace(/ value="[^"]*"(?![^<>]*type="(submit|button))/g, "");
+    const markup = this.#body.innerHTML.replace(/ value="[^"]*"(?![^<>]*type="(submit|button))/g, "").replace(MADE_ID, "");
     const known = surveyed.get(markup);
     for (const [at, locator] of known ?? []) this.#roles.set(elements[at] as Element, locator);
     if (known) return;

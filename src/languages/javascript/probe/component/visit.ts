@@ -7,6 +7,7 @@ import { isObject, literalOf } from "../encode.ts";
 import type { Manifest } from "../manifest.ts";
 import { watchBuiltIns } from "../runtime.ts";
 import { obstruct, state } from "../state.ts";
+import type { Stubs } from "../stubs.ts";
 import { settle } from "../timers.ts";
 import { controlsOnScreen } from "./controls.ts";
 import { type Element, page, resetPage } from "./dom.ts";
@@ -15,6 +16,7 @@ import {
   ELEMENT_STEP,
   eventInit,
   type Gesture,
+  mapRecorders,
   type Rendering,
   type ScreenResult,
   type Unit,
@@ -75,10 +77,12 @@ export class Visit {
   readonly #harness: Harness;
   readonly #rendering: Rendering;
   readonly #calls: unknown[][][] = [];
+  readonly #stubs: Stubs;
   #isBrief = false;
   #hook: { current: unknown } | undefined;
 
-  constructor(modules: readonly unknown[], rendering: Rendering) {
+  constructor(modules: readonly unknown[], rendering: Rendering, stubs: Stubs) {
+    this.#stubs = stubs;
     this.#exports = modules[0] as Record<string, (...args: unknown[]) => unknown>;
     this.#harness = modules[rendering.harness] as Harness;
     this.#rendering = rendering;
@@ -108,6 +112,7 @@ export class Visit {
     } catch (error) {
       blame(error);
     }
+    this.#stubs.restore();
     state.active = false;
     if (!facts && !state.obstacle) return nothing;
     // React reads the clock all the time. What depends on it shows when the case is replayed with other clocks.
@@ -124,6 +129,7 @@ export class Visit {
   ): Promise<Fact[] | undefined> {
     let before: Sighting[] | undefined;
     let callsBefore: number[] = [];
+    let sentBefore: Fact[] = [];
     let gestures: Gesture[] | undefined;
     for (const step of steps) {
       const result: ScreenResult = { id: step.id };
@@ -132,6 +138,7 @@ export class Visit {
       if (step.on !== undefined && step === steps.at(-1) && !isBrief) {
         before = this.#look();
         callsBefore = this.#calls.map(({ length }) => length);
+        sentBefore = this.#stubs.facts(step.id);
       }
       if (step.on === undefined) this.#mount(unit, args);
       else if (!(this.#hook ? this.#invoke(step, args, result) : this.#operate(step, args, result))) return undefined;
@@ -143,7 +150,9 @@ export class Visit {
     (results[0] as ScreenResult).offers = this.#offers(unit);
     const step = steps.at(-1)?.id ?? 0;
     const seen = before ? this.#changes(before, gestures ?? []) : givenFirst(this.#look(), steps);
+    const isOld = (fact: Fact): boolean => sentBefore.some((old) => JSON.stringify(old) === JSON.stringify(fact));
     return [
+      ...this.#stubs.facts(step).map((fact) => (isOld(fact) ? { ...fact, weak: true } : fact)),
       ...this.#calls.flatMap((calls, index) =>
         callSightings(calls).map((sighting): Fact => {
           const weak = calls.length === (callsBefore[index] ?? 0);
@@ -154,14 +163,23 @@ export class Visit {
     ];
   }
 
-  #decode({ args }: Step): unknown[] {
+  /** The first step also sets the stubs up. */
+  #decode(step: Step): unknown[] {
     const results = new Map([[ELEMENT_STEP, this.#harness.createElement("button", null, ELEMENT_LABEL)]]);
-    const record = (): ((given: unknown[]) => void) => {
-      const calls: unknown[][] = [];
-      this.#calls.push(calls);
-      return (given) => void calls.push(given);
-    };
-    return args.map((arg) => decode(withElementRefs(arg), { results, record }));
+    const args = step.args.map((arg) =>
+      mapRecorders(withElementRefs(arg), "", (_, isAsync) => {
+        const calls: unknown[][] = [];
+        const index = this.#calls.push(calls) - 1;
+        results.set(index, (...given: unknown[]) => {
+          calls.push(given);
+          return isAsync ? Promise.resolve() : undefined;
+        });
+        return { t: "ref", step: index };
+      }),
+    );
+    const scope = { results, record: () => () => {} };
+    if (step.on !== undefined) return args.map((arg) => decode(arg, scope));
+    return this.#stubs.passed(step, this.#stubs.argumentsOf({ ...step, args }, scope));
   }
 
   #mount({ kind, exported, isWrapped }: Unit, args: unknown[]): void {
@@ -203,6 +221,7 @@ export class Visit {
         page.window.document.body.innerHTML,
         this.#calls.map(({ length }) => length),
         state.hits.size,
+        this.#stubs.facts(0),
         this.#hook && this.#look(),
       ]);
     const pause = (): Promise<unknown> => settle(new Promise((resolve) => setTimeout(resolve, PAUSE_MS)), PATIENCE_MS);
@@ -224,9 +243,7 @@ export class Visit {
     // Field by field, so that a test names the one that an action changed.
     const isBundle = isObject(current) && Object.values(current).some((part) => typeof part === "function");
     if (!isBundle) return describe(current);
-    return Object.entries(current).flatMap(([key, part]) =>
-      describe(part, [Array.isArray(current) ? Number(key) : key]),
-    );
+    return membersOf(current).flatMap(([key, part]) => describe(part, [Array.isArray(current) ? Number(key) : key]));
   }
 
   /** Only what the last step changed carries a test. That a field holds what was just put there is the DOM's doing. */
@@ -251,13 +268,20 @@ export class Visit {
   #offers({ target, actions }: Unit): Operation[] {
     if (!this.#hook) return controlsOnScreen().map(({ op }) => ({ target, how: "call", ...op }));
     const { current } = this.#hook;
-    const members = typeof current === "function" ? [["", current] as const] : Object.entries(Object(current));
+    const members = typeof current === "function" ? [["", current] as const] : membersOf(current);
     return members.flatMap(([key, member]): Operation[] => {
       if (typeof member !== "function") return [];
       const takes = Object.hasOwn(actions, key) ? actions[key] : Array(Math.min(member.length, 2)).fill({ k: "any" });
       return [{ target, how: "call", path: key === "" ? [] : [key], takes }];
     });
   }
+}
+
+/** A query of TanStack's has some twenty fields, which mostly repeat its status. */
+function membersOf(result: unknown): [string, unknown][] {
+  const members = Object.entries(Object(result));
+  const isQuery = members.some(([key]) => key === "failureCount");
+  return isQuery ? members.filter(([key]) => /^(status|data|hasNextPage|mutate|fetchNextPage)$/.test(key)) : members;
 }
 
 /** What shows a prop says more than what is always there. */
