@@ -154,6 +154,16 @@ export class Usage {
     if (name.text !== "then") this.#follow(call, guess);
     else if (receiver && ts.isFunctionLike(receiver) && receiver.parameters[0])
       this.#bind(receiver.parameters[0], guess);
+    else if (receiver) this.#stored(receiver, guess);
+  }
+
+  /** What is given to the setter of `const [state, setState] = useState()` is used as that state is. */
+  #stored(setter: ts.Node, guess: Guess): void {
+    const pair = this.#checker.getSymbolAtLocation(setter)?.valueDeclaration?.parent;
+    if (!pair || !ts.isArrayBindingPattern(pair) || !/\buseState\b/.test(pair.parent.initializer?.getText() ?? ""))
+      return;
+    const [state] = pair.elements;
+    if (state && ts.isBindingElement(state)) this.#bind(state, guess);
   }
 
   #statement(parent: ts.Node, node: ts.Node, guess: Guess): void {
@@ -258,6 +268,7 @@ export class Usage {
 
   #passed(call: ts.CallExpression | ts.NewExpression, index: number, guess: Guess): void {
     const callee = call.expression.getText();
+    if (this.#isData && /^set[A-Z]/.test(callee)) this.#stored(call.expression, guess);
     if (callee === "Array.isArray" || /^Number\.is/.test(callee)) guess.guarded = true;
     if (/isNaN$|isFinite$/.test(callee)) guess.special = true;
     const kind = kindTakenBy(callee, index);

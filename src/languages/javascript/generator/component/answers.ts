@@ -1,7 +1,7 @@
 import ts from "typescript";
 import type { Target } from "../../../../model/generator.ts";
 import { clip } from "../../../../model/text.ts";
-import { type Shape, UNIT } from "../../../../model/value.ts";
+import { type FieldShape, type Shape, UNIT } from "../../../../model/value.ts";
 import type { Stubbing } from "../../probe/manifest.ts";
 import { isTypeScript, walk } from "../program.ts";
 import { HEADROOM, resultShape } from "../services/results.ts";
@@ -12,6 +12,7 @@ import type { Props } from "./props.ts";
 
 const READ = /^(get|fetch|list|load|find|search)/;
 const ACTION = /^(mutate|trigger|refetch|reset|fetch[A-Z]\w*)(Async)?$/;
+const STATUS = /^(is(Loading|Pending|Fetching|Error|Success|Mutating)\w*|loading)$/;
 const RECORDER: Shape = { k: "callback", params: [] };
 
 /** Makes what each stub answers a parameter of the functions that lead to it. */
@@ -126,7 +127,9 @@ function isTyped(node: ts.Node): boolean {
 /** What a hook offers to do records its calls. */
 function withActions(shape: Shape): Shape {
   if (shape.k !== "record") return shape;
-  const fields = shape.fields.map((field) => {
+  const fields = shape.fields.map((field): FieldShape => {
+    // A status that is left out reads as false, so a test names only the one that matters.
+    if (STATUS.test(field.name)) return { ...field, optional: true, shape: { k: "const", value: { t: "bool", v: true } } };
     const [isAction, isAsync] = ACTION.exec(field.name)?.slice(1) ?? [];
     return isAction ? { ...field, optional: false, shape: { ...RECORDER, async: isAsync ? true : undefined } } : field;
   });

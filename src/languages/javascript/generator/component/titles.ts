@@ -46,7 +46,7 @@ export function titlesOf({ steps, results, facts }: Scenario, stubs: readonly St
   const callee = callbacks[fact?.index ?? 0] ?? stubs[stubIndex(fact?.index ?? 0)]?.name;
   const outcome = !fact ? "renders" : fact.about === "calls" ? `calls ${callee}` : sightOf(fact);
   const actions = results.flatMap(({ gestures = [] }: ScreenResult) => actionOf(gestures) ?? []).slice(-2);
-  const after = actions.length > 0 ? ` after ${actions.join(" and ")}` : "";
+  const after = actions.length > 0 ? ` after ${actions.join(", then ").replace(/^(clicking .*, then )clicking /, "$1")}` : "";
   const fields = [
     ...answers.flatMap((answer) => statesIn(answer.t === "callback" ? answer.value : undefined)),
     ...(props?.t === "record" ? props.fields.filter(([, value]) => value.t !== "callback") : []),
@@ -67,6 +67,7 @@ export function titlesOf({ steps, results, facts }: Scenario, stubs: readonly St
 
 function called({ by, text, name }: Locator): string {
   if (by !== "Role") return `"${clip(text, LONGEST_QUOTE)}"`;
+  if (text === "button" && name !== undefined) return `"${clip(name, LONGEST_QUOTE)}"`;
   return name === undefined ? `the ${text}` : `the "${clip(name, LONGEST_QUOTE)}" ${text}`;
 }
 

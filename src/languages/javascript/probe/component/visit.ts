@@ -130,6 +130,7 @@ export class Visit {
     let before: Sighting[] | undefined;
     let callsBefore: number[] = [];
     let sentBefore: Fact[] = [];
+    let workBefore = 0;
     let gestures: Gesture[] | undefined;
     for (const step of steps) {
       const result: ScreenResult = { id: step.id };
@@ -138,6 +139,7 @@ export class Visit {
       if (step.on !== undefined && step === steps.at(-1) && !isBrief) {
         before = this.#look();
         callsBefore = this.#calls.map(({ length }) => length);
+        workBefore = this.#work();
         sentBefore = this.#stubs.facts(step.id);
       }
       if (step.on === undefined) this.#mount(unit, args);
@@ -150,6 +152,8 @@ export class Visit {
     (results[0] as ScreenResult).offers = this.#offers(unit);
     const step = steps.at(-1)?.id ?? 0;
     const seen = before ? this.#changes(before, gestures ?? []) : givenFirst(this.#look(), steps);
+    // One event may reveal what the file renders. A further one that runs none of its code tests only a child.
+    if (steps.length > 2 && !this.#hook && this.#work() === workBefore) for (const one of seen) one.weak = true;
     const isOld = (fact: Fact): boolean => sentBefore.some((old) => JSON.stringify(old) === JSON.stringify(fact));
     return [
       ...this.#stubs.facts(step).map((fact) => (isOld(fact) ? { ...fact, weak: true } : fact)),
@@ -161,6 +165,11 @@ export class Visit {
       ),
       ...seen.map((sighting): Fact => ({ step, about: "result", ...sighting })),
     ];
+  }
+
+  /** Grows whenever the file's code runs, or a callback that it hands on. */
+  #work(): number {
+    return [...state.hits.values(), ...this.#calls.map(({ length }) => length)].reduce((sum, one) => sum + one, 0);
   }
 
   /** The first step also sets the stubs up. */
@@ -262,7 +271,12 @@ export class Visit {
     const gone = before.filter(
       ({ path }) => !now.some((other) => String(other.path) === String(path)) && screen.lacks(path),
     );
-    return [...marked, ...gone.map(({ path, weak }): Sighting => ({ path, weak, value: { t: "list", items: [] } }))];
+    const isAria = ({ path }: Sighting): boolean => String(path[0]).startsWith("aria-");
+    return [
+      ...marked.filter((sighting) => !isAria(sighting)),
+      ...gone.map(({ path, weak }): Sighting => ({ path, weak, value: { t: "list", items: [] } })),
+      ...marked.filter(isAria),
+    ];
   }
 
   #offers({ target, actions }: Unit): Operation[] {
