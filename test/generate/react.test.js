@@ -18,6 +18,9 @@ test("components and hooks get tests by role and text that notice a planted faul
   expect(result.text).toContain('fireEvent.click(screen.getByRole("button", { name: "Order" }))');
   expect(result.text).toContain('expect(screen.getByText("An email address is needed")).toBeInTheDocument()');
   expect(result.text).toContain("expect(result.current.quantity).toBe(2)");
+  expect(result.text).toContain('vi.mock("./stock.js"');
+  expect(result.text).toContain('shows "The stock is unknown" when loadStock fails');
+  expect(result.text).toContain('expect(loadStock).toHaveBeenCalledWith("main")');
   expect(result.text).not.toMatch(/Snapshot/);
   expect(reasonFor(result, "Greeting")).toMatch(/needs set-up.*Session provider/);
   expect(result.suspected_bugs ?? []).toEqual([]);

@@ -124,7 +124,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     nameOf: (op) =>
       isRoute(op.target) || components?.unitOf(op.target) ? (targets[op.target] as Target).name : nameOf(op, targets),
     titlesOf: (test) => components?.titlesOf(test),
-    wordingOf: (test) => wordingOf(test, service),
+    wordingOf: (test) => (components?.titlesOf(test) ? undefined : wordingOf(test, service)),
     async print(tests, testFile) {
       const existing = testFile.existing === undefined ? undefined : parse(testFile.path, testFile.existing);
       const dialects = await dialectsFor(project, analysis, testFile.path, existing);

@@ -81,7 +81,8 @@ export class Answers {
   #response(exits: readonly Exit[]): Shape {
     const shapes = exits.map((exit): Shape => {
       const { call, kind } = exit;
-      const declared = kind === "client" ? this.#checker.getContextualType(call) : this.#checker.getTypeAtLocation(call);
+      const declared =
+        kind === "client" ? this.#checker.getContextualType(call) : this.#checker.getTypeAtLocation(call);
       const type = isTyped(call) && declared ? this.#checker.getAwaitedType(declared) : undefined;
       const shape = type && this.#props.shapeOf(type, "result", HEADROOM);
       return shape && shape.k !== "any" && shape.k !== "object" ? shape : this.#guessed([exit]);
@@ -129,9 +130,12 @@ function withActions(shape: Shape): Shape {
   if (shape.k !== "record") return shape;
   const fields = shape.fields.map((field): FieldShape => {
     // A status that is left out reads as false, so a test names only the one that matters.
-    if (STATUS.test(field.name)) return { ...field, optional: true, shape: { k: "const", value: { t: "bool", v: true } } };
+    if (STATUS.test(field.name))
+      return { ...field, optional: true, shape: { k: "const", value: { t: "bool", v: true } } };
     const [isAction, isAsync] = ACTION.exec(field.name)?.slice(1) ?? [];
-    return isAction ? { ...field, optional: false, shape: { ...RECORDER, async: isAsync ? true : undefined } } : field;
+    return isAction
+      ? { ...field, optional: false, shape: { k: "callback", params: [], async: isAsync ? true : undefined } }
+      : field;
   });
   return { ...shape, fields };
 }

@@ -139,7 +139,9 @@ export class Components {
   }
 
   titlesOf(scenario: Scenario): string[] | undefined {
-    return this.unitOf(scenario.steps[0]?.op.target)?.kind === "component" ? titlesOf(scenario, this.service.stubbing.stubs) : undefined;
+    return this.unitOf(scenario.steps[0]?.op.target)?.kind === "component"
+      ? titlesOf(scenario, this.service.stubbing)
+      : undefined;
   }
 
   print(tests: readonly PlannedTest[], host: Host): Part {

@@ -117,11 +117,14 @@ export class Script {
     const { mocks } = this.#file;
     const uses = mocks.plan.uses[op.target] ?? [];
     for (const use of uses) {
-      const { path } = mocks.plan.stubs[use.stub] as Stub;
+      const { path, how } = mocks.plan.stubs[use.stub] as Stub;
+      const isIdle = this.#test.results[0]?.idleStubs?.includes(use.arg);
+      const answer = { ...args[use.arg], ...(isIdle && { does: "returns", value: undefined }) } as Value;
       const declare = (): string | undefined =>
         this.#isAsserted(stubIndex(use.stub)) ? this.#claim(`${path.at(-1)}Stub`) : undefined;
-      const [statement, reference] = mocks.arrange(use, args[use.arg] as Value, this.#naming, declare);
-      this.statements.push(statement);
+      const [statement, reference] = mocks.arrange(use, answer, this.#naming, declare);
+      // A spy that is never called still keeps the network out of reach.
+      if (!isIdle || how === "spy") this.statements.push(statement);
       this.#stubs.set(stubIndex(use.stub), reference);
     }
     return args.filter((_, index) => !uses.some(({ arg }) => arg === index));
@@ -250,7 +253,9 @@ export class Script {
     const stub = this.#stubs.get(fact.index ?? 0);
     if (stub === undefined) return callExpectations(this.#voice, this.#mocks[fact.index ?? 0] ?? "", fact);
     const part = mocks.callsOf(stub) + fact.path.map((key, depth) => member(key, style, depth > 0)).join("");
-    return mocks.expectations(stub, fact, this.#naming) ?? [assertions.equal(part, this.#spell(fact.value), fact.value)];
+    return (
+      mocks.expectations(stub, fact, this.#naming) ?? [assertions.equal(part, this.#spell(fact.value), fact.value)]
+    );
   }
 
   #hookExpectation({ path, view, value }: Fact): Doc {

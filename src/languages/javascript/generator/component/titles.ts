@@ -3,7 +3,7 @@ import type { PlannedTest } from "../../../../model/generator.ts";
 import { clip } from "../../../../model/text.ts";
 import type { Value } from "../../../../model/value.ts";
 import { type Gesture, type Locator, mapRecorders, type ScreenResult } from "../../probe/component/model.ts";
-import { type Stub, stubIndex } from "../../probe/manifest.ts";
+import { type Stubbing, stubIndex } from "../../probe/manifest.ts";
 
 export type Scenario = Pick<PlannedTest, "steps" | "results" | "facts">;
 
@@ -39,14 +39,21 @@ function statesIn(answer: Value | undefined): [string, Value][] {
 }
 
 /** What a user would see and do, and then ever more of the props, until the title tells the test from others. */
-export function titlesOf({ steps, results, facts }: Scenario, stubs: readonly Stub[]): string[] {
+export function titlesOf({ steps, results, facts }: Scenario, { stubs, uses }: Stubbing): string[] {
   const [props, ...answers] = steps[0]?.args ?? [];
-  const fact = facts.find(({ weak }) => !weak);
+  const telling = facts.filter(({ weak }) => !weak);
+  // An event is known by what it sends, and a first rendering by what it shows.
+  const fact = telling.find(({ about }) => about === (steps.length > 1 ? "calls" : "result")) ?? telling[0];
   const callbacks = steps.flatMap(({ args }) => args.flatMap((arg) => recordersIn(arg)));
   const callee = callbacks[fact?.index ?? 0] ?? stubs[stubIndex(fact?.index ?? 0)]?.name;
   const outcome = !fact ? "renders" : fact.about === "calls" ? `calls ${callee}` : sightOf(fact);
   const actions = results.flatMap(({ gestures = [] }: ScreenResult) => actionOf(gestures) ?? []).slice(-2);
-  const after = actions.length > 0 ? ` after ${actions.join(", then ").replace(/^(clicking .*, then )clicking /, "$1")}` : "";
+  const deeds = actions.join(", then ").replace(/^(clicking .*, then )clicking /, "$1");
+  const failing = answers.findIndex(
+    (answer, at) => answer.t === "callback" && answer.does === "throws" && !results[0]?.idleStubs?.includes(at + 1),
+  );
+  const failed = stubs[uses[steps[0]?.op.target ?? -1]?.[failing]?.stub ?? -1]?.name;
+  const after = (deeds && ` after ${deeds}`) + (failed ? ` when ${failed} fails` : "");
   const fields = [
     ...answers.flatMap((answer) => statesIn(answer.t === "callback" ? answer.value : undefined)),
     ...(props?.t === "record" ? props.fields.filter(([, value]) => value.t !== "callback") : []),
@@ -57,11 +64,12 @@ export function titlesOf({ steps, results, facts }: Scenario, stubs: readonly St
     if (value.t === "str" && value.v.length <= 20) return `${name} ${JSON.stringify(value.v)}`;
     return value.t === "float" ? `${name} ${value.v}` : name;
   };
-  const telling = fields.filter(
+  const marked = fields.filter(
     ([, value]) => (value.t === "bool" && value.v) || (value.t === "list" && value.items.length === 0),
   );
-  return [telling, fields].map(
-    (shown) => outcome + after + (shown.length > 0 ? ` with ${[...new Set(shown.map(labelled))].slice(0, 4).join(", ")}` : ""),
+  return [marked, fields].map(
+    (shown) =>
+      outcome + after + (shown.length > 0 ? ` with ${[...new Set(shown.map(labelled))].slice(0, 4).join(", ")}` : ""),
   );
 }
 

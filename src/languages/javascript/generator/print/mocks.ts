@@ -61,7 +61,10 @@ export class Mocks {
     const [restore, release] = this.#isNodes ? ["restoreAll", "timers.reset"] : ["restoreAllMocks", "useRealTimers"];
     return [
       ...plan.modules.map((module, index) => this.#replacement(module, index)),
-      hook("beforeEach", [has("module") && `${this.#api}.${plan.keepsOtherMocks ? "clear" : "reset"}AllMocks()`, plan.holdsClock && this.#holdClock()]),
+      hook("beforeEach", [
+        has("module") && `${this.#api}.${plan.keepsOtherMocks ? "clear" : "reset"}AllMocks()`,
+        plan.holdsClock && this.#holdClock(),
+      ]),
       hook("afterEach", [has("spy") && `${this.#api}.${restore}()`, plan.holdsClock && `${this.#api}.${release}()`]),
     ];
   }

@@ -63,11 +63,7 @@ export function withElementRefs(value: Value): Value {
 }
 
 /** Replaces each recording callback, in the one order in which the probe, the printer and the titles count them. */
-export function mapRecorders(
-  value: Value,
-  name: string,
-  change: (name: string, isAsync: boolean) => Value,
-): Value {
+export function mapRecorders(value: Value, name: string, change: (name: string, isAsync: boolean) => Value): Value {
   if (value.t === "record")
     return { ...value, fields: value.fields.map(([field, inner]) => [field, mapRecorders(inner, field, change)]) };
   if (value.t === "callback" && value.does === "records") return change(name, value.async ?? false);

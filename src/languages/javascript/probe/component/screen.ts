@@ -58,7 +58,9 @@ export class Screen {
   constructor(queries: Queries) {
     this.#queries = queries;
     const elements = [...this.#body.querySelectorAll("*")];
-    const markup = this.#body.innerHTML.replace(/ value="[^"]*"(?![^<>]*type="(submit|button))/g, "").replace(MADE_ID, "");
+    const markup = this.#body.innerHTML
+      .replace(/ value="[^"]*"(?![^<>]*type="(submit|button))/g, "")
+      .replace(MADE_ID, "");
     const known = surveyed.get(markup);
     for (const [at, locator] of known ?? []) this.#roles.set(elements[at] as Element, locator);
     if (known) return;

@@ -40,6 +40,7 @@ interface Harness {
 const PAUSE_MS = 20;
 const MOST_PAUSES = 5;
 const PATIENCE_MS = 2000;
+const QUERY_FIELDS = ["status", "data", "hasNextPage", "mutate", "fetchNextPage"];
 const MISSING_SETUP =
   /provider|context|\bwithin\b|wrapped|<\w*Router>|QueryClient|\bstore\b|^\w+ is not defined|(matchMedia|scroll\w+) is not a function/i;
 
@@ -78,6 +79,7 @@ export class Visit {
   readonly #rendering: Rendering;
   readonly #calls: unknown[][][] = [];
   readonly #stubs: Stubs;
+  #mounted = new Map<number, number>();
   #isBrief = false;
   #hook: { current: unknown } | undefined;
 
@@ -106,7 +108,10 @@ export class Visit {
     }
     if (page.errors.length > 0) blame(page.errors[0]);
     // The runner unmounts after the assertions, so what happens then is not tested.
-    const hits = [...state.hits];
+    // What only the first rendering ran is left to a case that asserts that rendering.
+    const isOnlyMounted = ([point, times]: [number, number], at: number): boolean =>
+      steps.length > 1 && at > 0 && this.#mounted.get(point) === times;
+    const hits = [...state.hits].filter((hit, at) => !isOnlyMounted(hit, at));
     try {
       this.#harness.library.cleanup();
     } catch (error) {
@@ -147,16 +152,19 @@ export class Visit {
       if (await this.#settle()) result.awaited = "result";
       if (state.obstacle || page.errors.length > 0) return [];
       gestures = result.gestures;
+      if (step.on === undefined) this.#mounted = new Map(state.hits);
     }
     if (isBrief) return [];
-    (results[0] as ScreenResult).offers = this.#offers(unit);
+    const idleStubs = this.#stubs.idle(steps[0] as Step);
+    Object.assign(results[0] as ScreenResult, { offers: this.#offers(unit), idleStubs });
     const step = steps.at(-1)?.id ?? 0;
     const seen = before ? this.#changes(before, gestures ?? []) : givenFirst(this.#look(), steps);
     // One event may reveal what the file renders. A further one that runs none of its code tests only a child.
     if (steps.length > 2 && !this.#hook && this.#work() === workBefore) for (const one of seen) one.weak = true;
     const isOld = (fact: Fact): boolean => sentBefore.some((old) => JSON.stringify(old) === JSON.stringify(fact));
+    const sent = this.#stubs.facts(step).map((fact) => (isOld(fact) ? { ...fact, weak: true } : fact));
     return [
-      ...this.#stubs.facts(step).map((fact) => (isOld(fact) ? { ...fact, weak: true } : fact)),
+      ...sent,
       ...this.#calls.flatMap((calls, index) =>
         callSightings(calls).map((sighting): Fact => {
           const weak = calls.length === (callsBefore[index] ?? 0);
@@ -293,9 +301,9 @@ export class Visit {
 
 /** A query of TanStack's has some twenty fields, which mostly repeat its status. */
 function membersOf(result: unknown): [string, unknown][] {
-  const members = Object.entries(Object(result));
-  const isQuery = members.some(([key]) => key === "failureCount");
-  return isQuery ? members.filter(([key]) => /^(status|data|hasNextPage|mutate|fetchNextPage)$/.test(key)) : members;
+  const whole = Object(result);
+  if (!("failureCount" in whole)) return Object.entries(whole);
+  return QUERY_FIELDS.flatMap((key): [string, unknown][] => (whole[key] === undefined ? [] : [[key, whole[key]]]));
 }
 
 /** What shows a prop says more than what is always there. */
