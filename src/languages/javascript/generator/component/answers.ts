@@ -1,7 +1,7 @@
 import ts from "typescript";
 import type { Target } from "../../../../model/generator.ts";
 import { clip } from "../../../../model/text.ts";
-import { type FieldShape, type Shape, UNIT } from "../../../../model/value.ts";
+import { type FieldShape, float, type Shape, str, UNIT } from "../../../../model/value.ts";
 import type { Stubbing } from "../../probe/manifest.ts";
 import { isTypeScript, walk } from "../program.ts";
 import { HEADROOM, resultShape } from "../services/results.ts";
@@ -13,6 +13,7 @@ import type { Props } from "./props.ts";
 const READ = /^(get|fetch|list|load|find|search)/;
 const ACTION = /^(mutate|trigger|refetch|reset|fetch[A-Z]\w*)(Async)?$/;
 const STATUS = /^(is(Loading|Pending|Fetching|Error|Success|Mutating)\w*|loading)$/;
+const SOME_NOON = Date.UTC(2024, 2, 15, 12);
 const RECORDER: Shape = { k: "callback", params: [] };
 
 /** Makes what each stub answers a parameter of the functions that lead to it. */
@@ -36,11 +37,13 @@ export class Answers {
     }
     if (calls.size === 0) return;
     const words = new Set(["id", ...[...nodes].flatMap((node) => node.getText().match(/[\w$]+/g) ?? [])]);
+    const [root] = nodes;
+    const own = new Set(root?.getSourceFile().text.match(/[\w$]+/g));
     const at = target.params.findLastIndex(({ optional }) => !optional) + 1;
     this.plan.uses[index] = [...calls].map(([stub, found], place) => {
       const [{ kind, call }] = found as [Exit];
       const answer = kind === "hook" ? this.#hookResult(found) : this.#response(found);
-      const returns = withOnly(words, answer);
+      const returns = withOnly(words, own, answer);
       const name = call.expression.getText();
       const shape: Shape = { k: "callback", params: [], returns, async: kind !== "hook" || undefined };
       target.params.splice(at + place, 0, { name, shape, optional: false, stub: "imported" });
@@ -95,6 +98,9 @@ export class Answers {
     const [{ call }] = exits as [Exit];
     const type = this.#checker.getTypeAtLocation(call);
     const names = [...new Set(exits.flatMap((exit) => this.#fieldsRead(exit.call)))];
+    if (exits[0]?.path[0] === "useNavigate") return RECORDER;
+    if (exits[0]?.path[0] === "useParams")
+      return { k: "record", fields: names.map((name) => ({ name, shape: { k: "str", name }, optional: false })) };
     if (!isTyped(call) || names.length === 0 || type.flags & ts.TypeFlags.Any) return withActions(this.#guessed(exits));
     const fields = names.flatMap((name) => {
       const property = type.getProperty(name);
@@ -140,14 +146,20 @@ function withActions(shape: Shape): Shape {
   return { ...shape, fields };
 }
 
-/** Without the fields that the code never names. */
-function withOnly(words: ReadonlySet<string>, shape: Shape): Shape {
-  if (shape.k === "list") return { ...shape, of: withOnly(words, shape.of) };
-  if (shape.k === "union")
-    return { ...shape, options: shape.options.map((one) => ({ ...one, shape: withOnly(words, one.shape) })) };
-  if (shape.k !== "record") return shape;
-  const named = shape.fields.filter(({ name }) => words.has(name));
-  // What is only handed on must still be something.
-  const fields = named.length > 0 ? named : shape.fields;
-  return { ...shape, fields: fields.map((field) => ({ ...field, shape: withOnly(words, field.shape) })) };
+/** Without the fields that no rendered code names. Those that the file itself does not name are not searched. */
+function withOnly(words: ReadonlySet<string>, own: ReadonlySet<string>, whole: Shape): Shape {
+  const trim = (shape: Shape, name = ""): Shape => {
+    if (shape.k === "list") return { ...shape, of: trim(shape.of) };
+    if (shape.k === "union")
+      return { ...shape, options: shape.options.map((one) => ({ ...one, shape: trim(one.shape, name) })) };
+    const isFixed = name !== "" && !own.has(name);
+    if (shape.k === "str" && isFixed) return { k: "const", value: str(`test-${name}`) };
+    if (shape.k === "float" && isFixed) return { k: "const", value: float(name.endsWith("At") ? SOME_NOON : 1) };
+    if (shape.k !== "record") return shape;
+    const named = shape.fields.filter((field) => words.has(field.name));
+    // What is only handed on must still be something.
+    const fields = named.length > 0 ? named : shape.fields;
+    return { ...shape, fields: fields.map((field) => ({ ...field, shape: trim(field.shape, field.name) })) };
+  };
+  return trim(whole);
 }

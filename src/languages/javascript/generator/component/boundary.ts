@@ -1,14 +1,16 @@
+import { posix } from "node:path";
 import ts from "typescript";
-import { type Analysis, isOwn, walk } from "../program.ts";
+import { type Analysis, importsOf, isOwn, walk } from "../program.ts";
 import { isOutwardPackage, Reach } from "../services/reach.ts";
 import { isPromised } from "../services/results.ts";
 import { declarationOf, exportsOf, HOOK, holds } from "./units.ts";
 
 const DATA_PACKAGE = /query|^swr\b|apollo|^urql$/;
 const DATA_HOOK = /^use(SWR\w*|\w*(Query|Queries|Mutation))$/;
+const ROUTING = /^use(Navigate|Params)$/;
 const VERB = /^(get|post|put|patch|delete|request)$/;
 
-/** A call by which code that is rendered would reach the network. */
+/** A call by which code that is rendered would reach the network, or leave or read its route. */
 export interface Exit {
   /** A hook or a function is replaced in its module. A client's method, or `fetch`, is swapped on its owner. */
   kind: "hook" | "function" | "client";
@@ -83,6 +85,8 @@ export class Boundary {
     const isRequest = VERB.test(method[0] ?? "");
     if (!declared) {
       const from = { specifier: imported.specifier, local: node.text };
+      if (ROUTING.test(imported.name) && /^react-router(-dom)?$/.test(imported.specifier))
+        return { kind: "hook", call, from, path: [imported.name] };
       const isClient = isRequest && isOutwardPackage(imported.specifier);
       return isClient ? { kind: "client", call, from, path: [imported.name, ...method] } : undefined;
     }
@@ -90,14 +94,42 @@ export class Boundary {
     const exported = exportsOf(checker, home).find((symbol) => declarationOf(checker, symbol) === declared)?.name;
     if (!exported || home === this.#analysis.file) return undefined;
     const reaches = (): boolean => this.#reach.through(imported.specifier, imported.name, node.getSourceFile());
-    // An alias is kept as the source spells it, unless it names a file that only passes the export on.
-    const statement = ts.findAncestor(checker.getSymbolAtLocation(node)?.declarations?.[0], ts.isImportDeclaration);
-    const isDirect = statement && checker.getSymbolAtLocation(statement.moduleSpecifier)?.valueDeclaration === home;
-    const from = { specifier: isDirect ? imported.specifier : ".", file: home.fileName, local: node.text };
+    const from = { specifier: this.#specifierOf(home), file: home.fileName, local: node.text };
     const exit = { call, from, path: [exported, ...method] };
-    if (!access && HOOK.test(node.text)) return this.#fetches(declared) ? { ...exit, kind: "hook" } : undefined;
+    if (!access && HOOK.test(node.text))
+      return this.#fetches(declared) || this.#isShownStore(declared) ? { ...exit, kind: "hook" } : undefined;
     const isAwaited = isRequest || isPromised(call, checker);
     return isAwaited && reaches() ? { ...exit, kind: access ? "client" : "function" } : undefined;
+  }
+
+  /** By an alias that the source uses, where the file is not close by. A dot leaves the path to the printer. */
+  #specifierOf({ fileName }: ts.SourceFile): string {
+    const { file, program } = this.#analysis;
+    const { paths = {}, baseUrl, pathsBasePath } = program.getCompilerOptions();
+    if (!posix.relative(posix.dirname(file.fileName), fileName).startsWith("../../")) return ".";
+    for (const [pattern, [target = ""]] of Object.entries(paths)) {
+      const prefix = pattern.slice(0, -1);
+      const folder = posix.resolve(String(baseUrl ?? pathsBasePath), target.slice(0, -1));
+      const isUsed = pattern.endsWith("/*") && importsOf(file.text).some((other) => other.startsWith(prefix));
+      if (isUsed && fileName.startsWith(`${folder}/`))
+        return prefix + posix.relative(folder, fileName).replace(/\.[jt]sx?$/, "");
+    }
+    return ".";
+  }
+
+  /** A Zustand store whose state the source reads, and which nothing calls with a selector. It would start empty. */
+  #isShownStore(hook: ts.Declaration): boolean {
+    if (!ts.isVariableDeclaration(hook) || !importsOf(hook.getSourceFile().text).includes("zustand")) return false;
+    const { checker, file, program } = this.#analysis;
+    const isCall = (node: ts.Node | undefined): node is ts.CallExpression =>
+      node !== undefined && ts.isCallExpression(node) && node.expression.getText() === hook.name.getText();
+    const readsState = (node: ts.Node): boolean =>
+      ts.isBindingElement(node) &&
+      isCall(node.parent.parent.initializer) &&
+      checker.getTypeAtLocation(node).getCallSignatures().length === 0;
+    const selects = (other: ts.SourceFile): boolean =>
+      isOwn(other) && holds(other, (node) => isCall(node) && node.arguments.length > 0);
+    return holds(file, readsState) && !program.getSourceFiles().some(selects);
   }
 
   /** Whether a hook is a thin one over a library that fetches. Others hold logic, and run. */

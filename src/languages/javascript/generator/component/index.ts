@@ -19,7 +19,7 @@ import { Props } from "./props.ts";
 import { type Importer, type Provider, providersFor, wrapperLines } from "./providers.ts";
 import { Script } from "./script.ts";
 import { type Scenario, titlesOf } from "./titles.ts";
-import { type Found, holds, isJsx, mayUseReact, textsOf, unitsOf } from "./units.ts";
+import { type Found, holds, isJsx, literalsOf, mayUseReact, textsOf, unitsOf } from "./units.ts";
 
 /** What the test file lends to the printing of components. */
 export interface Host {
@@ -124,7 +124,7 @@ export class Components {
     const lines = [`import * as library from "${LIBRARY}";`, ...imports.lines(styleOf("")), ...wrapper];
     await stage.write(path, `${lines.join("\n")}\nexport { ${names.join(", ")} };\n`);
     const harness = modules.push(stage.locate(path)) - 1;
-    return { dom: this.#kit.dom, supplied: this.#kit.supplied, units: this.#units, texts: textsOf(file), harness };
+    return { dom: this.#kit.dom, supplied: this.#kit.supplied, units: this.#units, texts: textsOf(file), literals: literalsOf(file), harness };
   }
 
   /** Some module that it loads holds a store, which one case would leave changed for the next. */

@@ -19,9 +19,9 @@ export function locatorIn({ path: [, by, text, name, nth = -1] }: Fact): Locator
   return { by, text, name: name || undefined, nth: Number(nth) < 0 ? undefined : nth } as Locator;
 }
 
-function recordersIn(value: Value): string[] {
+function recordersIn(value: Value, hint = "back"): string[] {
   const names: string[] = [];
-  mapRecorders(value, "back", (name) => {
+  mapRecorders(value, hint, (name) => {
     names.push(name);
     return value;
   });
@@ -44,18 +44,21 @@ export function titlesOf({ steps, results, facts }: Scenario, { stubs, uses }: S
   const telling = facts.filter(({ weak }) => !weak);
   // An event is known by what it sends, and a first rendering by what it shows.
   const fact = telling.find(({ about }) => about === (steps.length > 1 ? "calls" : "result")) ?? telling[0];
-  const callbacks = steps.flatMap(({ args }) => args.flatMap((arg) => recordersIn(arg)));
+  const nameAt = (arg: number): string | undefined =>
+    stubs[uses[steps[0]?.op.target ?? -1]?.find((use) => use.arg === arg)?.stub ?? -1]?.name;
+  const isCalled = (_: Value, at: number): boolean => !results[0]?.idleStubs?.includes(at + 1);
+  const callbacks = steps.flatMap(({ args }) => args.flatMap((arg, at) => recordersIn(arg, nameAt(at))));
   const callee = callbacks[fact?.index ?? 0] ?? stubs[stubIndex(fact?.index ?? 0)]?.name;
   const outcome = !fact ? "renders" : fact.about === "calls" ? `calls ${callee}` : sightOf(fact);
   const actions = results.flatMap(({ gestures = [] }: ScreenResult) => actionOf(gestures) ?? []).slice(-2);
   const deeds = actions.join(", then ").replace(/^(clicking .*, then )clicking /, "$1");
   const failing = answers.findIndex(
-    (answer, at) => answer.t === "callback" && answer.does === "throws" && !results[0]?.idleStubs?.includes(at + 1),
+    (answer, at) => answer.t === "callback" && answer.does === "throws" && isCalled(answer, at),
   );
-  const failed = stubs[uses[steps[0]?.op.target ?? -1]?.[failing]?.stub ?? -1]?.name;
+  const failed = nameAt(failing + 1);
   const after = (deeds && ` after ${deeds}`) + (failed ? ` when ${failed} fails` : "");
   const fields = [
-    ...answers.flatMap((answer) => statesIn(answer.t === "callback" ? answer.value : undefined)),
+    ...answers.filter(isCalled).flatMap((answer) => statesIn(answer.t === "callback" ? answer.value : undefined)),
     ...(props?.t === "record" ? props.fields.filter(([, value]) => value.t !== "callback") : []),
   ];
   const labelled = ([name, value]: [string, Value]): string => {

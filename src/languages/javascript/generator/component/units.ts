@@ -84,3 +84,11 @@ export function textsOf(file: ts.SourceFile): string[] {
   });
   return [...texts];
 }
+
+export function literalsOf(file: ts.SourceFile): string[] {
+  const texts = new Set<string>();
+  walk(file, (node) => {
+    if (ts.isJsxText(node) || ts.isStringLiteralLike(node)) texts.add(node.text.trim().replace(/\s+/g, " "));
+  });
+  return [...texts];
+}

@@ -23,6 +23,8 @@ export interface Rendering {
   units: Unit[];
   /** The texts that the source's markup spells out, whose absence can be asserted. */
   texts: string[];
+  /** All the texts that the source spells out, wherever they stand. */
+  literals: string[];
   /** Which of the bundle's modules is the harness, which exports Testing Library, React and the providers. */
   harness: number;
 }
@@ -67,7 +69,9 @@ export function mapRecorders(value: Value, name: string, change: (name: string, 
   if (value.t === "record")
     return { ...value, fields: value.fields.map(([field, inner]) => [field, mapRecorders(inner, field, change)]) };
   if (value.t === "callback" && value.does === "records") return change(name, value.async ?? false);
-  return mapChildren(value, (inner) => mapRecorders(inner, name, change));
+  // What `useNavigate` gives is `navigate`.
+  const given = name.replace(/^use([A-Z])/, (_, first: string) => first.toLowerCase());
+  return mapChildren(value, (inner) => mapRecorders(inner, given, change));
 }
 
 export function eventInit({ event, value }: Gesture): object | undefined {

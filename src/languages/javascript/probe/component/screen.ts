@@ -77,11 +77,14 @@ export class Screen {
     const implicit = Object.keys(ROLES).filter((role) => this.#body.querySelector(ROLES[role] ?? ""));
     for (const role of new Set([...explicit, ...implicit])) {
       if (!/^(?!none|presentation)[a-z]+$/.test(role)) continue;
-      const note = (name: string, element: Element): boolean => {
+      const names = new Map<Element, string>();
+      const note = (name: string, element: Element): boolean => Boolean(names.set(element, name));
+      // Names are asked of hidden elements too, which the query then leaves out.
+      for (const element of queries.queryAllByRole(this.#body, role, { name: note })) {
+        const name = names.get(element) ?? "";
         const isTelling = name !== "" && name.length <= LONGEST_TEXT && !COUNTED.includes(role);
-        return Boolean(this.#roles.set(element, { by: "Role", text: role, name: isTelling ? name : undefined }));
-      };
-      queries.queryAllByRole(this.#body, role, { name: note });
+        this.#roles.set(element, { by: "Role", text: role, name: isTelling ? name : undefined });
+      }
     }
   }
 

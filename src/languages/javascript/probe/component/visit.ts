@@ -1,6 +1,6 @@
 import type { Fact, Observation, Operation, Step } from "../../../../model/case.ts";
 import { messageOf } from "../../../../model/errors.ts";
-import { float, sameValue } from "../../../../model/value.ts";
+import { float, partsOf, sameValue, type Value } from "../../../../model/value.ts";
 import { decode } from "../decode.ts";
 import { describe, type Sighting } from "../describe.ts";
 import { isObject, literalOf } from "../encode.ts";
@@ -159,8 +159,11 @@ export class Visit {
     Object.assign(results[0] as ScreenResult, { offers: this.#offers(unit), idleStubs });
     const step = steps.at(-1)?.id ?? 0;
     const seen = before ? this.#changes(before, gestures ?? []) : givenFirst(this.#look(), steps);
-    // One event may reveal what the file renders. A further one that runs none of its code tests only a child.
-    if (steps.length > 2 && !this.#hook && this.#work() === workBefore) for (const one of seen) one.weak = true;
+    // An event that runs none of the file's code tests only a child, unless it reveals what the file gave that child.
+    if (before && !this.#hook && this.#work() === workBefore) {
+      const own = [...this.#rendering.literals, ...textsGiven(steps[0]?.args.slice(0, 1))];
+      for (const one of seen) one.weak ||= !isSightOf(one, own);
+    }
     const isOld = (fact: Fact): boolean => sentBefore.some((old) => JSON.stringify(old) === JSON.stringify(fact));
     const sent = this.#stubs.facts(step).map((fact) => (isOld(fact) ? { ...fact, weak: true } : fact));
     return [
@@ -306,9 +309,17 @@ function membersOf(result: unknown): [string, unknown][] {
   return QUERY_FIELDS.flatMap((key): [string, unknown][] => (whole[key] === undefined ? [] : [[key, whole[key]]]));
 }
 
+function textsGiven(args: readonly Value[] = []): string[] {
+  return args.flatMap(partsOf).flatMap((part) => ((part.t === "str" || part.t === "float") && part.v) || []);
+}
+
+function isSightOf({ path, value }: Sighting, texts: readonly string[]): boolean {
+  return value.t === "list" && value.items.length > 0 && texts.includes(String(path[3] || path[2]));
+}
+
 /** What shows a prop says more than what is always there. */
 function givenFirst(sightings: Sighting[], steps: readonly Step[]): Sighting[] {
-  const given = [...JSON.stringify(steps[0]?.args).matchAll(/"v":"([^"]+)"/g)].map(([, text = ""]) => text);
+  const given = textsGiven(steps[0]?.args);
   const isGiven = ({ path }: Sighting): boolean => given.some((text) => String(path[3] || path[2]).includes(text));
   return [...sightings.filter(isGiven), ...sightings.filter((sighting) => !isGiven(sighting))];
 }
