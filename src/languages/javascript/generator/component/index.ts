@@ -124,7 +124,14 @@ export class Components {
     const lines = [`import * as library from "${LIBRARY}";`, ...imports.lines(styleOf("")), ...wrapper];
     await stage.write(path, `${lines.join("\n")}\nexport { ${names.join(", ")} };\n`);
     const harness = modules.push(stage.locate(path)) - 1;
-    return { dom: this.#kit.dom, supplied: this.#kit.supplied, units: this.#units, texts: textsOf(file), literals: literalsOf(file), harness };
+    return {
+      dom: this.#kit.dom,
+      supplied: this.#kit.supplied,
+      units: this.#units,
+      texts: textsOf(file),
+      literals: literalsOf(file),
+      harness,
+    };
   }
 
   /** Some module that it loads holds a store, which one case would leave changed for the next. */

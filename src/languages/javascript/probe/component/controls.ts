@@ -42,6 +42,16 @@ function isRepeat(element: Element): boolean {
   return Boolean(element.closest("li,tr")?.previousElementSibling?.previousElementSibling);
 }
 
+/** Of buttons that look the same, such as one for each card, the first stands for all. */
+function withoutTwins(elements: readonly Element[]): Element[] {
+  const looks = elements.map((element) =>
+    element.tagName === "BUTTON" ? `${element.innerHTML} ${nameOf(element)} ${element.getAttribute("class")}` : element,
+  );
+  const isTwin = (at: number, other: number): boolean =>
+    other < at && looks[other] === looks[at] && elements[other]?.closest("form") === elements[at]?.closest("form");
+  return elements.filter((_, at) => !elements.some((_, other) => isTwin(at, other)));
+}
+
 function nameOf(field: Element): string {
   return ["name", "id", "aria-label", "placeholder"].map((name) => field.getAttribute(name) ?? "").join(" ");
 }
@@ -85,7 +95,7 @@ export function controlsOnScreen(): Control[] {
   const native = new Set(all(`form button,form input[type=submit],input[type=checkbox],input[type=radio]`));
   const hearing = (handler: string): Element[] => elements.filter((element) => listens(element, handler));
   const each = (event: string, found: Element[], takes?: (element: Element) => Shape): Control[] =>
-    found.map((element, index) => ({
+    withoutTwins(found).map((element, index) => ({
       op: { path: [event, String(index)], takes: takes ? [takes(element)] : [] },
       moves: (value) => [{ event, element, value }],
     }));
