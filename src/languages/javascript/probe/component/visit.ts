@@ -159,10 +159,10 @@ export class Visit {
     Object.assign(results[0] as ScreenResult, { offers: this.#offers(unit), idleStubs });
     const step = steps.at(-1)?.id ?? 0;
     const seen = before ? this.#changes(before, gestures ?? []) : givenFirst(this.#look(), steps);
-    // An event that runs none of the file's code tests only a child, unless it reveals what the file gave that child.
+    // An event that runs none of the file's code tests only a child, unless it is the first and reveals the file's texts.
     if (before && !this.#hook && this.#work() === workBefore) {
       const own = [...this.#rendering.literals, ...textsGiven(steps[0]?.args.slice(0, 1))];
-      for (const one of seen) one.weak ||= !isSightOf(one, own);
+      for (const one of seen) one.weak ||= steps.length > 2 || !isSightOf(one, own);
     }
     const isOld = (fact: Fact): boolean => sentBefore.some((old) => JSON.stringify(old) === JSON.stringify(fact));
     const sent = this.#stubs.facts(step).map((fact) => (isOld(fact) ? { ...fact, weak: true } : fact));
