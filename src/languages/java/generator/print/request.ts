@@ -1,5 +1,5 @@
 import type { Fact } from "../../../../model/case.ts";
-import { childrenOf, type Field, sameValue, type Value } from "../../../../model/value.ts";
+import { childrenOf, type Field, type Value } from "../../../../model/value.ts";
 import type { Route } from "../app/routes.ts";
 import { quote } from "../literals.ts";
 import { type Scope, spell } from "../spell.ts";
@@ -141,8 +141,8 @@ export function responseIn(facts: readonly Fact[]): string | undefined {
   if (redirect) return flash ? "redirects with error" : "redirects";
   const wrong = fields.flatMap(([name, value]) => (name.startsWith("errors ") ? childrenOf(value) : []));
   const codes = fields.filter(([name]) => name.startsWith("code "));
-  // Of several reasons, the one that no other field shares is what the test is about.
-  const [field, code] = codes.find(([, one]) => codes.filter(([, other]) => sameValue(one, other)).length === 1) ?? [];
+  // A case leaves out all that it can, so a field that is merely missing is seldom its point.
+  const [field, code] = codes.find(([, one]) => !/required|empty|blank|missing/i.test(textOf(one))) ?? [];
   if (field && code) return `rejects ${field.split(" ").at(-1)} as ${textOf(code).split(".")[0]}`;
   if (wrong.length > 0) return `rejects ${wrong.length > 2 ? "invalid fields" : wrong.map(textOf).join(" and ")}`;
   if (view) return `shows ${pageIn(textOf(view))}`;
