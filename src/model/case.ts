@@ -72,7 +72,7 @@ export interface StepResult {
   type?: string;
   /** What can be called on the result. */
   offers?: Operation[];
-  /** The indexes of the arguments that are imported stubs and were never called. */
+  /** The indexes of the arguments that are stubs, or objects of them, and were never called. */
   idleStubs?: number[];
 }
 

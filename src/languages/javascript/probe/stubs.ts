@@ -55,8 +55,10 @@ export class Stubs {
   }
 
   idle({ op }: Step): number[] | undefined {
-    const uses = this.#usesOf(op).filter(({ stub, field }) => field.length === 0 && !this.#calls.get(stub)?.length);
-    return uses.length > 0 ? uses.map(({ arg }) => arg) : undefined;
+    const uses = this.#usesOf(op);
+    const busy = uses.filter(({ stub }) => this.#calls.get(stub)?.length).map(({ arg }) => arg);
+    const idle = uses.map(({ arg }) => arg).filter((arg) => !busy.includes(arg));
+    return idle.length > 0 ? idle : undefined;
   }
 
   threw(error: unknown): boolean {

@@ -15,6 +15,8 @@ export interface Dialect {
   ending: Ending;
   /** Where `describe` and `it` come from. Undefined where they are globals. */
   runnerModule?: string;
+  /** Modules are replaced by the project's own helpers, where it has some. */
+  usesHelpers?: boolean;
 }
 
 /** The dialects that may suit a test file in this project, likeliest first. */
@@ -30,7 +32,9 @@ export async function dialectsFor(
   const isModule =
     !path.endsWith(".cjs") && (isNative || isTypeScript(path) || project.framework === "vitest" || usesImport);
   const runnerModule = await runnerModuleOf(project, isTypeScript(path), isNative);
-  return endingsFor(analysis, isNative, existing).map((ending) => ({ isModule, ending, runnerModule }));
+  const dialects = endingsFor(analysis, isNative, existing).map((ending) => ({ isModule, ending, runnerModule }));
+  // A helper may not load, as when it needs a generated client that is missing, so the rest do without.
+  return [{ ...(dialects[0] as Dialect), usesHelpers: true }, ...dialects];
 }
 
 async function runnerModuleOf(

@@ -56,6 +56,7 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
     ...{ style, typed, imports, fromRunner, plan: subject.service.stubbing, framework: subject.framework },
     hasGlobals: dialect.runnerModule === undefined,
     existing: file.existing ?? "",
+    usesHelpers: dialect.usesHelpers ?? false,
     locate: (path) => specifierOf(path, file.path, dialect.ending),
     specifier: (module) =>
       module.file && module.specifier.startsWith(".")
@@ -63,7 +64,11 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
         : module.specifier,
   });
   const preamble = mocks.preamble();
-  if (existing && !existing.text.includes(HEADER) && preamble.some(([line]) => line?.includes(".mock(")))
+  const isShared = existing !== undefined && !existing.text.includes(HEADER);
+  // A hook at the top level would reach a person's tests in this file, and under Mocha those of every file.
+  const hooksAreLocal = isShared || subject.framework === "mocha";
+  const hooks = mocks.hooks(hooksAreLocal ? "" : (file.existing ?? ""));
+  if (isShared && preamble.some(([line]) => line?.includes(".mock(")))
     throw new UserError(
       `The new tests replace modules, which would change the tests that ${file.path} already holds.`,
       "Name a new test file.",
@@ -90,10 +95,13 @@ export function printFile(subject: Printable, tests: readonly PlannedTest[], fil
   const bodyOf = (test: PlannedTest): TestBody => rendered?.bodyOf(test) ?? new Body(test, surroundings);
   // The first pass settles the imports, so that no test's variable hides one.
   for (const test of tests) bodyOf(test);
-  const support = [...preamble, ...requests.helpers(style, typed)];
+  const support = [...preamble, ...(hooksAreLocal ? [] : hooks), ...requests.helpers(style, typed)];
   const suites = [...new Set(tests.map(({ group }) => group))].map((group) => [
     `${describe}(${quoted(group, style.quote)}, () => {`,
-    ...spaced(tests.filter((test) => test.group === group).map((test) => testLines(test, it, bodyOf(test), style))),
+    ...spaced([
+      ...(hooksAreLocal ? hooks : []).map((hook) => hook.map((line) => style.indent + line)),
+      ...tests.filter((test) => test.group === group).map((test) => testLines(test, it, bodyOf(test), style)),
+    ]),
     `})${style.semicolon}`,
   ]);
   const helperLines =

@@ -28,6 +28,7 @@ export interface MockSetting {
   existing: string;
   fromRunner(name: string): string;
   specifier(module: StubbedModule): string;
+  usesHelpers: boolean;
   /** The specifier of a file of the project. */
   locate(path: string): string;
 }
@@ -51,7 +52,12 @@ export class Mocks {
 
   /** What the top of the file needs and does not have yet. */
   preamble(): string[][] {
-    const { plan, style, existing, fromRunner } = this.#file;
+    return this.plan.modules.map((module, index) => this.#replacement(module, index));
+  }
+
+  /** The hooks that the tests need, less what `existing` already does. */
+  hooks(existing: string): string[][] {
+    const { plan, style, fromRunner } = this.#file;
     const has = (how: Stub["how"]): boolean => plan.stubs.some((stub) => stub.how === how);
     const hook = (name: string, calls: (string | false | undefined)[]): string[] => {
       const missing = calls.filter((call) => call && !existing.includes(call.replace(/\(.*/, "(")));
@@ -60,7 +66,6 @@ export class Mocks {
     };
     const [restore, release] = this.#isNodes ? ["restoreAll", "timers.reset"] : ["restoreAllMocks", "useRealTimers"];
     return [
-      ...plan.modules.map((module, index) => this.#replacement(module, index)),
       hook("beforeEach", [
         has("module") && `${this.#api}.${plan.keepsOtherMocks ? "clear" : "reset"}AllMocks()`,
         plan.holdsClock && this.#holdClock(),
@@ -206,7 +211,7 @@ export class Mocks {
     // The helper has to load before the source does, which only a new file can promise.
     const helper = module.mockedBy && this.#file.locate(module.mockedBy);
     if (helper && existing.includes(this.#text(helper))) return [];
-    if (helper && existing.trim() === "") {
+    if (helper && this.#file.usesHelpers && existing.trim() === "") {
       this.#file.imports.loadFirst(helper);
       return [];
     }

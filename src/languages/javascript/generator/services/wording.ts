@@ -14,13 +14,13 @@ type Test = Pick<PlannedTest, "steps" | "results" | "facts">;
 export function wordingOf(test: Test, service: Service): Wording | undefined {
   const step = test.steps.at(-1) as Step;
   const route = service.routes.find(({ target }) => target === step.op.target);
-  if (!route && !service.stubbing.uses[step.op.target]?.length) return undefined;
+  if (!route && !test.steps.some(({ op }) => service.stubbing.uses[op.target]?.length)) return undefined;
   const facts = test.facts.filter((fact) => fact.step === step.id);
   const outcome = route ? answerIn(facts, route) : effectIn(facts, service.stubbing.stubs);
   return {
     outcome,
     isFailure: /^responds [45]/.test(outcome ?? ""),
-    cause: causeIn(test, step, service),
+    cause: causeIn(test, service),
     inputs: route && inputsOf(route, step),
   };
 }
@@ -36,7 +36,7 @@ function answerIn(facts: readonly Fact[], route: Route): string {
   if (route.passesOn && inBody("next")) return "passes the request on";
   const status = textOf(part("status")) ?? "";
   const message = status.startsWith("4") ? (inBody("message") ?? inBody("error")) : undefined;
-  const isQuotable = message && message.length <= LONGEST_MESSAGE && /^[\w ,.'-]+$/.test(message);
+  const isQuotable = message && message.length <= LONGEST_MESSAGE && /^[\w ,.']+$/.test(message);
   return `responds ${status}${isQuotable ? ` "${message}"` : ""}`.trim();
 }
 
@@ -56,9 +56,10 @@ function effectIn(facts: readonly Fact[], stubs: readonly Stub[]): string | unde
 }
 
 /** A stub that fails, or else one whose empty answer ends in a refusal. */
-function causeIn({ results, facts }: Test, step: Step, { stubbing }: Service): string | undefined {
-  const idle = results.at(-1)?.idleStubs ?? [];
-  const called = (stubbing.uses[step.op.target] ?? []).flatMap(({ stub, arg, field }) => {
+function causeIn({ steps, results, facts }: Test, { stubbing }: Service): string | undefined {
+  const uses = steps.flatMap((step) => (stubbing.uses[step.op.target] ?? []).map((use) => ({ ...use, step })));
+  const called = uses.flatMap(({ stub, arg, field, step }) => {
+    const idle = results.find(({ id }) => id === step.id)?.idleStubs ?? [];
     const behaviour = fieldAt(step.args[arg], field);
     const isUncalled = facts.some((fact) => fact.about === "calls" && fact.index === stubIndex(stub) && fact.weak);
     if (behaviour?.t !== "callback" || idle.includes(arg) || isUncalled) return [];
