@@ -2,6 +2,7 @@ import type { Data, Dialect } from "./dialect.ts";
 import type { FailureReading, Symptom } from "./failure.ts";
 import type { AnyFormat } from "./format.ts";
 import type { Generator } from "./generator.ts";
+import type { Links } from "./links.ts";
 import type { Node, Outline } from "./outline.ts";
 import type { Project } from "./project.ts";
 import type { Problem, RunEvent, Runner } from "./run.ts";
@@ -27,6 +28,7 @@ export interface Language {
   projects: Lazy<Projects>;
   runners: Lazy<readonly Runner[]>;
   source: Lazy<Source>;
+  links?: Lazy<Links>;
   generator?: Lazy<Generator>;
   toolchain?: Lazy<Toolchain>;
 }
