@@ -16,10 +16,15 @@ test("FastAPI and Flask routes get tests that need no database, and that notice 
   const whole = { missed: [], suspected_bugs: [], coverage: { after: { line_percent: 100, branch_percent: 100 } } };
   const api = await tools.generate(root, "lending/api.py", { time_limit_s: 200 });
   expect(api).toMatchObject(whole);
+  // A handler that is named like a test does not make its file one.
+  expect(api.coverage.before.line_percent).toBe(0);
   for (const code of [
     "def tables():",
     'web.post("/books"',
-    "web.app.dependency_overrides, get_session",
+    "override(get_session, session)",
+    "def make_book(**changes):",
+    "def test_lend_responds_404_no_such_book(",
+    "session.commit.assert_not_called()",
     "session.scalars.return_value.first.return_value = ",
     "send_notice.assert_called_once_with(",
   ])

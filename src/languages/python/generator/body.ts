@@ -2,7 +2,8 @@ import type { Fact, Operation, Step } from "../../../model/case.ts";
 import type { PlannedTest, Target } from "../../../model/generator.ts";
 import { partsOf, type Value } from "../../../model/value.ts";
 import SYNTAX from "../probe/syntax.json" with { type: "json" };
-import type { ClientFor } from "./fixtures.ts";
+import type { Factories } from "./factories.ts";
+import type { Fixtures } from "./fixtures.ts";
 import type { Imports } from "./imports.ts";
 import { claim, variableFor } from "./names.ts";
 import { type Application, isFields, Rig } from "./rig.ts";
@@ -19,7 +20,8 @@ export interface Surroundings {
   decorators: readonly number[];
   imports: Imports;
   application?: Application;
-  clientFor: ClientFor;
+  fixtures: Fixtures;
+  factories: Factories;
 }
 
 /**
@@ -50,7 +52,7 @@ export class Body {
       use: (qualified) => file.imports.use(qualified),
       step: (id) => this.#variables.get(id) ?? "None",
       recorder: (hint) => this.#recorder(hint),
-      standIn: (value, hint) => this.#rig?.standIn(value, hint),
+      standIn: (value, hint) => this.#rig?.standIn(value, hint) ?? file.factories.call(value, this.#naming),
     };
     const { lines, fixtures } = this;
     this.#rig =
@@ -87,7 +89,7 @@ export class Body {
     const about = (what: Fact["about"]): Fact[] =>
       this.#test.facts.filter((fact) => fact.step === step.id && fact.about === what && (fact.index ?? 0) >= 0);
     const isPatched = this.#rig?.patch(step);
-    if (this.#rig?.request(step, about("result"), this.#file.clientFor)) return;
+    if (this.#rig?.request(step, about("result"), this.#file.fixtures)) return;
     const args = step.args.map((_, index) =>
       isPatched && index === 0
         ? ""

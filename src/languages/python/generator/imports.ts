@@ -32,8 +32,9 @@ export class Imports {
     const [module = "", name = ""] = qualified.split(":");
     if (module === "builtins") return name;
     if (!this.#known.has(qualified)) {
-      // pytest would take an imported `test_x` or `TestX` for a test.
-      this.#known.set(qualified, claim(/^(test|Test)/.test(name) ? `subject_${name}` : name || module, this.taken));
+      // pytest would take an imported `test_x` or `TestX` for a test. The test client opts out of that by itself.
+      const looksLikeTest = /^(test|Test)/.test(name) && module !== "fastapi.testclient";
+      this.#known.set(qualified, claim(looksLikeTest ? `subject_${name}` : name || module, this.taken));
       this.#added.push(qualified);
     }
     return this.#known.get(qualified) as string;

@@ -9,11 +9,13 @@ import {
 } from "../../../model/generator.ts";
 import { partsOf } from "../../../model/value.ts";
 import { Body, type Surroundings } from "./body.ts";
+import { Factories } from "./factories.ts";
 import { type Fixture, Fixtures } from "./fixtures.ts";
 import { Imports } from "./imports.ts";
 import { claim, snakeCase } from "./names.ts";
-import { type Application, titleOf } from "./rig.ts";
+import type { Application } from "./rig.ts";
 import { quoted } from "./spell.ts";
+import { titlesOf } from "./titles.ts";
 
 const WIDTH = 88;
 
@@ -45,11 +47,13 @@ export function printFile(
   const existing = file.existing ?? "";
   const imports = new Imports(existing);
   const fixtures = new Fixtures(subject.fixtures, existing, imports);
-  const surroundings: Surroundings = { ...subject, imports, clientFor: (route, app) => fixtures.clientFor(route, app) };
+  const factories = new Factories(subject.application ? tests : [], imports);
+  const surroundings: Surroundings = { ...subject, imports, fixtures, factories };
   // The first pass settles the imports, so that no test's variable hides one.
   blocksOf(tests, surroundings);
   const titles = new Map<PlannedTest, string>();
-  const functions = blocksOf(tests, surroundings).map((block) => functionLines(block, surroundings, titles));
+  const words = titlesOf(tests, subject.application);
+  const functions = blocksOf(tests, surroundings).map((block) => functionLines(block, imports, words, titles));
   const pathLine =
     importRoot === undefined
       ? []
@@ -74,7 +78,7 @@ export function printFile(
   const kept = existing.slice(0, at) + (at > 0 ? join(head) : "") + existing.slice(at);
   const gap = isNew ? "" : newline.repeat(existing.endsWith("\n") ? 2 : 3);
   return {
-    text: kept + gap + join(spaced([top, ...fixtures.definitions, ...functions], 2)),
+    text: kept + gap + join(spaced([top, ...fixtures.definitions, ...factories.definitions, ...functions], 2)),
     isResultOf: (test, { name }) => name === titles.get(test),
     // No type checker is run on Python tests.
     testAt: () => undefined,
@@ -116,7 +120,8 @@ function blocksOf(tests: readonly PlannedTest[], surroundings: Surroundings): Bl
 
 function functionLines(
   { tests, lines, rows, fixtures }: Block,
-  { imports, application }: Surroundings,
+  imports: Imports,
+  words: ReadonlyMap<PlannedTest, string>,
   titles: Map<PlannedTest, string>,
 ): string[] {
   const first = tests[0] as PlannedTest;
@@ -125,10 +130,7 @@ function functionLines(
     const asked = first.isNamedByCaller && /^test\w*$/.test(first.name) ? first.name : undefined;
     titles.set(
       first,
-      claim(
-        asked ?? `test_${snakeCase(first.isNamedByCaller ? first.name : titleOf(first, application))}`,
-        imports.taken,
-      ),
+      claim(asked ?? `test_${snakeCase(first.isNamedByCaller ? first.name : (words.get(first) ?? ""))}`, imports.taken),
     );
     return [`def ${titles.get(first)}(${fixtures.join(", ")}):`, ...body];
   }

@@ -1,7 +1,7 @@
 import type { Fact, Step, StepResult } from "../../../model/case.ts";
 import type { PlannedTest } from "../../../model/generator.ts";
 import { type Field, partsOf, type Value } from "../../../model/value.ts";
-import type { ClientFor, Route } from "./fixtures.ts";
+import type { Fixtures, Route } from "./fixtures.ts";
 import { claim, snakeCase } from "./names.ts";
 import { CALLBACK_ERROR, type Naming, quoted, spell } from "./spell.ts";
 
@@ -45,7 +45,6 @@ export class Rig {
   readonly #test: PlannedTest;
   readonly #application: Application;
   readonly #page: Page;
-  /** A record's place here is the number that the probe knows it by. */
   readonly #records: Value[];
   /** Records that an assertion names. */
   readonly #named = new Set<Value | undefined>();
@@ -55,7 +54,7 @@ export class Rig {
     this.#test = test;
     this.#application = application;
     this.#page = page;
-    this.#records = test.steps.flatMap(({ args }) => args.flatMap(partsOf)).filter(({ t }) => t === "record");
+    this.#records = recordsOf(test.steps);
     for (const { about, index = 0, value } of test.facts) {
       if (about === "argument" && index < 0) this.#named.add(this.#records[-1 - index]);
       if (about === "calls" && index < 0) this.#named.add(this.#callsOf(value).stub);
@@ -72,7 +71,8 @@ export class Rig {
     if (value.t !== "record") return undefined;
     if (this.#variables.has(value)) return this.#variables.get(value);
     if (value.type?.startsWith("stub#")) return this.#stub(value);
-    return this.#named.has(value) ? this.#define(value, snakeCase(value.type?.split(":")[1] ?? hint)) : undefined;
+    const kind = snakeCase(value.type?.split(":")[1] ?? hint);
+    return this.#named.has(value) ? this.#define(value, hint.endsWith(`_${kind}`) ? hint : kind) : undefined;
   }
 
   /** Replaces what the step's function imports, and says whether its first argument was that. */
@@ -85,23 +85,25 @@ export class Rig {
         this.#spell(stub),
         ...(/:open$/.test(place) ? ["raising=False"] : []),
       ];
-      this.#monkeypatch(`setattr(${args.join(", ")})`);
+      this.#page.fixtures.add("monkeypatch");
+      this.#page.lines.push(`monkeypatch.setattr(${args.join(", ")})`);
     }
     return patches !== undefined;
   }
 
   /** Writes the step, if it is a request. */
-  request(step: Step, facts: readonly Fact[], clientFor: ClientFor): boolean {
+  request(step: Step, facts: readonly Fact[], available: Fixtures): boolean {
     const route = this.#application.routes[step.op.target];
     const place = this.#test.results.find(({ id }) => id === step.id) as RiggedResult | undefined;
     if (!route || !place?.place) return false;
     const { lines, fixtures, naming, taken } = this.#page;
-    const client = clientFor(route, place.place.app);
+    const client = available.clientFor(route, place.place.app);
     fixtures.add(client);
     for (const [dependency, value] of partOf(step, "overrides")?.fields ?? []) {
-      const isModel = value.t === "record" && value.type?.includes(":");
-      const given = isModel ? this.#define(value, dependency.replace(/.*:(get_)?/, "")) : this.#spell(value);
-      this.#monkeypatch(`setitem(${client}.app.dependency_overrides, ${naming.use(dependency)}, lambda: ${given})`);
+      const override = available.overrideFor(client);
+      const hint = dependency.replace(/.*:(get_)?/, "");
+      fixtures.add(override);
+      lines.push(`${override}(${naming.use(dependency)}, ${spell(value, naming, hint)})`);
     }
     const isFlask = route.framework === "flask";
     const call = `${client}.${this.#sending(partOf(step, "request")?.fields ?? [], place.place.path, isFlask)}`;
@@ -155,13 +157,20 @@ export class Rig {
     const { stub, path, calls } = this.#callsOf(fact);
     const { lines, taken } = this.#page;
     const method = this.#spell(stub) + attributes(path.slice(0, -2));
-    const listed = calls.map((args) =>
+    // A model that is the only argument is looked at below, field by field.
+    const isLone =
+      calls.length === 1 &&
+      calls[0]?.length === 2 &&
+      isFields(calls[0][0] as Value) &&
+      !this.#spell(calls[0][1] as Value);
+    const listed = (isLone ? [] : calls).map((args) =>
       args
         .map((arg) => this.#spell(arg))
         .filter(Boolean)
         .join(", "),
     );
     if (calls.length === 0) lines.push(`${method}.assert_not_called()`);
+    else if (isLone) lines.push(`${method}.assert_called_once()`);
     else if (calls.length === 1) lines.push(`${method}.assert_called_once_with(${listed[0]})`);
     else
       lines.push(
@@ -197,7 +206,7 @@ export class Rig {
     const { lines, taken, naming } = this.#page;
     const used = this.#used(stub);
     const original = wraps ? `wraps=${naming.use(wraps)}` : "";
-    const name = claim(wraps ? "clock" : hint === "open" ? "opener" : hint, taken);
+    const name = claim(wraps ? "clock" : hint === "open" ? "opener" : snakeCase(hint), taken);
     this.#variables.set(stub, name);
     const settings = stub.fields.flatMap(([path, answer]) => {
       const method = name + attributes(path.slice(0, -2));
@@ -212,11 +221,23 @@ export class Rig {
     const coroutine = (path: string): string =>
       `${this.#mock("AsyncMock")}(${used.some((other) => other.startsWith(`${path}.`)) ? `return_value=${this.#mock("MagicMock")}()` : ""})`;
     const coroutines = [...new Set(awaited)].filter((path) => path !== "()" && used.includes(path)).sort();
-    lines.push(
-      `${name} = ${awaited.includes("()") ? coroutine("()") : `${this.#mock("MagicMock")}(${original})`}`,
+    // The answer to a call of the stub itself goes into its constructor.
+    const own = settings.find((line) => /^\w+\.(return_value|side_effect) = /.test(line));
+    const options = own?.slice(name.length + 1).replace(" = ", "=") ?? original;
+    const made =
+      awaited.includes("()") && !own
+        ? coroutine("()")
+        : `${this.#mock(awaited.includes("()") ? "AsyncMock" : "MagicMock")}(${options})`;
+    const rest = [
       ...coroutines.map((path) => `${name}${attributes(path.slice(0, -2))} = ${coroutine(path)}`),
-      ...settings,
-    );
+      ...settings.filter((line) => line !== own),
+    ];
+    if (rest.length === 0 && !this.#named.has(stub)) {
+      taken.delete(name);
+      this.#variables.set(stub, made);
+      return made;
+    }
+    lines.push(`${name} = ${made}`, ...rest);
     return name;
   }
 
@@ -229,11 +250,6 @@ export class Rig {
     return name;
   }
 
-  #monkeypatch(call: string): void {
-    this.#page.fixtures.add("monkeypatch");
-    this.#page.lines.push(`monkeypatch.${call}`);
-  }
-
   #specOf(stub: Value): Application["stubs"][number] {
     return this.#application.stubs[
       Number((stub as Fields).type?.slice("stub#".length))
@@ -241,7 +257,7 @@ export class Rig {
   }
 
   #used(stub: Value): string[] {
-    return (this.#test.results.at(-1) as RiggedResult | undefined)?.used?.[this.#records.indexOf(stub)] ?? [];
+    return pathsUsed(this.#test, this.#records.indexOf(stub));
   }
 
   #referent({ type }: Value & { t: "opaque" }): Value | undefined {
@@ -262,33 +278,14 @@ export function isFields(value: Value): boolean {
   return value.t === "record" && value.type === "fields";
 }
 
-/** The words of a test's name. A list of stubs and requests, as the engine would give, tells a reader nothing. */
-export function titleOf({ group, name, steps, facts }: PlannedTest, application?: Application): string {
-  const last = steps.at(-1) as Step;
-  const route = application?.routes[last.op.target];
-  const values = [...steps.flatMap(({ args }) => args), ...facts.map(({ value }) => value)].flatMap(partsOf);
-  if (!application || !values.some(({ t }) => t === "record" || t === "opaque")) return `${group} ${name}`;
-  const condition = / when .*/.exec(name)?.[0] ?? "";
-  const { about, value } = facts.find(({ step, weak }) => step === last.id && !weak) ?? {};
-  if (route) return `${route.handler} responds ${answerOf(value, condition)}`;
-  const message = about === "error" && value?.t === "record" ? value.fields[1]?.[1] : undefined;
-  if (message?.t === "str") return `${group} raises ${message.v}`;
-  const change = about === "calls" && value?.t === "list" ? value.items[1] : undefined;
-  if (change?.t === "str")
-    return `${group} calls ${/(\w+)\(\)$/.exec(change.v)?.[1] ?? "its collaborator"}${condition}`;
-  if (value && (isFields(value) || value.t === "opaque")) return `${group} succeeds${condition}`;
-  return `${group} ${name.replace(/ (for|given|with|on a new) (?!.* when ).*/, "")}`;
+/** A record's place here is the number that the probe knows it by. */
+export function recordsOf(steps: readonly Step[]): Value[] {
+  return steps.flatMap(({ args }) => args.flatMap(partsOf)).filter(({ t }) => t === "record");
 }
 
-/** A response's status, with the reason that it gives, the condition that led to it, or its one plain field. */
-function answerOf(response: Value | undefined, condition: string): string {
-  const { status, body } = Object.fromEntries(response?.t === "record" ? response.fields : []);
-  const fields = (body?.t === "record" ? body.fields : []).flatMap(([key, field]) =>
-    "v" in field ? { key, text: String(field.v) } : [],
-  );
-  const reason = fields.find(({ key }) => /^(detail|error)$/.test(key))?.text;
-  const only = fields.length === 1 ? `with ${fields[0]?.key} ${fields[0]?.text}` : "";
-  return `${status?.t === "int" ? status.v : ""} ${reason ?? (condition || only)}`;
+/** The paths that were called, of the stub with that number. */
+export function pathsUsed({ results }: PlannedTest, number: number): string[] {
+  return (results.at(-1) as RiggedResult | undefined)?.used?.[number] ?? [];
 }
 
 /** For messages: a stub by its name alone. */

@@ -20,7 +20,7 @@ from .guess import Guess
 from .models import ModelShapes
 from .routes import REQUEST, Request, applications, route_of
 from .shapes import NONE, record
-from .sources import FUNCTIONS, enclosing, last_name, method_of
+from .sources import FUNCTIONS, enclosing, has_base, last_name, method_of
 from .targets import Describer
 from .usage import Usage
 from .values import KEYWORDS
@@ -55,6 +55,8 @@ class ApplicationDescriber(Describer):
             target["params"] = [{"name": KEYWORDS, "shape": fields, "type": "fields"}]
             has_code = any(isinstance(member, FUNCTIONS) for member in node.body)
             target.update(trustsCallers=True, blocker=None if has_code else "it only declares fields")
+        if not isinstance(node, ast.ClassDef) and _is_declaration(node):
+            target.update(role="nested", blocker="it only declares a method")
         patches = self._patches(code) if code else []
         if patches and not (target["name"].startswith("__") and code is node):
             target["params"].insert(0, {"name": PATCHES, "shape": record(patches, PATCHES), "stub": "imported"})
@@ -137,6 +139,11 @@ class ApplicationDescriber(Describer):
         is_handed = isinstance(found, FUNCTIONS) and any(param_effect(arg) for arg, _ in arguments(found))
         stubs[name].spec["isHarmless"] = is_handed or effect in (CLOCK, RANDOMNESS)
         stubs[name].follow(root, "", definition)
+
+
+def _is_declaration(function):
+    is_empty = all(isinstance(getattr(one, "value", None), ast.Constant) and isinstance(one, ast.Expr) for one in function.body)
+    return is_empty and isinstance(function.parent, ast.ClassDef) and has_base(function.parent, "Protocol")
 
 
 def _is_own_class(root):

@@ -98,7 +98,7 @@ class Stub:
         self.name, self.shapes, self.usage = name, shapes, usage
         self.answers, self.seen = {}, set()
         self.signatures = []
-        self.spec = {"name": name, "awaited": [], "errors": {}, "changes": []}
+        self.spec = {"name": name, "awaited": [], "errors": {}, "changes": [], "forwards": []}
         """What the probe and the printer need to know besides the values."""
 
     def shape(self, kind):
@@ -171,12 +171,18 @@ class Stub:
             self.spec["errors"][path] = _caught(call)
         if _CHANGES.match(name) or (is_unused and not _IDLE.match(name)):
             self.spec["changes"].append(path)
+        elif isinstance(value.parent, ast.Return):
+            # All that the code adds to this answer is the question.
+            self.spec["forwards"].append(path)
 
     def _result_of(self, function):
         """What a function of the project returns: as it declares, or else as its body shows."""
         if type_effect(function.returns):
             return None
         shape = self.shapes.of(function.returns, function.home, function.name)
+        options = [option["shape"] for option in (shape or {}).get("options", [])]
+        # `None` is a rare argument, but a collaborator's usual way to say that it found nothing.
+        shape = optional(options[0]) if options[1:] == [NONE] else shape
         for value in [] if shape else returned(function):
             given = next((arg for arg, _ in arguments(function) if arg.arg == getattr(value, "id", None)), None)
             value = (_assigned(value) if isinstance(value, ast.Name) else None) or value

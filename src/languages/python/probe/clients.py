@@ -1,5 +1,6 @@
 """Sends a request to a route in this process, as the test client of a written test will."""
 
+import contextlib
 import importlib
 import json
 import re
@@ -16,19 +17,32 @@ class Unsendable(Exception):
     """A test could not spell the request plainly."""
 
 
-def connect(route, apps, module):
-    """A client of the project's own application where one loads and has the route, and else of a bare one."""
-    kind = AsgiClient if route["framework"] == "fastapi" else FlaskClient
-    for name in [*apps, route["owner"]]:
-        try:
+def load_applications(names):
+    """Those that load with no effect. Each is tried once, since a second import would hide what the first one did."""
+    loaded = {}
+    for name in names:
+        with contextlib.suppress(Exception):
             app = class_named(name)
-            path = kind.path_in(app, route, module)
-        except Exception:
-            path = None
-        if path and not RUNTIME.obstacle:
+            loaded.update({} if RUNTIME.obstacle else {name: app})
+        if RUNTIME.obstacle:
+            RUNTIME.obstacle = None
+            break
+    return loaded
+
+
+def connect(route, apps, module):
+    """A client of the project's own application where one has the route, and else of a bare one."""
+    kind = AsgiClient if route["framework"] == "fastapi" else FlaskClient
+    owner = class_named(route["owner"])
+    for name, app in {**apps, route["owner"]: owner}.items():
+        path = kind.path_in(app, route, module)
+        if path:
             return kind(app, {"app": name, "path": path})
-        RUNTIME.obstacle = None
-    return kind(kind.bare(class_named(route["owner"])), {"path": route["path"]})
+    return kind(kind.bare(owner), {"path": route["path"]})
+
+
+def _is_handler(function, route, module):
+    return (getattr(function, "__module__", 0), getattr(function, "__name__", 0)) == (module, route["handler"])
 
 
 def _url(template, values):
@@ -80,8 +94,7 @@ class AsgiClient:
         # Later versions keep included routers nested, and have this to walk them.
         walk = getattr(importlib.import_module("fastapi.routing"), "iter_route_contexts", iter)
         for one in walk(app.routes):
-            handler = getattr(one, "endpoint", None)
-            is_same = (getattr(handler, "__module__", 0), getattr(handler, "__name__", 0)) == (module, route["handler"])
+            is_same = _is_handler(getattr(one, "endpoint", None), route, module)
             if is_same and route["methods"][0].upper() in one.methods and one.path.endswith(route["path"]):
                 return one.path
         return None
@@ -140,9 +153,8 @@ class FlaskClient:
 
     @staticmethod
     def path_in(app, route, module):
-        for rule in app.url_map.iter_rules():
-            handler = app.view_functions[rule.endpoint]
-            is_same = (handler.__module__, handler.__name__) == (module, route["handler"])
+        for rule in app.url_map.iter_rules() if isinstance(app, class_named("flask:Flask")) else []:
+            is_same = _is_handler(app.view_functions.get(rule.endpoint), route, module)
             if is_same and PLACEHOLDER.findall(rule.rule) == PLACEHOLDER.findall(route["path"]):
                 return rule.rule
         return None

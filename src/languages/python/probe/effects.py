@@ -10,6 +10,7 @@ from .sources import FUNCTIONS, enclosing, has_base, is_decorated, last_name, li
 DATABASE, NETWORK, CLOCK, FILES, RANDOMNESS = "a database", "the network", "the clock", "files", "randomness"
 _LIBRARIES = {
     DATABASE: r"(sqlalchemy|sqlmodel)\b.*\.(\w*Session|\w*sessionmaker|scoped_session|create_\w*engine|\w*Connection)"
+    r"|sqlalchemy\b.*\.(Async)?Engine"
     r"|(psycopg2?|sqlite3|asyncpg|pymysql|aiosqlite)\.(connect|create_pool|Connection)|flask_sqlalchemy\.SQLAlchemy"
     r"|(pymongo|motor)\b.*(Client|Database|Collection)|redis\b.*(Redis|from_url)|databases\.Database",
     NETWORK: r"(requests|httpx|aiohttp)\.(get|post|put|patch|delete|head|request|\w*Session|\w*Client)"

@@ -56,6 +56,9 @@ def install(allow_on_load, readable):
 
     def audit(event, args):
         what = RUNTIME.active and not (RUNTIME.loading and allow_on_load) and judge(event, args)
+        if what and sys._getframe(1).f_code.co_name == "_has_ipv6":
+            # urllib3 binds a socket as it loads, only to learn whether it can. It takes a refusal as a no.
+            raise PermissionError
         if what:
             subject = f' ("{args[0][:80]}")' if args and isinstance(args[0], str) else ""
             RUNTIME.obstruct("effect", what + subject)

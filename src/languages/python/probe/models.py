@@ -23,7 +23,8 @@ def optional(shape):
 
 MOMENT = record([(unit, one_of(n), False) for unit, n in (("year", 2024), ("month", 3))], "datetime:datetime")
 MOMENT["fields"].append({"name": "day", "shape": {"k": "int", "min": "1", "max": "28"}, "optional": False})
-_EMAILS = one_of("ada@example.com", "bob@example.com")
+# The longer one costs the search more, so it appears only where two are needed.
+_EMAILS = one_of("ada@example.com", "barbara@example.com")
 _TYPES = {
     "EmailStr": _EMAILS,
     "datetime": MOMENT,
@@ -98,7 +99,8 @@ class ModelShapes(Shapes):
             return None
         shape = self.of_field(node.annotation, node.value, name, depth) or text(name)
         is_key = literal(keyword(node.value, "primary_key"))
-        if is_key and shape["k"] == "union":
+        is_made = is_key or keyword(node.value, "default_factory")
+        if is_made and shape["k"] == "union" and shape["options"][-1]["shape"] == NONE:
             shape = shape["options"][0]["shape"]
         # A row that was read has its key and its columns' defaults, which only the database would fill in.
         is_filled = is_key or maker == "mapped_column"

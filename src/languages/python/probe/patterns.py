@@ -72,7 +72,9 @@ class Patterns:
     def of_object(self, value):
         """As `of`, but a model that the code made is known by its fields."""
         fields = None if id(value) in self.given else fields_of(value)
-        known = [[name, seen] for name, seen in ((n, self.of(v)) for n, v in (fields or {}).items()) if seen != ANY]
+        were_set = getattr(value, "__pydantic_fields_set__", fields) if fields else ()
+        parts = [(name, part) for name, part in (fields or {}).items() if part is not None or name in were_set]
+        known = [[name, seen] for name, seen in ((name, self.of(part)) for name, part in parts) if seen != ANY]
         return {"t": "record", "type": FIELDS, "fields": known} if known else self.of(value)
 
     def _is_fleeting(self, text):

@@ -14,6 +14,7 @@ from .stubs import Script, Stub
 from .values import KEYWORDS, encode
 
 MOST_CALLS = 4
+_DECISIVE = ("()", ".commit()")
 _ABSENT = object()
 _PARTS = ("patches", "overrides", "request")
 
@@ -23,7 +24,7 @@ class Rig:
 
     def __init__(self, job):
         self.stubs, routes = job["application"]["stubs"], job["application"]["routes"]
-        apps = job["application"]["apps"]
+        apps = clients.load_applications(job["application"]["apps"])
         self.clients = {int(at): clients.connect(route, apps, job["module"]) for at, route in routes.items()}
         self.secrets = find_secrets(job["importRoot"])
 
@@ -83,6 +84,7 @@ class RiggedExecution(Execution):
                 script.fail(path)
             elif field["does"] == "returns":
                 script.answers[path] = self._decode(field["value"])
+        RUNTIME.canned += script.answers.values()
         return Stub(script)
 
     def _perform(self, step, receiver, args):
@@ -163,12 +165,19 @@ class RiggedExecution(Execution):
 
     def _note_calls(self):
         """The value of each fact is the stub's number, the path, and the calls. No number is a recording callback's."""
+        has_outcome = any(fact["about"] in ("result", "error") and not fact.get("weak") for fact in self.facts)
         for number, script in self.scripts.items():
-            for at, path in enumerate(dict.fromkeys(script.spec["changes"])):
-                calls = script.calls.get(path, [])
+            changes = script.spec["changes"]
+            for at, path in enumerate(dict.fromkeys(changes + script.spec["forwards"])):
+                calls = [self._call(*call) for call in script.calls.get(path, [])[: MOST_CALLS + 1]]
+                if path in changes:
+                    # That a refusal saves and sends nothing is worth a line. That each lesser step is left out is not.
+                    is_telling = calls or (has_outcome and path in _DECISIVE and not script.spec.get("isHarmless"))
+                else:
+                    is_telling = any(map(_has_known_argument, calls))
                 if len(calls) <= MOST_CALLS:
-                    seen = [encode(number), encode(path), *(self._call(*call) for call in calls)]
-                    sighting = {"path": [], "value": {"t": "list", "items": seen}, "weak": not calls}
+                    seen = {"t": "list", "items": [encode(number), encode(path), *calls]}
+                    sighting = {"path": [], "value": seen, "weak": not is_telling}
                     self._note(self.steps[-1], "calls", [sighting], -1 - number * 100 - at)
 
     def _call(self, args, keywords):
@@ -184,6 +193,11 @@ class RiggedExecution(Execution):
             edits = [edit for edit in edits if edit[1] != ANY]
             seen = {"t": "record", "type": FIELDS, "fields": edits}
             self._note(self.steps[-1], "argument", [{"path": [], "value": seen}] if edits else [], -1 - number)
+
+
+def _has_known_argument(call):
+    *positional, keywords = call["items"]
+    return any(one["t"] != "opaque" for one in [*positional, *(value for _, value in keywords["fields"])])
 
 
 def _has_stray_step(steps):

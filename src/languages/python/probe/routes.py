@@ -100,7 +100,7 @@ class Request:
 
     def read_uses(self, function):
         """Flask's handlers declare nothing, so the request is known from what they take out of it."""
-        guesses = {}
+        guesses, sought = {}, {literal(node.left) for node in ast.walk(function) if isinstance(node, ast.Compare)}
         for node in ast.walk(function):
             if isinstance(node, ast.Attribute) and origin(node.value) == "flask.request" and node.attr in _FLASK_PLACES:
                 guess = guesses.setdefault(_FLASK_PLACES[node.attr], Guess())
@@ -109,7 +109,7 @@ class Request:
             for name, part in guess.keys.items():
                 is_numeric = part.votes.keys() & {"number", "int"}
                 shape = part.shape() if place == "json" else NUMBER if is_numeric else text(name)
-                self.parts[place][name] = shape, part.optional
+                self.parts[place][name] = shape, part.optional or name in sought
 
 
 def _needs_service(function, depth=0):

@@ -64,6 +64,8 @@ class Runtime:
         self.last_point = self.obstacle = self.volatile = None
         self.slept = self.ticks = 0
         self.has_large_number = False
+        self.canned = []
+        """What stubs have answered. A moment among these was not read from the clock."""
 
     def obstruct(self, kind, detail, slow=False):
         """Notes why the case can be no test. The code under test may catch our errors, but cannot undo this."""

@@ -157,7 +157,7 @@ def install(world, given):
     readings = itertools.count()
 
     def clock(value):
-        moment = moments.get(type(value))
+        moment = not any(value is answer for answer in RUNTIME.canned) and moments.get(type(value))
         return moment.of(value + _SHIFTS[world], next(readings)) if moment else value
 
     def variable(environ, name):

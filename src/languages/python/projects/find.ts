@@ -51,9 +51,11 @@ async function rootsOfFolder(folder: string): Promise<string[]> {
 }
 
 export async function declaresTests(file: string): Promise<boolean> {
-  return /^[ \t]*(?:(?:async )?def test|class Test|class \w+\([\w.]*TestCase)/m.test(
-    (await readTextOrNothing(file)) ?? "",
-  );
+  const text = (await readTextOrNothing(file)) ?? "";
+  // A route's handler may have a name such as `test_token`.
+  if (/^@\w+\.(?:get|post|put|patch|delete|route)\(\s*["']/m.test(text) && !/pytest|unittest|test_?client/i.test(text))
+    return false;
+  return /^[ \t]*(?:(?:async )?def test|class Test|class \w+\([\w.]*TestCase)/m.test(text);
 }
 
 /** The nearest folder with a manifest, else the nearest with a list of requirements. */
