@@ -32,7 +32,7 @@ func (in *instrumenter) guard(statement ast.Stmt, at token.Pos) {
 		found.add(hazard{effect: in.eventually(statement, in.decl, map[ast.Node]bool{}).effect})
 	}
 	if found.effect != "" {
-		in.insert(guard, at, "@Effect(%q);", found.effect)
+		in.insert(guard, at, "@Effect(%q);", found.wording())
 	}
 	if found.volatile != "" && in.serves && found.volatile != mapOrder.volatile && in.onlyStamps(statement) {
 		in.insert(guard, at, "@Stamp(%q);", found.volatile)

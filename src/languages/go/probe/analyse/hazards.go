@@ -120,7 +120,11 @@ func (h *hazards) outside(pkg *types.Package, name string) hazard {
 	if found, isRuled := knownHazard(pkg.Path(), name); isRuled {
 		return found
 	}
-	return h.reach.hazardOf(symbol{pkg.Path(), name})
+	found := h.reach.hazardOf(symbol{pkg.Path(), name})
+	if found.effect != "" {
+		found.via = pkg.Name() + "." + name
+	}
+	return found
 }
 
 // keptBy is what a package-level variable holds on to. The effects of the calls that made it are over by then.

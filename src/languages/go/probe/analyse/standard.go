@@ -9,17 +9,27 @@ import (
 type hazard struct {
 	// effect is what it does outside the process.
 	effect string
+	// via names the other package's function whose source suggests the effect. That reading errs on the safe side.
+	via string
 	// volatile is what it reads that differs between runs.
 	volatile string
 }
 
 func (h *hazard) add(other hazard) {
 	if h.effect == "" || h.effect == readsFiles && other.effect != "" {
-		h.effect = other.effect
+		h.effect, h.via = other.effect, other.via
 	}
 	if h.volatile == "" {
 		h.volatile = other.volatile
 	}
+}
+
+// wording says no more of the effect than is known.
+func (h hazard) wording() string {
+	if h.via == "" {
+		return h.effect
+	}
+	return "may reach, through " + h.via + ", code that " + h.effect
 }
 
 const (

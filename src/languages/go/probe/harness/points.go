@@ -3,6 +3,7 @@ package harness
 import (
 	"os"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 )
@@ -54,7 +55,7 @@ func Effect(what string) {
 	if !state.loading {
 		abandon("effect", what)
 	}
-	if !manifest.AllowEffectsOnLoad && what != "reads files" {
+	if !manifest.AllowEffectsOnLoad && !strings.HasSuffix(what, "reads files") {
 		send(seen{"failed": obstacle{Kind: "effect", Detail: what}})
 		channel.Flush()
 		os.Exit(1)
