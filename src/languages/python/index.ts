@@ -14,6 +14,7 @@ export const python: Language = {
   projects: async () => (await import("./projects/index.ts")).projects,
   runners: async () => [(await import("./runners/pytest.ts")).pytest],
   source: async () => (await import("./source/index.ts")).source,
+  links: async () => (await import("./links/index.ts")).links,
   generator: async () => (await import("./generator/index.ts")).generator,
   toolchain: async () => (await import("./toolchain.ts")).toolchain,
 };

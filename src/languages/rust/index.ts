@@ -12,6 +12,7 @@ export const rust: Language = {
   formats: async () => [(await import("./formats/cargo-log.ts")).cargoLog],
   projects: async () => (await import("./projects/index.ts")).projects,
   runners: async () => (await import("./runners/index.ts")).runners,
+  links: async () => (await import("./links/index.ts")).links,
   generator: async () => (await import("./generator/index.ts")).generator,
   toolchain: async () => (await import("./toolchain.ts")).toolchain,
   source: async () => (await import("./source/index.ts")).source,
