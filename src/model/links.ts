@@ -10,6 +10,8 @@ export interface Links<Scan = unknown> {
   scan(path: string, text: string): Scan;
   /** Runs on every call, without reading files. It is not called where the language reads no file. */
   link(tree: Tree<Scan>): Graph;
+  /** Whether two texts of a file differ in nothing that is left when the code runs. */
+  differsInTypesAlone?(path: string, before: string, after: string): Promise<boolean>;
 }
 
 export interface Tree<Scan> {
@@ -34,7 +36,9 @@ export interface Graph {
    * of every changed file, of any language, and of every file that the walk reaches, so what a set-up file imports
    * widens too. A changed file that no language scans, links to or widens selects every test, prose excepted.
    */
-  widen(path: string): Widening | undefined;
+  widen(path: string, isChanged: boolean): Widening | undefined;
+  /** Tests with the same key have the same project and runner, which are then looked up once. Else a test's folder. */
+  runnerKey?(test: string): string;
 }
 
 /** `from` uses `to`. Either may be a name that is no file, such as "go:example.com/shop/cart", which chains omit. */
@@ -56,7 +60,10 @@ export interface BroadTest {
 }
 
 export interface Widening {
-  /** Every test of this language under this folder is selected, and every test that uses a file under it. */
+  /**
+   * Every test of this language under this folder is selected, and every test that uses a file under it. For a file
+   * that no language scans, other languages' tests there are selected too.
+   */
   folder: string;
   /** Only the tests under the folder, and not those that use its files: for a runner's set-up. */
   testsOnly?: boolean;

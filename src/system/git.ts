@@ -1,9 +1,10 @@
+import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { UserError } from "../model/errors.ts";
 import { shellLine } from "../model/text.ts";
 import { encodingOf } from "./files.ts";
-import { type Limits, runCommand } from "./process.ts";
+import { type Limits, startCommand } from "./process.ts";
 import { withScratch } from "./scratch.ts";
 
 const TIME_LIMIT_MS = 120_000;
@@ -29,6 +30,12 @@ export class Git {
     const { ok, stdout, stderr } = await this.attempt(args);
     if (!ok) throw new UserError(`git ${args[0]} failed in ${this.folder}: ${stderr.trim()}`);
     return stdout;
+  }
+
+  /** The line that a git command prints, or nothing where it fails or is silent. `args` are as for `run`. */
+  async ask(...args: string[]): Promise<string | undefined> {
+    const { ok, stdout } = await this.attempt(args);
+    return (ok && stdout.replace(/\n$/, "")) || undefined;
   }
 
   /** The id of the commit that a user's revision names. */
@@ -70,6 +77,24 @@ export class Git {
     });
   }
 
+  /** The texts of those files that a commit has, read by one process. */
+  async textsAt(commit: string, paths: readonly string[]): Promise<Map<string, string>> {
+    const texts = new Map<string, string>();
+    const asked = paths.filter((path) => !/[\r\n]/.test(path));
+    if (asked.length === 0) return texts;
+    // Sizes count bytes, and the output is decoded. So an object that cannot exist marks the end of each file.
+    const mark = randomUUID();
+    const input = asked.map((path) => `${commit}:./${path}\n${mark}\n`).join("");
+    const answers = (await this.attempt(["cat-file", "--batch"], input)).stdout.split(`\n${mark} missing\n`);
+    for (const [at, path] of asked.entries()) {
+      const answer = answers[at] ?? "";
+      const header = /^[\da-f]+ blob \d+\n\ufeff?/.exec(answer)?.[0];
+      if (header)
+        texts.set(path, answer.includes("\0") ? await this.textAt(commit, path) : answer.slice(header.length));
+    }
+    return texts;
+  }
+
   private async wayTo(revision: string, shallow: Output): Promise<string> {
     const remote = `origin/${revision}`;
     if ((await this.attempt(["rev-parse", "--verify", "--quiet", remote])).ok) return `Use ${remote}.`;
@@ -81,13 +106,14 @@ export class Git {
       : `Check the name, or run \`git fetch --tags\`.${forBranch}`;
   }
 
-  private async paths(...args: string[]): Promise<string[]> {
+  /** The entries that a git command prints under `-z`. */
+  async paths(...args: string[]): Promise<string[]> {
     return (await this.run(...args)).split("\0").filter(Boolean);
   }
 
-  private async attempt(args: readonly string[]): Promise<Output> {
+  private async attempt(args: readonly string[], input?: string): Promise<Output> {
     const output = { stdout: "", stderr: "" };
-    const exit = await runCommand(
+    const child = startCommand(
       {
         program: "git",
         args,
@@ -99,6 +125,9 @@ export class Git {
         output[stream] += text;
       },
     );
+    child.stdin.end(input);
+    const exit = await child.exited;
+    this.limits.signal.throwIfAborted();
     if (exit.startError) throw new UserError(`git cannot be started: ${exit.startError}.`, "Install git.");
     if (exit.timedOut) throw new UserError(`git ${args[0]} did not finish in time in ${this.folder}.`);
     return { ok: exit.code === 0, ...output };

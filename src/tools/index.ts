@@ -6,6 +6,7 @@ import { detectTemporalFailurePatterns } from "./detect-temporal-failure-pattern
 import { fixSuggestions } from "./fix-suggestions.ts";
 import { generateReleaseRecommendation } from "./generate-release-recommendation.ts";
 import { generateTestsTool } from "./generate-tests.ts";
+import { getAffectedTests } from "./get-affected-tests.ts";
 import { parseCoverage } from "./parse-coverage.ts";
 import { parseResults } from "./parse-results.ts";
 import { runTests } from "./run-tests.ts";
@@ -26,4 +27,5 @@ export const TOOLS: readonly Tool[] = [
   generateReleaseRecommendation,
   detectTemporalFailurePatterns,
   analyzeRollbackReadiness,
+  getAffectedTests,
 ];

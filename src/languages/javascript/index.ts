@@ -15,6 +15,7 @@ export const javascript: Language = {
   projects: async () => (await import("./projects/index.ts")).projects,
   runners: async () => (await import("./runners/index.ts")).runners,
   source: async () => (await import("./source/index.ts")).source,
+  links: async () => (await import("./links/index.ts")).links,
   generator: async () => (await import("./generator/index.ts")).generator,
   toolchain: async () => (await import("./toolchain.ts")).toolchain,
 };

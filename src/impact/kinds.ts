@@ -1,0 +1,29 @@
+const OUTPUT_FOLDER =
+  /(?:^|\/)(?:node_modules|\.git|\.testloop|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.venv|\.tox|\.gradle|\.nyc_output|site-packages|playwright-report|blob-report|test-results|target\/(?:debug|release|classes|test-classes|surefire-reports|maven-status))\//;
+const FIXTURE_FOLDER = /(?:^|\/)(?:(?:__|test[-_]?)?fixtures?(?:__)?|test[-_]?data|goldens?)(?:\/|$)/i;
+const NOT_DOCUMENTS = /(?:^|\/)(?:tests?|specs?|__tests__|resources)\//;
+const NOTICE =
+  /(?:^|\/)(?:(?:readme|changelog|changes|history|contributing|licen[cs]e|copying|notice|authors|codeowners|security)(?:\.(?:md|rst|txt|adoc))?|\.(?:gitignore|mailmap|editorconfig))$/i;
+const DOCUMENT = /\.(?:md|rst|adoc|png|jpe?g|gif|svg)$/i;
+const DOCUMENT_PLACE = /^(?:docs?\/|\.github\/|\.changeset\/|[^/]+\.(?:md|rst|adoc)$)/;
+
+/** What installing and testing leave behind. It is no part of a change, even where git is not told to ignore it. */
+export function isOutput(path: string): boolean {
+  return OUTPUT_FOLDER.test(path);
+}
+
+/** Tests find fixtures by listing folders and joining names, so an import of one does not show all its readers. */
+export function isFixture(path: string): boolean {
+  return FIXTURE_FOLDER.test(path);
+}
+
+/** Written for people. Markdown among the sources may be a template or a page, and is not prose. */
+export function isProse(path: string): boolean {
+  if (isFixture(path) || NOT_DOCUMENTS.test(path)) return false;
+  return NOTICE.test(path) || (DOCUMENT.test(path) && DOCUMENT_PLACE.test(path));
+}
+
+/** Whether a relative path is a folder, or is under it. "" is the top. */
+export function isUnder(path: string, folder: string): boolean {
+  return folder === "" || (path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/"));
+}
