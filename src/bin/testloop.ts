@@ -1,9 +1,16 @@
 #!/usr/bin/env node
 import { runTestloop } from "../cli/testloop.ts";
 import { exitOnFaults, exitOnSignals } from "../system/shutdown.ts";
+import { HISTORY_UPKEEP } from "../tools/history-upkeep.ts";
 import { TOOLS } from "../tools/index.ts";
 import { PLUGINS } from "./plugins.ts";
 
 exitOnSignals();
 exitOnFaults();
-process.exit(await runTestloop(process.argv.slice(2), { tools: TOOLS, plugins: PLUGINS, terminal: process }));
+process.exit(
+  await runTestloop(process.argv.slice(2), {
+    tools: [...TOOLS, ...HISTORY_UPKEEP],
+    plugins: PLUGINS,
+    terminal: process,
+  }),
+);

@@ -20,7 +20,12 @@ export interface Request {
   verbose?: boolean;
 }
 
-export type PathRun = Omit<ProjectRun, "logFile" | "coverageReports"> & { logFile?: string; coverageReport?: string };
+export type PathRun = Omit<ProjectRun, "logFile" | "coverageReports"> & {
+  logFile?: string;
+  coverageReport?: string;
+  /** The folders of the projects that ran. */
+  roots?: string[];
+};
 type Outcome = PathRun & { project: Project; coverageReports?: string[] };
 
 const QUOTED_LOG = 600;
@@ -45,6 +50,7 @@ export async function runPath(request: Request, context: Context): Promise<PathR
     ...coverage,
     notes: [...unmatched(run, request), ...run.notes, ...coverage.notes, ...unmeasured(outcomes, measured), ...omitted],
     log,
+    roots: outcomes.map(({ project }) => project.root),
     logFile: await joinLogs(outcomes),
     timedOut: outcomes.some(({ timedOut }) => timedOut),
   };

@@ -91,8 +91,8 @@ export function startCommand(command: Command, limits: Limits, onOutput: OutputL
 
 function spawnMarked(command: Command, mark: string): ChildProcess {
   const marks = `${process.env[TREE_VARIABLE] ?? ""} ${mark}`.trim();
-  // With the HTTP server's token, code under test could call that server.
-  const ours = { [TREE_VARIABLE]: marks, TESTLOOP_TOKEN: undefined };
+  // With the HTTP server's token, code under test could call that server. The history's URL holds a password.
+  const ours = { [TREE_VARIABLE]: marks, TESTLOOP_TOKEN: undefined, TESTLOOP_DATABASE_URL: undefined };
   const env = mergeEnvironments([process.env, command.env ?? {}, ours]);
   const { program, ...options } = launchOf(command, env);
   return spawn(program, [...command.args], { ...options, env, windowsHide: true });

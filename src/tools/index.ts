@@ -9,6 +9,8 @@ import { generateTestsTool } from "./generate-tests.ts";
 import { getAffectedTests } from "./get-affected-tests.ts";
 import { parseCoverage } from "./parse-coverage.ts";
 import { parseResults } from "./parse-results.ts";
+import { queryTestHistory } from "./query-test-history.ts";
+import { recordResults } from "./record-results.ts";
 import { runTests } from "./run-tests.ts";
 import type { Tool } from "./tool.ts";
 import { validateCoverageTask } from "./validate-coverage-task.ts";
@@ -28,4 +30,6 @@ export const TOOLS: readonly Tool[] = [
   detectTemporalFailurePatterns,
   analyzeRollbackReadiness,
   getAffectedTests,
+  recordResults,
+  queryTestHistory,
 ];

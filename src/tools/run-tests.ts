@@ -40,7 +40,11 @@ export const runTests = defineTool({
   async run(args, context) {
     const { runPath } = await import("../run/run-path.ts");
     const { path, framework, coverage, verbose, test_names: testNames } = args;
-    const run = await runPath({ path, framework, coverage, verbose, testNames }, context);
+    const { recorded } = await import("./recording.ts");
+    const partial = Boolean(framework || testNames?.length);
+    const run = await recorded({ path, partial }, context, () =>
+      runPath({ path, framework, coverage, verbose, testNames }, context),
+    );
     const result = runResult(run, verbose);
     if (!args.include_fix_suggestions) return result;
     const failures = run.tests.flatMap(({ name, suite, problem }) => (problem ? [{ ...problem, name, suite }] : []));

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { clip } from "../model/text.ts";
-import type { Category } from "./category.ts";
+import { type Category, causeOf, statementOf } from "./category.ts";
 import { withoutIncidentals } from "./incidentals.ts";
 
 const SHOWN = { start: 200, end: 100 };
@@ -27,6 +27,12 @@ export function signerOf(statement: string, category: Category): (message: strin
   const masked = withoutIncidentals(said, category === "assertion");
   const needsPlace = SAYS_NOTHING.test(said);
   return (message) => `${masked}${needsPlace ? placeIn(message) : ""}` || "(no message)";
+}
+
+/** The signature of one message, as a group of failures shows it. */
+export function signatureOf(message: string): string {
+  const statement = statementOf(message);
+  return shortened(signerOf(statement, causeOf(statement).category)(message));
 }
 
 /** A long signature by its two ends, and a hash that tells it from others with the same ends. */

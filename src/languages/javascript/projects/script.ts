@@ -62,7 +62,12 @@ function scriptSteps(name: string, extra: Word[], outer: Setting, manifest: Mani
   if (typeof script !== "string" || depth > MAX_DEPTH) return [];
   const steps = scriptSteps(`pre${name}`, [], outer, manifest, depth + 1);
   const setting = { ...outer };
-  const commands = splitScript(script, { ...process.env, PWD: outer.cwd, ...outer.env });
+  const commands = splitScript(script, {
+    ...process.env,
+    TESTLOOP_DATABASE_URL: undefined,
+    PWD: outer.cwd,
+    ...outer.env,
+  });
   commands.at(-1)?.push(...extra);
   for (const words of commands) {
     const step = readStep(words, setting);
