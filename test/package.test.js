@@ -142,14 +142,18 @@ test("the release's sums and formula name its files", () => {
   expect(formula).not.toMatch(/@\w+@|undefined/);
 });
 
-test("the zip holds the package, its libraries for Windows alone, and a launcher for each program", () => {
+/** What our libraries depend on. */
+const OF_LIBRARIES = ["@esbuild", "node-addon-api", "node-gyp-build"];
+
+test("the zip holds the package, its libraries for Windows, and a launcher for each program", () => {
   const parent = makeProject();
   run("unzip", ["-q", released("testloop-windows-x64.zip")], parent);
   const folder = join(parent, "testloop");
   expect(sumsIn(folder)).toMatchObject(sumsIn(installed("tarball")));
   expect(readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(
-    ["@esbuild", ...Object.keys(manifest.dependencies)].sort(),
+    [...OF_LIBRARIES, ...Object.keys(manifest.dependencies).map((name) => name.split("/")[0])].sort(),
   );
+  expect(readdirSync(join(folder, "node_modules/@photostructure/sqlite/prebuilds/win32-x64"))).toHaveLength(1);
   expect(readdirSync(join(folder, "node_modules/@esbuild"))).toEqual(["win32-x64"]);
   expect(readFileSync(join(folder, "node_modules/@esbuild/win32-x64/esbuild.exe"), "latin1").slice(0, 2)).toBe("MZ");
   for (const name of Object.keys(manifest.bin)) {
