@@ -1,8 +1,10 @@
 // What the languages' `Links` have in common. Paths are as there: relative, with forward slashes, "" for the top.
 import { posix } from "node:path";
 import type { Edge } from "./links.ts";
+import { addTo } from "./lists.ts";
 
-export const PROSE = /\.(?:md|markdown|mdx|rst|adoc|txt)$/i;
+/** Documents, which select no test unless a source names them. */
+export const PROSE = /^(?:docs?\/.*|[^/]+)\.(?:md|rst|adoc)$|(?:^|\/)README\.(?:md|rst)$/;
 /** By convention, tests in such a folder call a running application. */
 export const END_TO_END = /(?:^|\/)(?:e2e|end[-_]?to[-_]?end|acceptance|smoke)(?:[-_]?tests?)?\//i;
 
@@ -35,12 +37,6 @@ export function foldersAbove(path: string): string[] {
 
 export function nearestOf(folders: { has(folder: string): boolean }, path: string): string | undefined {
   return foldersAbove(path).find((folder) => folders.has(folder));
-}
-
-export function addTo<T>(groups: Map<string, T[]>, key: string, item: T): void {
-  const group = groups.get(key);
-  if (group) group.push(item);
-  else groups.set(key, [item]);
 }
 
 export function grouped(paths: Iterable<string>, keyOf: (path: string) => string): Map<string, string[]> {

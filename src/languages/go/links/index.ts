@@ -3,7 +3,6 @@ import picomatch from "picomatch";
 import {
   addEdges,
   addMentions,
-  addTo,
   END_TO_END,
   folderOf,
   foldersAbove,
@@ -14,6 +13,7 @@ import {
   pathWithin,
 } from "../../../model/linking.ts";
 import type { BroadTest, Edge, Graph, Links, Tree, Widening } from "../../../model/links.ts";
+import { addTo } from "../../../model/lists.ts";
 import { isTestFile } from "../naming.ts";
 import { type ModuleScan, type Scan, type SourceScan, scanModule, scanSource } from "./scan.ts";
 
@@ -68,6 +68,7 @@ function link({ files, scans }: Tree<Scan>): Graph {
       .filter(([path]) => !UNLISTED.test(pathWithin(nearestOf(modules, path) ?? "", path)))
       .map(([path]) => path),
     broad: [...sources].flatMap(([path, scan]) => broadOf(path, scan, modules, foldersOf) ?? []),
+    runnerKey: (test) => nearestOf(modules, test) ?? folderOf(test),
     widen: (path) =>
       fixtures.has(path)
         ? { folder: testdataOwner(path) ?? "", testsOnly: true, reason: "is test data" }

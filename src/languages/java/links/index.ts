@@ -1,7 +1,6 @@
 import {
   addEdges,
   addMentions,
-  addTo,
   END_TO_END,
   folderOf,
   foldersAbove,
@@ -10,6 +9,7 @@ import {
   PROSE,
 } from "../../../model/linking.ts";
 import type { BroadTest, Edge, Graph, Links, Tree, Widening } from "../../../model/links.ts";
+import { addTo } from "../../../model/lists.ts";
 import { className, isIntegrationTest, isTestFile } from "../naming.ts";
 import { type Scan, scanResource, scanSource } from "./scan.ts";
 
@@ -43,24 +43,30 @@ function link({ files, scans }: Tree<Scan>): Graph {
     sources,
     [...files].filter((path) => PROSE.test(path)),
   );
-  const tests = new Set(sources.filter(([path, scan]) => scan.hasTests && isTestFile(path)).map(([path]) => path));
+  const tests = new Set(sources.filter(([path, scan]) => holdsTests(path, scan)).map(([path]) => path));
   return {
     edges,
     tests: [...tests],
     broad: sources.flatMap(([path, scan]) => broadOf(path, scan, tests.has(path), buildOf) ?? []),
+    runnerKey: (test) => nearestOf(builds, test) ?? folderOf(test),
     widen(path): Widening | undefined {
       const folder = buildOf(path);
       if (BUILD_FILE.test(path) || BUILD_SETTINGS.test(path)) return { folder, reason: "configures the Java build" };
       if (nameOf(path) === "module-info.java") return { folder, reason: "declares a Java module" };
       if (RESOURCE.test(path)) {
-        const isOwn = /(?:^|\/)src\/test\/resources\//.test(path);
-        return { folder: isOwn ? (nearestOf(builds, path) ?? "") : folder, reason: "is a resource on the class path" };
+        const at = path.search(/(?:^|\/)src\/test\/resources\//);
+        return { folder: at < 0 ? folder : path.slice(0, at), reason: "is a resource on the class path" };
       }
       return isSource(path) && !path.endsWith(".java") && !tests.has(path)
         ? { folder, reason: "is JVM code other than Java, whose users are not known" }
         : undefined;
     },
   };
+}
+
+/** A class may inherit all its tests, or mark them with an annotation of the project's own, so its name counts too. */
+function holdsTests(path: string, { hasTests, isAbstract }: Scan): boolean {
+  return isTestFile(path) && (hasTests || (!isAbstract && /(?:Tests?|TestCase|IT)$/.test(className(path))));
 }
 
 /** For each package, the files behind each type's name. Under "" are those that all of the package depends on. */

@@ -12,6 +12,8 @@ export interface Scan {
   qualified: string[];
   fileNames: string[];
   hasTests: boolean;
+  /** It declares no top-level type that can have instances. */
+  isAbstract: boolean;
   /** Why it depends on more than it names. */
   reach?: Omit<Reach, "sign">;
 }
@@ -72,6 +74,7 @@ export function scanSource(text: string, isTestCode: boolean): Scan {
     words: [...new Set(names.map((name) => name.split(".", 1)[0] ?? "").filter((word) => !/^[a-z]/.test(word)))],
     qualified: qualifiedAmong([...names, ...quoted]),
     fileNames: fileNamesAmong(strings),
+    isAbstract,
     hasTests: TESTS.test(code) && (!isAbstract || /\bstatic\s+(?:final\s+)?class\s+\w+\s+extends\s+\w*Test/.test(code)),
     reach: reach && { reason: reach.reason, isOutside: reach.isOutside },
   };

@@ -65,19 +65,21 @@ function link({ files, scans, deleted }: Tree<Scan>): Graph {
   addMentions(edges, code, mentionable);
 
   const used = new Set(edges.map(({ to }) => to));
-  const widen = (path: string): Widening | undefined => {
-    if (nameOf(path) === "conftest.py") return { folder: folderOf(path), testsOnly: true, reason: "sets up pytest" };
+  const widen = (path: string, isChanged: boolean): Widening | undefined => {
+    // What a conftest.py imports reaches its tests by edges.
+    if (nameOf(path) === "conftest.py" && isChanged)
+      return { folder: folderOf(path), testsOnly: true, reason: "sets up pytest" };
     if (nameOf(path) === "sitecustomize.py") return { folder: "", reason: "runs whenever Python starts" };
     if (settings.has(path) || isBuildScript(path))
       return { folder: folderOf(path), reason: "configures a Python project" };
     if (DEPENDENCIES.test(path)) return { folder: projectOf(path), reason: "sets a Python project's dependencies" };
     // Python text among the tests that nothing imports is read, or run, by its path.
     const isFixture = sources.has(path) && isTestFile(path) && (FIXTURE_FOLDER.test(path) || !used.has(path));
-    return isFixture && !tests.has(path)
+    return isChanged && isFixture && !tests.has(path)
       ? { folder: projectOf(path), testsOnly: true, reason: "may be a fixture" }
       : undefined;
   };
-  return { edges, tests: [...tests], broad, widen };
+  return { edges, tests: [...tests], broad, widen, runnerKey: projectOf };
 }
 
 function conftestsOf(test: string): string[] {
@@ -86,7 +88,10 @@ function conftestsOf(test: string): string[] {
 
 function djangoFolders(sources: Map<string, SourceScan>, settings: Map<string, SettingsScan>): Set<string> {
   const configured = [...settings].filter(([, { setsUpDjango }]) => setsUpDjango).map(([path]) => path);
-  return new Set([...configured, ...[...sources.keys()].filter((path) => nameOf(path) === "manage.py")].map(folderOf));
+  const managed = [...sources]
+    .filter(([path, { imports }]) => nameOf(path) === "manage.py" && imports.some((name) => name.startsWith("django")))
+    .map(([path]) => path);
+  return new Set([...configured, ...managed].map(folderOf));
 }
 
 function testsAmong(sources: Map<string, SourceScan>, settings: Map<string, SettingsScan>): Set<string> {

@@ -1,4 +1,5 @@
-import { addTo, folderOf, foldersAbove, grouped, nameOf, pathFrom, pathWithin } from "../../../model/linking.ts";
+import { folderOf, foldersAbove, grouped, nameOf, pathFrom, pathWithin } from "../../../model/linking.ts";
+import { addTo } from "../../../model/lists.ts";
 
 /** A file, and the folder that must be on the search path for it to have a certain name. */
 interface Place {

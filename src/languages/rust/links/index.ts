@@ -2,7 +2,6 @@
 import {
   addEdges,
   addMentions,
-  addTo,
   END_TO_END,
   folderOf,
   foldersAbove,
@@ -13,6 +12,7 @@ import {
   pathWithin,
 } from "../../../model/linking.ts";
 import type { BroadTest, Edge, Graph, Links, Tree, Widening } from "../../../model/links.ts";
+import { addTo } from "../../../model/lists.ts";
 import { type ManifestScan, type Scan, type SourceScan, scanManifest, scanSource } from "./scan.ts";
 
 type Crates = ReadonlyMap<string, ManifestScan>;
@@ -77,9 +77,18 @@ function link({ files, scans }: Tree<Scan>): Graph {
     edges,
     tests: [...tests],
     broad: [...sources].flatMap(([path, scan]) => (compiled.has(path) ? (broadOf(path, scan, crates) ?? []) : [])),
-    widen: (path) =>
-      isStray(path) ? { folder: crateOf(path), testsOnly: true, reason: "may be a fixture" } : widenForBuild(path),
+    runnerKey: crateOf,
+    widen(path) {
+      const folder = hostOf(path, crates) ?? (isStray(path) ? crateOf(path) : undefined);
+      return folder === undefined ? widenForBuild(path) : { folder, reason: "may be a fixture" };
+    },
   };
+}
+
+/** For a file of a crate that lies among another crate's tests, that other crate. */
+function hostOf(path: string, crates: Crates): string | undefined {
+  const [, ...outer] = foldersAbove(path).filter((folder) => crates.has(folder));
+  return outer.findLast((folder) => crates.get(folder)?.name && pathWithin(folder, path).startsWith("tests/"));
 }
 
 /** The files compiled into this one. A root's modules lie beside it and another file's in a folder; both are tried. */
