@@ -13,6 +13,8 @@ export interface Judged {
   runId?: string;
   /** Its own commits, under whichever branch they were recorded. */
   commits?: readonly string[];
+  /** The commit under its uncommitted edits. */
+  editedCommit?: string;
   /** Where given, flakiness in other environments excuses nothing. */
   environment?: string;
 }
@@ -42,9 +44,10 @@ export async function pastOf(
   const known = [...new Set(candidates.flat())];
   if (known.length === 0) return tests.map(() => undefined);
   const own = new Set(judged.commits);
-  const isOutside = ({ branch, commit, environment }: StoredRun): boolean =>
+  const isOutside = ({ branch, commit, dirty, environment }: StoredRun): boolean =>
     !(judged.branch && branch === judged.branch) &&
     !own.has(commit) &&
+    !(dirty && commit === judged.editedCommit) &&
     (!judged.environment || environment === judged.environment);
   // A busy branch must not crowd the others out of the window.
   const both = [...(await latestRuns(history, { outside: judged.branch })), ...(await latestRuns(history))];

@@ -35,10 +35,11 @@ export const aggregateSuiteFailures = defineTool({
       commitSha: z.string().optional(),
       runId: z.string().optional(),
       customInfraPatterns: triageArguments.customInfraPatterns.optional(),
+      repo_path: triageArguments.repository,
     }),
   output,
   effect: "read-only",
-  paths: [],
+  paths: ["repo_path"],
   minor: ["groups"],
   cli: {
     command: "group",
@@ -47,17 +48,22 @@ export const aggregateSuiteFailures = defineTool({
     aliases: { totalTests: "total", passedTests: "passed" },
     examples: ["testloop run --json | testloop group -", "testloop group failures.json --total-tests 200"],
   },
-  async run(args, { cwd }) {
+  async run(args, context) {
+    const cwd = args.repo_path ?? context.cwd;
     const { loadSettings } = await import("../system/settings.ts");
     const { groupFailures } = await import("../verdict/groups.ts");
-    const { failedTest, messageReader } = await import("./triage-evidence.ts");
+    const { messageReader } = await import("../investigate/findings.ts");
+    const { failedTest } = await import("./triage-evidence.ts");
     const failures = args.failures.map((failure) => failedTest(failure, cwd));
     const patterns = [...(args.customInfraPatterns ?? []), ...(await loadSettings(cwd)).infraPatterns];
     const { read, notes } = messageReader(failures, patterns);
     const groups = groupFailures(failures, read);
     const total = Math.max(args.totalTests, failures.length);
     if (total > args.totalTests) notes.push(`totalTests is ${args.totalTests}, fewer than the failures given.`);
-    const run = [args.branch, args.commitSha, args.runId].filter(Boolean).join(", ");
+    const here = args.repo_path ? await (await import("../history/index.ts")).checkoutOf(cwd, context) : undefined;
+    const run = [args.branch ?? here?.branch, args.commitSha ?? here?.commit?.slice(0, 7), args.runId]
+      .filter(Boolean)
+      .join(", ");
     const share = total > 0 ? ` (${percent(failures.length, total)}%)` : "";
     const passed = args.passedTests === undefined ? "" : ` and ${args.passedTests} passed`;
     const counts = `${failures.length} of ${count(total, "test")} failed${share}${passed}`;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { UserError } from "../model/errors.ts";
 import { count } from "../model/text.ts";
 import { listing, testLine } from "../render/listing.ts";
 import { oneLine } from "../render/printable.ts";
@@ -13,16 +14,17 @@ const output = z.object({
 export const correlateCodeChanges = defineTool({
   name: "correlate_code_changes",
   title: "Tie failures to changed files",
-  description: "Says which failures are tied to the changed files, and how. It follows no imports.",
+  description: "Says which failures are tied to the changed files, and how. Only with repo_path are imports followed.",
   input: () =>
     z.object({
       failures: triageArguments.failures,
-      changedFiles: triageArguments.changedFiles,
+      changedFiles: triageArguments.changedFiles.optional(),
       affectedTests: triageArguments.affectedTests.optional(),
+      repo_path: triageArguments.repository,
     }),
   output,
   effect: "read-only",
-  paths: [],
+  paths: ["repo_path"],
   cli: {
     command: "correlate",
     summary: "Tie a run's failures to the changed files",
@@ -30,10 +32,13 @@ export const correlateCodeChanges = defineTool({
     examples: ["git diff --name-only main | testloop correlate run.json --changed-files -"],
   },
   async run(args, context) {
-    const { changeRelater, failedTest } = await import("./triage-evidence.ts");
-    const relate = changeRelater(args, context);
+    const { failedTest, requireUnlessRepository, sourcesFor } = await import("./triage-evidence.ts");
+    requireUnlessRepository(args, "changedFiles", args.changedFiles);
+    const sources = await sourcesFor(args, context);
+    const { change, relate } = await sources.change();
+    if (change === "unknown") throw new UserError([...sources.notes].join(" "), "Here, give changedFiles.");
     const results = args.failures.map((given) => {
-      const failure = failedTest(given, context.cwd);
+      const failure = failedTest(given, args.repo_path ?? context.cwd);
       const relation = relate(failure);
       const reason = relation
         ? `${relation.charAt(0).toUpperCase()}${relation.slice(1)}.`
@@ -41,9 +46,12 @@ export const correlateCodeChanges = defineTool({
       return { testName: failure.name, suiteName: failure.suite, correlated: relation !== undefined, reason };
     });
     const tied = results.filter(({ correlated }) => correlated).length;
-    const doubt = tied < results.length && !args.affectedTests && args.changedFiles.length > 0;
-    const caveat = doubt ? " Imports were not followed, so the change may reach others: pass affectedTests." : "";
-    return { summary: `Tied to the change: ${tied} of ${count(results.length, "failure")}.${caveat}`, results };
+    const doubt = tied < results.length && change === "files" && args.changedFiles?.length;
+    const caveat = doubt
+      ? " Imports were not followed, so the change may reach others: pass affectedTests or repo_path."
+      : "";
+    const totals = `Tied to the change: ${tied} of ${count(results.length, "failure")}.${caveat}`;
+    return { summary: [totals, ...sources.notes].join(" "), results };
   },
   twin: describe,
   text: describe,

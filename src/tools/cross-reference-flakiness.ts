@@ -17,22 +17,29 @@ export const crossReferenceFlakiness = defineTool({
   name: "cross_reference_flakiness",
   title: "Label failures by their history",
   description: "Labels each failure by its history: flaky, stable, always failing or no history.",
-  input: () => z.object({ failures: triageArguments.failures, flakinessHistory: triageArguments.flakinessHistory }),
+  input: () =>
+    z.object({
+      failures: triageArguments.failures,
+      flakinessHistory: triageArguments.flakinessHistory.optional(),
+      repo_path: triageArguments.repository,
+    }),
   output,
   effect: "read-only",
-  paths: [],
+  paths: ["repo_path"],
   cli: {
     command: "flakiness",
     summary: "Label a run's failures by their history",
     positional: ["failures"],
     examples: ["testloop flakiness run.json --flakiness-history history.json"],
   },
-  async run(args, { cwd }) {
+  async run(args, context) {
     const { flakinessOf } = await import("../verdict/flakiness.ts");
-    const { failedTest, historyFinder } = await import("./triage-evidence.ts");
-    const findHistory = historyFinder(args.flakinessHistory);
-    const results = args.failures.map((given) => {
-      const failure = failedTest(given, cwd);
+    const { failedTest, requireUnlessRepository, sourcesFor } = await import("./triage-evidence.ts");
+    requireUnlessRepository(args, "flakinessHistory", args.flakinessHistory);
+    const failures = args.failures.map((given) => failedTest(given, args.repo_path ?? context.cwd));
+    const sources = await sourcesFor(args, context);
+    const findHistory = await sources.history(failures);
+    const results = failures.map((failure) => {
       const history = findHistory(failure);
       const label = flakinessOf(history);
       return { testName: failure.name, suiteName: failure.suite, label, flakyProbability: history?.flakyProbability };
@@ -41,10 +48,8 @@ export const crossReferenceFlakiness = defineTool({
       const { length } = results.filter((result) => result.label === label);
       return length > 0 ? [`${length} ${label.toLowerCase()}`] : [];
     });
-    return {
-      summary: `${count(results.length, "failure")}${counts.length > 0 ? ": " : ""}${counts.join(", ")}.`,
-      results,
-    };
+    const totals = `${count(results.length, "failure")}${counts.length > 0 ? ": " : ""}${counts.join(", ")}.`;
+    return { summary: [totals, ...sources.notes].join(" "), results };
   },
   twin: describe,
   text: describe,

@@ -1,15 +1,22 @@
 import { z } from "zod";
+import { UserError } from "../model/errors.ts";
 import { listing } from "../render/listing.ts";
 import { oneLine } from "../render/printable.ts";
 import { defineTool } from "./tool.ts";
-import { namedTest } from "./triage-schemas.ts";
+import { namedTest, triageArguments } from "./triage-schemas.ts";
 
 export const detectTemporalFailurePatterns = defineTool({
   name: "detect_temporal_failure_patterns",
   title: "Find failures that follow the clock",
   description: "Finds tests whose past failures keep to an hour, weekday, day of month or clock change, beyond chance.",
   input: () =>
-    z.object({ failures: z.array(namedTest.extend({ timestamp: z.string() })).describe("With ISO 8601 timestamps") }),
+    z.object({
+      failures: z
+        .array(namedTest.extend({ timestamp: z.string() }))
+        .optional()
+        .describe("With ISO 8601 timestamps"),
+      repo_path: triageArguments.repository,
+    }),
   output: z.object({
     temporal_pattern_detected: z.boolean(),
     summary: z.string(),
@@ -25,16 +32,18 @@ export const detectTemporalFailurePatterns = defineTool({
     unreadable_timestamps: z.array(z.string()).optional(),
   }),
   effect: "read-only",
-  paths: [],
+  paths: ["repo_path"],
   cli: {
     command: "temporal",
     summary: "Find tests whose failures follow the clock or the calendar",
     positional: ["failures"],
-    examples: ["testloop temporal past-failures.json"],
+    examples: ["testloop temporal past-failures.json", "testloop temporal --repo-path ."],
   },
-  async run({ failures }) {
+  async run({ failures, repo_path }, context) {
     const { temporalResult } = await import("./temporal-result.ts");
-    return temporalResult(failures);
+    if (failures) return temporalResult(failures);
+    if (!repo_path) throw new UserError("failures is required.", "Give it, or give repo_path to have it looked up.");
+    return temporalResult(await (await import("./triage-repository.ts")).recordedFailures(repo_path, context));
   },
   text: ({ summary, clusters }) =>
     listing(

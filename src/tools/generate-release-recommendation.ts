@@ -9,7 +9,7 @@ export const generateReleaseRecommendation = defineTool({
   title: "Say whether a red run may ship",
   description:
     "Sorts failures into regression, flaky, infrastructure and unknown, and answers GO, CONDITIONAL_GO, INVESTIGATE " +
-    "or NO_GO. Pass a run's failures (uncut), errors and failed, with changedFiles. Next: do what action says.",
+    "or NO_GO. Pass a run's failures (uncut), errors and failed, with changedFiles or repo_path. Next: do what action says.",
   input: () =>
     z.object({
       failures: triageArguments.failures,
@@ -19,11 +19,12 @@ export const generateReleaseRecommendation = defineTool({
       affectedTests: triageArguments.affectedTests.optional(),
       flakinessHistory: triageArguments.flakinessHistory.optional(),
       customInfraPatterns: triageArguments.customInfraPatterns.optional(),
+      repo_path: triageArguments.repository,
       format: z.enum(["text", "markdown", "slack"]).optional().describe("Of the report"),
     }),
   output: recommendation,
   effect: "read-only",
-  paths: [],
+  paths: ["repo_path"],
   minor: ["safeToIgnore", "failing_tests_analysis", "warnings", "blockers"],
   cli: {
     command: "verdict",
@@ -31,6 +32,7 @@ export const generateReleaseRecommendation = defineTool({
     positional: ["failures"],
     examples: [
       "testloop run --json | testloop verdict - --changed-files $(git diff --name-only main)",
+      "testloop run --json | testloop verdict - --repo-path .",
       "git diff --name-only main | testloop verdict run.json --changed-files - --format markdown",
       "testloop verdict run.json --changed-files src/cart.js --flakiness-history history.json",
     ],

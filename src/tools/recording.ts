@@ -1,5 +1,6 @@
-import type { Checkout, Judges, Recorded, RunFacts } from "../history/index.ts";
+import type { Checkout, Recorded, RunFacts } from "../history/index.ts";
 import { checkoutOf, ciRunId, historyMode, recordRun, rootOf, writeHistory } from "../history/index.ts";
+import { judgesFor } from "../investigate/judges.ts";
 import type { Context } from "../model/context.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import type { Run } from "../model/run.ts";
@@ -12,10 +13,6 @@ const PATIENCE_MS = 15_000;
 
 export function notRecorded(): Recorded & { notes: string[] } {
   return { recorded: 0, duplicates: 0, notes: [`Nothing was recorded, as TESTLOOP_HISTORY is ${historyMode()}.`] };
-}
-
-function judgesFor(_root: string, _context: Context): Judges {
-  return { sign: signatureOf };
 }
 
 type Labels = Pick<RunFacts, "commit" | "branch" | "runId" | "environment">;

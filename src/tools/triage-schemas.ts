@@ -38,6 +38,7 @@ export const historyEntry = namedTest.extend({
 export type HistoryEntry = z.output<typeof historyEntry>;
 
 export const triageArguments = {
+  repository: z.string().optional().describe("Its git and history fill in what you leave out"),
   failures: z.array(triageFailure).describe("Those of run_tests fit as they are"),
   flakinessHistory: z.array(historyEntry).describe("From earlier runs"),
   changedFiles: z.array(z.string()).describe("Empty means none changed"),
