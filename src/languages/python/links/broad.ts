@@ -13,17 +13,17 @@ export interface Standing {
   isTest: boolean;
   /** Its runner loads every installed application before the first test. */
   isInDjango: boolean;
-  importsSources: boolean;
+  importsSources(): boolean;
 }
 
 /** Why a file depends on more than it imports, if it does. */
 export function broadOf(file: string, { imports, traits }: SourceScan, standing: Standing): BroadTest | undefined {
   const { project, isTest, isInDjango, importsSources } = standing;
   const uses = (libraries: RegExp): boolean => imports.some((name) => libraries.test(name));
-  if (isTest || isTestFile(file)) {
+  if (isTest || (file.includes("test") && isTestFile(file))) {
     if (uses(DRIVES_APPLICATION) || traits.includes("browserFixture") || (isTest && END_TO_END.test(file)))
       return { file, folder: "", reason: "drives a running application" };
-    if (uses(CALLS_SERVERS) && !importsSources) return { file, folder: "", reason: "calls a server" };
+    if (uses(CALLS_SERVERS) && !importsSources()) return { file, folder: "", reason: "calls a server" };
     if (traits.includes("programs")) return { file, folder: "", reason: "runs programs" };
     if (uses(BOOTS_DJANGO) || (isTest && isInDjango))
       return { file, folder: project, reason: "boots the Django project" };

@@ -55,7 +55,7 @@ function link({ files, scans, deleted }: Tree<Scan>): Graph {
       new Set([...imported, ...scan.named.flatMap(resolve), ...modules.packageOf(path), ...conftests]),
     );
     const isInDjango = isTest && nearestOf(django, path) !== undefined;
-    const importsSources = imported.some((file) => !isTestFile(file));
+    const importsSources = (): boolean => imported.some((file) => !isTestFile(file));
     const reach = broadOf(path, scan, { project, isTest, isInDjango, importsSources });
     if (reach) broad.push(reach);
   }

@@ -12,14 +12,20 @@ const INIT = "__init__.py";
 /** Finds modules without knowing the search path: any folder that is not itself a package may be on it. */
 export class Modules {
   readonly #files: ReadonlySet<string>;
-  readonly #deleted: ReadonlySet<string>;
+  /** The folders that are taken not to be on the search path. */
+  readonly #packages: ReadonlySet<string>;
+  readonly #inits: ReadonlyMap<string, string>;
+  readonly #along = new Map<string, Place[][]>();
   readonly #byName = new Map<string, Place[]>();
   readonly #byFolder: Map<string, string[]>;
   readonly #isPathEdited: boolean;
 
   constructor(files: ReadonlySet<string>, deleted: ReadonlySet<string>, isPathEdited: boolean) {
     this.#files = files;
-    this.#deleted = deleted;
+    const inits = [...files].filter((file) => nameOf(file) === INIT);
+    this.#inits = new Map(inits.map((init) => [folderOf(init), init]));
+    const standing = inits.filter((init) => !deleted.has(init)).map(folderOf);
+    this.#packages = new Set(standing.filter((folder) => folder !== "" && nameOf(folder) !== "src"));
     this.#isPathEdited = isPathEdited;
     this.#byFolder = grouped(files, folderOf);
     for (const file of files) {
@@ -31,20 +37,22 @@ export class Modules {
 
   /** The `__init__.py` that runs before a file does. */
   packageOf(file: string): string[] {
-    const inits = foldersAbove(file).map((folder) => (folder ? `${folder}/${INIT}` : INIT));
-    return inits.filter((init) => init !== file && this.#files.has(init)).slice(0, 1);
+    for (const folder of foldersAbove(file)) {
+      const init = this.#inits.get(folder);
+      if (init && init !== file) return [init];
+    }
+    return [];
   }
 
   /** The files that a dotted name loads. `project` is the folder of the importer's project. */
   resolve(name: string, importer: string, project: string): string[] {
     const dots = name.search(/[^.]|$/);
-    const parts = name.slice(dots).split(".");
-    const isStar = parts.at(-1) === "*";
-    if (isStar) parts.pop();
+    const isStar = name.endsWith("*");
+    const rest = name.slice(dots, isStar ? -".*".length : undefined);
     const found =
       dots > 0
-        ? this.#under(foldersAbove(importer)[dots - 1] ?? "", parts)
-        : this.#absolute(parts, folderOf(importer), project);
+        ? this.#under(foldersAbove(importer)[dots - 1] ?? "", rest ? rest.split(".") : [])
+        : this.#absolute(rest, folderOf(importer), project);
     // A package's `__all__` may name its submodules.
     const members = (file: string): string[] => (nameOf(file) === INIT && this.#byFolder.get(folderOf(file))) || [file];
     return isStar ? found.flatMap(members) : found;
@@ -59,24 +67,31 @@ export class Modules {
     return [];
   }
 
-  #absolute(parts: readonly string[], folder: string, project: string): string[] {
-    const found = new Set<string>();
-    for (let length = 1; length <= parts.length; length++) {
-      const places = this.#byName.get(parts.slice(0, length).join("."));
-      if (places) for (const { file } of this.#likeliest(places, folder, project)) found.add(file);
-    }
+  #absolute(name: string, folder: string, project: string): string[] {
+    const found: string[] = [];
+    for (const places of this.#placesAlong(name))
+      for (const { file } of this.#likeliest(places, folder, project)) found.push(file);
     // Where the top folder is itself a package, its name is not known.
-    return found.size === 0 && this.#files.has(INIT) ? this.#under("", parts.slice(1)) : [...found];
+    return found.length === 0 && this.#files.has(INIT) ? this.#under("", name.split(".").slice(1)) : found;
+  }
+
+  /** What a name and each of its parents may stand for. */
+  #placesAlong(name: string): Place[][] {
+    let along = this.#along.get(name);
+    if (!along) {
+      const dot = name.lastIndexOf(".");
+      const parents = dot < 0 ? [] : this.#placesAlong(name.slice(0, dot));
+      const own = this.#byName.get(name);
+      along = own ? [...parents, own] : parents;
+      this.#along.set(name, along);
+    }
+    return along;
   }
 
   /** Services of one repository often share names such as `app`. Each then means its own. */
   #likeliest(places: readonly Place[], folder: string, project: string): readonly Place[] {
     if (this.#isPathEdited) return places;
-    const isRoot = (root: string): boolean => {
-      const init = `${root}/${INIT}`;
-      return root === folder || nameOf(root) === "src" || !this.#files.has(init) || this.#deleted.has(init);
-    };
-    const possible = places.filter(({ root }) => isRoot(root));
+    const possible = places.filter(({ root }) => root === folder || !this.#packages.has(root));
     if (possible.length < 2 || project === "") return possible;
     const hasOwn = possible.some(({ root }) => root === project || root === `${project}/src`);
     return hasOwn ? possible.filter(({ file }) => file.startsWith(`${project}/`)) : possible;

@@ -60,7 +60,7 @@ export function scanSource(text: string): SourceScan {
   const traits = (Object.keys(TRAITS) as (keyof typeof TRAITS)[]).filter((trait) => TRAITS[trait].test(code));
   const runsExamples = examples.length > 0;
   return {
-    imports: [...new Set(importsIn(code))],
+    imports: namesAmong(importsIn(code), /./),
     named: [
       ...namesAmong(strings, DOTTED)
         .filter((name) => takesModules || /\w[.:]/.test(name))
