@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, test as anyTest, beforeAll, expect, onTestFinished } from "vitest";
 import manifest from "../package.json";
+import lock from "../package-lock.json";
 import { halfTestedProject, playLoop } from "./support/loop.js";
 import { makeProject, ROOT } from "./support/project.js";
 import { startServer } from "./support/server.js";
@@ -142,16 +143,14 @@ test("the release's sums and formula name its files", () => {
   expect(formula).not.toMatch(/@\w+@|undefined/);
 });
 
-/** What our libraries depend on. */
-const OF_LIBRARIES = ["@esbuild", "node-addon-api", "node-gyp-build"];
-
 test("the zip holds the package, its libraries for Windows, and a launcher for each program", () => {
   const parent = makeProject();
   run("unzip", ["-q", released("testloop-windows-x64.zip")], parent);
   const folder = join(parent, "testloop");
   expect(sumsIn(folder)).toMatchObject(sumsIn(installed("tarball")));
+  const needed = Object.entries(lock.packages).flatMap(([path, { dev }]) => (path && !dev ? [path.split("/")[1]] : []));
   expect(readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(
-    [...OF_LIBRARIES, ...Object.keys(manifest.dependencies).map((name) => name.split("/")[0])].sort(),
+    [...new Set(needed)].sort(),
   );
   expect(readdirSync(join(folder, "node_modules/@photostructure/sqlite/prebuilds/win32-x64"))).toHaveLength(1);
   expect(readdirSync(join(folder, "node_modules/@esbuild"))).toEqual(["win32-x64"]);

@@ -150,6 +150,9 @@ describe.each([
       (await read(root, (history) => pastOf(history, names, judged)))[1].flakyProbability;
     expect(await chanceOfOwn({ branch: "other" })).toBeGreaterThan(0.5);
     expect(await chanceOfOwn({ branch: "renamed", commits: ["f"] })).toBe(0);
+    await recordRows(root, { own: "PFP" }, () => ({ commit: "m1", dirty: true, fingerprint: "edit" }));
+    expect(await chanceOfOwn({ branch: "feature" })).toBeGreaterThan(0.1);
+    expect(await chanceOfOwn({ branch: "feature", editedCommit: "m1" })).toBe(0);
   });
 
   test("only whole, clean runs give the last green commit and the suites to expect", async () => {

@@ -79,6 +79,12 @@ test("the compose file serves port 8080, and is refused without a token or a fol
     ports: [{ host_ip: "127.0.0.1", published: "8080", target: 8080 }],
     volumes: [{ source: settings.TESTLOOP_PROJECTS, target: "/workspace" }, { type: "volume" }],
   });
+  expect(testloop.environment.TESTLOOP_DATABASE_URL).toBe("");
+  const shared = { ...settings, COMPOSE_PROFILES: "postgres", TESTLOOP_DATABASE_PASSWORD: "secret" };
+  expect(JSON.parse(config(shared).stdout).services).toMatchObject({
+    testloop: { environment: { TESTLOOP_DATABASE_URL: "postgres://testloop:secret@postgres/testloop" } },
+    postgres: { environment: { POSTGRES_USER: "testloop", POSTGRES_PASSWORD: "secret" } },
+  });
   for (const name of Object.keys(settings)) {
     const { status, stderr } = config({ ...settings, [name]: "" });
     expect(status).not.toBe(0);
