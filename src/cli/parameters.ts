@@ -31,7 +31,7 @@ export function parametersOf(tool: Tool, plugins: Plugins): Parameter[] {
     return {
       name,
       alias: tool.cli.aliases?.[name],
-      word: kebabCase(name),
+      word: tool.cli.flags?.[name] ?? kebabCase(name),
       kind: kind === "text" && tool.paths.includes(name) ? "path" : kind,
       positional: tool.cli.positional.includes(name),
       required: required.includes(name) && tool.cli.defaults?.[name] === undefined,

@@ -18,6 +18,8 @@ export interface Request {
   testNames?: readonly string[];
   coverage?: boolean;
   verbose?: boolean;
+  /** What to run, where that is less than all at `path`. */
+  targets?: readonly Target[];
 }
 
 export type PathRun = Omit<ProjectRun, "logFile" | "coverageReports"> & {
@@ -32,7 +34,7 @@ const QUOTED_LOG = 600;
 
 /** Runs every project at a path and merges the results. Throws where no test ran and nothing explains it. */
 export async function runPath(request: Request, context: Context): Promise<PathRun> {
-  const targets = await Promise.all((await locateConfigured(request, context)).map(atRealPlace));
+  const targets = await Promise.all((request.targets ?? (await locateConfigured(request, context))).map(atRealPlace));
   const outcomes: Outcome[] = [];
   for (const target of targets) outcomes.push(await runTarget(target, request, targets.length === 1, context));
   const run = sumRuns(withoutOverlap(outcomes));
@@ -43,7 +45,7 @@ export async function runPath(request: Request, context: Context): Promise<PathR
     coverageReports.map((path) => ({ project, path })),
   );
   const { measured, ...coverage } = await measure(reports, context);
-  const isWhole = !request.testNames?.length && targets.every(({ paths }) => paths.length === 0);
+  const isWhole = !request.targets && !request.testNames?.length && targets.every(({ paths }) => paths.length === 0);
   const omitted = isWhole ? await omissions(measured, context) : [];
   return {
     ...run,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { UserError } from "../model/errors.ts";
 import { suggestFixes } from "./fix-suggestion.ts";
 import { frameworksOf, runResult, runResultSchema, runText } from "./run-result.ts";
 import { defineTool } from "./tool.ts";
@@ -17,6 +18,8 @@ export const runTests = defineTool({
       coverage: z.boolean().optional().describe("Measure coverage too"),
       verbose: z.boolean().optional().describe("Ask the runner for each test's own output"),
       test_names: z.array(z.string().min(1)).optional().describe('Only these: whole titles, or "suite > title"'),
+      changed_only: z.boolean().optional().describe("Only the tests that git's change affects"),
+      base: z.string().optional().describe("For changed_only: a git revision"),
       include_fix_suggestions: z.boolean().optional().describe("Explain the failures too"),
       source_code: z.string().optional().describe("For the suggestions: the path of the code under test"),
       test_code: z.string().optional().describe("For the suggestions: the path of the test file"),
@@ -31,8 +34,10 @@ export const runTests = defineTool({
     summary: "Run a project's tests",
     positional: ["path"],
     defaults: { path: "." },
+    flags: { changed_only: "changed" },
     examples: [
       "testloop run",
+      "testloop run --changed --base origin/main",
       "testloop run src/cart.js --coverage",
       'testloop run test --test-names "adds two items"',
     ],
@@ -40,10 +45,16 @@ export const runTests = defineTool({
   async run(args, context) {
     const { runPath } = await import("../run/run-path.ts");
     const { path, framework, coverage, verbose, test_names: testNames } = args;
+    if (args.base && !args.changed_only) {
+      throw new UserError("`base` means nothing for a whole run.", "Add changed_only (--changed), or leave it out.");
+    }
     const { recorded } = await import("./recording.ts");
-    const partial = Boolean(framework || testNames?.length);
-    const run = await recorded({ path, partial }, context, () =>
-      runPath({ path, framework, coverage, verbose, testNames }, context),
+    const partial = Boolean(framework || testNames?.length || args.changed_only);
+    const request = { path, framework, coverage, verbose, testNames };
+    const run = await recorded({ path, partial }, context, async () =>
+      args.changed_only
+        ? (await import("./changed-run.ts")).runChanged(request, args.base, context)
+        : runPath(request, context),
     );
     const result = runResult(run, verbose);
     if (!args.include_fix_suggestions) return result;

@@ -30,6 +30,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
     timeLimitS?(args: Partial<z.output<Input>>, context: Context): Promise<number | undefined>;
     /** For an argument, the field of a piped result that supplies it under another name. */
     aliases?: Readonly<Record<string, string>>;
+    /** For an argument, its flag where that is not its name in kebab case. */
+    flags?: Readonly<Record<string, string>>;
     examples: readonly string[];
   };
   /** Imports its heavy modules itself, so that listing the tools loads none. */

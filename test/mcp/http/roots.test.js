@@ -41,6 +41,7 @@ test("refuses every argument that leads outside the roots", async () => {
       ["parse_coverage", { data: report }],
       ["fix_suggestions", { failures: [], source_code: file }],
       ["analyze_rollback_readiness", { repo_path: folder }],
+      ["get_affected_tests", { repo_path: folder }],
       ["generate_tests", { file_path: file }],
       ["generate_tests", { file_path: "sign.js", test_file: fresh }],
       ["generate_tests", { file_path: "sign.js", coverage_task: { file } }],
