@@ -152,6 +152,9 @@ export interface Runner {
   framework: string;
   /** Throws a `UserError` that gives the install command when the runner is missing. */
   plan(project: Project, selection: Selection, options: PlanOptions): Promise<Plan>;
-  /** What a person would type in `project.root` to run that selection, as an argument array. */
-  commandLine(project: Project, selection: Selection): Promise<string[]>;
+  /**
+   * What a person would type in `project.root` to run that selection, as an argument array. With `skipsExamples`,
+   * it may leave out examples in documentation where running them means running everything.
+   */
+  commandLine(project: Project, selection: Selection & { skipsExamples?: boolean }): Promise<string[]>;
 }

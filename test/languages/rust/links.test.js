@@ -1,4 +1,4 @@
-import { test } from "vitest";
+import { expect, test } from "vitest";
 import { repositoryOf } from "../../support/affected.js";
 
 const TEST = "#[test]\nfn it() {}\n";
@@ -39,6 +39,12 @@ test("follows crates, test programs and included files", async () => {
     "cart/examples/demo.rs": "",
     "Cargo.lock": "lib main orders refunds round",
   });
+});
+
+test("gives commands that run doc-tests too", async () => {
+  const shop = repositoryOf(SHOP);
+  expect((await shop.ask("cart/src/lib.rs")).commands).toEqual([expect.stringMatching(/cart'? && cargo test$/)]);
+  expect((await shop.ask("cart/tests/common/mod.rs")).commands).toEqual([expect.stringMatching(/ --test=orders$/)]);
 });
 
 test("selects a test that runs the workspace's programs", async () => {

@@ -55,6 +55,10 @@ function fromRoot({ root, workspaceRoot }: Project, attempt: Attempt): Attempt {
   return { ...attempt, problem: { ...attempt.problem, message: text, file: file && moved(file) } };
 }
 
-async function commandLine(project: Project, selection: Selection): Promise<string[]> {
-  return ["cargo", "test", ...argumentsFor(joinBatches(await batchesOf(project, selection)))];
+async function commandLine(project: Project, selection: Selection & { skipsExamples?: boolean }): Promise<string[]> {
+  const batches = await batchesOf(project, selection);
+  const docTests = selection.skipsExamples ? undefined : batches.find(({ flags }) => flags.includes("--doc"));
+  // Only a command that names no target runs doc-tests along with the rest.
+  const args = docTests ? docTests.flags.filter((flag) => flag !== "--doc") : argumentsFor(joinBatches(batches));
+  return ["cargo", "test", ...args];
 }
