@@ -47,6 +47,16 @@ test("gives commands that run doc-tests too", async () => {
   expect((await shop.ask("cart/tests/common/mod.rs")).commands).toEqual([expect.stringMatching(/ --test=orders$/)]);
 });
 
+test("selects other languages' tests for a native library", async () => {
+  await repositoryOf({
+    "core/Cargo.toml": crate("core", '[lib]\ncrate-type = ["cdylib"]\n'),
+    "core/src/lib.rs": "",
+    "tool/Cargo.toml": crate("tool"),
+    "tool/src/main.rs": "",
+    "tests/test_core.py": "import core\n",
+  }).selects({ "core/src/lib.rs": "test_core", "tool/src/main.rs": "" });
+});
+
 test("selects a test that runs the workspace's programs", async () => {
   await repositoryOf({ ...SHOP, "fakes/tests/cli.rs": `use assert_cmd::Command;\n${TEST}` }).selects({
     "cart/examples/demo.rs": "cli",

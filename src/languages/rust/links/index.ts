@@ -19,6 +19,7 @@ type Crates = ReadonlyMap<string, ManifestScan>;
 
 const APART = /^(?:tests|benches|examples)\//;
 const TEST_ROOT = /^tests\/(?:[^/]+|[^/]+\/main)\.rs$/;
+const OTHER_CODE = /\.(?:py|[cm]?[jt]sx?|java|kt|go)$/;
 const SETTINGS = /(?:^|\/)(?:rust-toolchain(?:\.toml)?|\.cargo\/config(?:\.toml)?|\.config\/nextest\.toml)$/;
 
 export const links: Links<Scan> = {
@@ -45,7 +46,7 @@ function link({ files, scans }: Tree<Scan>): Graph {
   const roots = new Set([...declared, ...[...sources.keys()].filter((path) => TEST_ROOT.test(inCrate(path)))]);
   const isApart = (path: string): boolean => roots.has(path) || APART.test(inCrate(path));
 
-  const edges = crateEdges(crates);
+  const edges = [...crateEdges(crates), ...nativeEdges(crates, files)];
   const tests = new Set<string>();
   for (const [path, { hasTests, hasDocTests }] of sources) {
     addEdges(edges, path, parts.get(path));
@@ -111,6 +112,16 @@ function crateEdges(crates: Crates): Edge[] {
     addEdges(edges, testedNode(folder), [crateNode(folder), ...nodesOf(devDependencies)]);
   }
   return edges;
+}
+
+/** No import shows who loads a native library, so all code in other languages is taken to. */
+function nativeEdges(crates: Crates, files: ReadonlySet<string>): Edge[] {
+  const libraries = [...crates].filter(([, { isNative }]) => isNative);
+  const users = libraries.length > 0 ? [...files].filter((path) => OTHER_CODE.test(path)) : [];
+  return [
+    ...libraries.map(([folder]) => ({ from: "rust-native:", to: crateNode(folder) })),
+    ...users.map((from) => ({ from, to: "rust-native:" })),
+  ];
 }
 
 function broadOf(file: string, scan: SourceScan, crates: Crates): BroadTest | undefined {

@@ -5,6 +5,8 @@ export interface ManifestScan {
   /** Empty for a workspace that is no package. */
   name: string;
   isWorkspace: boolean;
+  /** It is built into a library for other languages to load. */
+  isNative: boolean;
   /** Package names, with the keys under which they are listed. */
   dependencies: string[];
   devDependencies: string[];
@@ -80,6 +82,7 @@ export function scanManifest(text: string): ManifestScan {
   return {
     name: texts([own.name])[0] ?? "",
     isWorkspace: manifest.workspace !== undefined,
+    isNative: /["'](?:cdylib|staticlib)["']/.test(text) || listed("dependencies").includes("pyo3"),
     dependencies: listed("dependencies", "build-dependencies", "build_dependencies"),
     devDependencies: listed("dev-dependencies", "dev_dependencies"),
     renamed: shared.flatMap(([key, entry]) =>
