@@ -1,3 +1,5 @@
+import { readFile } from "node:fs/promises";
+import { extname } from "node:path";
 import { type CallToolResult, McpServer, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import type { Context, Plugins } from "../model/context.ts";
 import { messageOf, UserError } from "../model/errors.ts";
@@ -42,11 +44,19 @@ async function call(tool: Tool, given: unknown, caller: Omit<Context, "deadline"
     const { invoke } = await import("../tools/invoke.ts");
     const { args, result } = await invoke(tool, given, caller);
     const text = tool.twin?.(result, args) ?? JSON.stringify(result);
-    return { content: [{ type: "text", text }], structuredContent: result };
+    return {
+      content: [{ type: "text", text }, ...(await imageBlocks(tool.image?.(result)))],
+      structuredContent: result,
+    };
   } catch (error) {
     const expected = error instanceof UserError || caller.signal.aborted;
     if (!expected) process.stderr.write(`${error instanceof Error ? error.stack : error}\n`);
     const text = expected ? messageOf(error) : `${tool.name} failed through a fault in testloop: ${messageOf(error)}`;
     return { isError: true, content: [{ type: "text", text: clip(text, MAX_ERROR_CHARACTERS) }] };
   }
+}
+
+async function imageBlocks(path: string | undefined): Promise<CallToolResult["content"]> {
+  if (path === undefined) return [];
+  return [{ type: "image", mimeType: `image/${extname(path).slice(1)}`, data: await readFile(path, "base64") }];
 }

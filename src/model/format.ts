@@ -7,6 +7,8 @@ export interface Reader {
 /** One way to write down test results (`RunEvent`) or coverage (`FileCoverage`). It emits items and never totals. */
 export interface Format<T> {
   id: string;
+  /** For a report that comes as a zip archive, the name of its text there. */
+  entry?: string;
   /** Whether text that starts with `head` is in this format. */
   sniff(head: string): boolean;
   /** Async, so that a heavy parser loads on first use. */

@@ -31,6 +31,14 @@ export interface Attempt extends TestId {
   /** The test failed before, in this run, and was tried again. */
   retried?: boolean;
   problem?: Problem;
+  /** Playwright's traces of a failed test's tries, the latest first. */
+  traces?: string[];
+}
+
+/** One of the parts that a suite was split into. `current` counts from 1. */
+export interface Shard {
+  current: number;
+  total: number;
 }
 
 export interface Counts {
@@ -54,6 +62,7 @@ export type RunEvent =
   | { type: "uncounted" }
   | { type: "coverage"; percent: number }
   | { type: "note"; note: string }
+  | { type: "shard"; shard: Shard }
   /** `framework` is for formats that show their runner only at the end. */
   | { type: "end"; framework?: string };
 
@@ -68,6 +77,8 @@ export interface Run {
   errors: Problem[];
   /** Tests passed that `counts` leaves out. */
   hasUncounted?: boolean;
+  /** The shards that it holds, where their reports number them. */
+  shards?: Shard[];
   /** What the caller should know, such as tests that were left out. */
   notes: string[];
   coverage?: FileCoverage[];

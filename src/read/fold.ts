@@ -1,4 +1,4 @@
-import type { Attempt, Counts, Problem, Run, RunEvent } from "../model/run.ts";
+import type { Attempt, Counts, Problem, Run, RunEvent, Shard } from "../model/run.ts";
 import { detached } from "../model/text.ts";
 import { type Placing, placeProblem } from "./problem.ts";
 
@@ -36,6 +36,7 @@ export class Fold {
   private readonly errors: Problem[] = [];
   private readonly notes = new Set<string>();
   private readonly going = new Set<string>();
+  private readonly shards: Shard[] = [];
   private coveragePercent?: number;
   private hasUncounted = false;
 
@@ -54,6 +55,7 @@ export class Fold {
     else if (event.type === "uncounted") this.hasUncounted = true;
     else if (event.type === "coverage") this.coveragePercent = event.percent;
     else if (event.type === "note") this.notes.add(event.note);
+    else if (event.type === "shard") this.shards.push(event.shard);
     else if (event.type === "end")
       Object.assign(this.part, { ended: true, framework: event.framework ?? this.part.framework });
   };
@@ -92,6 +94,7 @@ export class Fold {
       tests: this.tests,
       errors: [...this.errors, ...cutErrors],
       hasUncounted: this.hasUncounted,
+      shards: this.shards.length > 0 ? this.shards : undefined,
       notes: [...this.notes],
       coveragePercent: this.coveragePercent,
     };
@@ -133,6 +136,7 @@ function joinFrameworks(runs: readonly { framework: string }[]): string {
 export function sumRuns(runs: readonly Run[]): Run {
   const counts = noCounts();
   for (const run of runs) for (const name of COUNTED) counts[name] += run.counts[name];
+  const shards = runs.flatMap((run) => run.shards ?? []);
   const percents = runs.flatMap((run) => run.coveragePercent ?? []);
   return {
     framework: joinFrameworks(runs),
@@ -140,6 +144,7 @@ export function sumRuns(runs: readonly Run[]): Run {
     tests: runs.length === 1 && runs[0] ? runs[0].tests : runs.flatMap((run) => run.tests),
     errors: runs.flatMap((run) => run.errors),
     hasUncounted: runs.some((run) => run.hasUncounted),
+    shards: shards.length > 0 ? shards : undefined,
     notes: [...new Set(runs.flatMap((run) => run.notes))],
     coveragePercent: percents.length === 1 ? percents[0] : undefined,
   };

@@ -21,11 +21,15 @@ const MAX_BYTES = 4 * 1024 ** 3;
 const CHUNK_BYTES = 64 * 1024;
 const READS_PER_TURN = 32;
 
+export function requireReportSize(path: string, bytes: number): void {
+  if (bytes > MAX_BYTES) throw new UserError(`${path} is larger than the limit of 4 GB for one report.`);
+}
+
 export async function openInput(input: Input, signal: AbortSignal): Promise<OpenInput> {
   if ("path" in input) {
     const facts = await statNamed(input.path);
     if (!facts.isFile()) throw new UserError(`${input.path} is not a file.`, "Name the report's file.");
-    if (facts.size > MAX_BYTES) throw new UserError(`${input.path} is larger than the limit of 4 GB for one report.`);
+    requireReportSize(input.path, facts.size);
   }
   const chunks = (): AsyncIterable<string> => ("path" in input ? decodeFile(input.path, signal) : slices(input.text));
   for await (const head of chunks()) return { head, chunks };

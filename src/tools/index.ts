@@ -1,5 +1,6 @@
 import { aggregateSuiteFailures } from "./aggregate-suite-failures.ts";
 import { analyzeRollbackReadiness } from "./analyze-rollback-readiness.ts";
+import { analyzeTraceTool } from "./analyze-trace.ts";
 import { correlateCodeChanges } from "./correlate-code-changes.ts";
 import { crossReferenceFlakiness } from "./cross-reference-flakiness.ts";
 import { detectTemporalFailurePatterns } from "./detect-temporal-failure-patterns.ts";
@@ -32,4 +33,5 @@ export const TOOLS: readonly Tool[] = [
   getAffectedTests,
   recordResults,
   queryTestHistory,
+  analyzeTraceTool,
 ];

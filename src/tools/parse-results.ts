@@ -10,7 +10,7 @@ export const parseResults = defineTool({
   title: "Read a test log or report",
   description:
     "Reads test results that you already have, without running anything: a runner's log as pasted from a terminal or " +
-    "CI, its JSON report, JUnit XML, TRX or TAP. Give output or path. Returns what run_tests does. Next: " +
+    "CI, its JSON or blob report, JUnit XML, TRX or TAP. Give output or path. Returns what run_tests does. Next: " +
     "fix_suggestions for the failures, or generate_release_recommendation.",
   input: () =>
     z.object({

@@ -33,6 +33,7 @@ export const runResultSchema = z.object({
       expected: z.string().optional(),
       received: z.string().optional(),
       test_file: z.string().optional().describe("The test's own file, where that is not file"),
+      trace: z.string().optional().describe("A Playwright trace for analyze_trace"),
     }),
   ),
   fix_suggestions: z.array(fixSuggestionSchema).optional(),
@@ -83,7 +84,7 @@ export function runResult(run: ReadRun, verbose = false): RunResult {
   };
 }
 
-function failureOf({ name, suite, project, testFile, problem }: Attempt): RunResult["failures"][number] {
+function failureOf({ name, suite, project, testFile, problem, traces }: Attempt): RunResult["failures"][number] {
   const { file = "", line = 0, column = 0, message = "", expected, received } = problem ?? {};
   return {
     test_name: name,
@@ -95,6 +96,7 @@ function failureOf({ name, suite, project, testFile, problem }: Attempt): RunRes
     expected,
     received,
     test_file: testFile === file ? undefined : testFile,
+    trace: traces?.[0],
   };
 }
 
@@ -103,7 +105,10 @@ function actionFor(run: ReadRun): string {
   if (run.timedOut) return "The run did not finish. Mend what hangs, run a smaller path, or raise time_limit_s.";
   if (run.errors.length > 0)
     return "Mend what errors lists first: it broke outside any test, so some may not have run.";
-  if (failed > 0) return `Mend the code or the test behind ${count(failed, "failure")}; fix_suggestions explains each.`;
+  if (failed > 0) {
+    const traced = run.tests.some(({ traces }) => traces) ? " For one with a trace, give that to analyze_trace." : "";
+    return `Mend the code or the test behind ${count(failed, "failure")}; fix_suggestions explains each.${traced}`;
+  }
   const caveats = [
     skipped > 0 ? `${skipped} did not run` : "",
     flaky > 0 ? `${flaky} needed a retry` : "",
@@ -131,8 +136,8 @@ export function runText(result: RunResult, paint: Paint): string {
   const indented = (text: string): string => text.replace(/^(?=.)/gm, "  ");
   const place = (at: { file: string; line: number }): string =>
     paint.faint(at.line ? `${at.file}:${at.line}` : at.file);
-  const entry = (title: string, at: { file: string; line: number; error: string }): string =>
-    `${paint.bad(title)}  ${place(at)}\n${indented(at.error)}\n`;
+  const entry = (title: string, at: { file: string; line: number; error: string; trace?: string }): string =>
+    `${paint.bad(title)}  ${place(at)}\n${indented(at.error)}\n${at.trace ? `  ${paint.faint(`Trace: ${at.trace}`)}\n` : ""}`;
   const figures = (["passed", "failed", "skipped", "flaky"] as const)
     .filter((name) => result[name] > 0 || name === "passed")
     .map((name) => `${result[name]} ${name}`);

@@ -38,6 +38,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   run(args: z.output<Input>, context: Context): Promise<z.output<Output>>;
   /** MCP's text twin of the bounded result. The default is the same JSON. */
   twin?(result: z.output<Output> & CutNotice, args: z.output<Input>): string;
+  /** The path of a picture that MCP sends beside the text. It ends in `.png`, `.jpeg` or `.webp`. */
+  image?(result: z.output<Output>): string | undefined;
   /** The result for a person at a terminal. */
   text(result: z.output<Output>, paint: Paint): string;
   /** Whether the result is bad news: failing tests, a refused release. The CLI then exits with 1. */

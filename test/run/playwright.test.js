@@ -29,7 +29,7 @@ testWith("chromium")(
     const config = {
       testDir: "e2e",
       retries: 1,
-      projects: [{ name: "desk", use: { launchOptions: { executablePath, args: QUIET } } }],
+      projects: [{ name: "desk", use: { trace: "on-first-retry", launchOptions: { executablePath, args: QUIET } } }],
     };
     const root = makeProject({
       packages: ["@playwright/test"],
@@ -45,11 +45,12 @@ testWith("chromium")(
 
     const counts = { passed: 2, failed: 1, skipped: 2, flaky: 1 };
     const problem = { file: expect.stringMatching(/shelf\.spec\.js$/), line: 7, expected: "3", received: "2" };
+    const traces = [expect.stringMatching(/counts-desk-retry1.trace\.zip$/)];
     const failed = (result) => result.tests.filter(({ outcome }) => outcome === "failed");
     const asked = await run({ path: join(root, "e2e") });
     for (const result of [asked, await readResults({ text: readFileSync(asked.logFile, "utf8") }, makeContext())]) {
       expect(result).toMatchObject({ framework: "playwright", counts, errors: [] });
-      expect(failed(result)).toMatchObject([{ project: "desk", suite: "shelf", name: "counts", problem }]);
+      expect(failed(result)).toMatchObject([{ project: "desk", suite: "shelf", name: "counts", problem, traces }]);
     }
     const one = await run({ path: join(root, "e2e/shelf.spec.js"), testNames: ["shelf > waits", "counts"] });
     expect(one.counts).toEqual({ passed: 0, failed: 1, skipped: 1, flaky: 0 });

@@ -6,6 +6,7 @@ import { goLeaves, isGoTest, isOutsideTests, outcomeOfStatus, runnerOf } from ".
 
 const ID = "junit-xml";
 const RETRIES = new Set(["flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"]);
+const ATTACHMENT = /^[ \t]*\[\[ATTACHMENT\|(.{1,4096}?)\]\]/gm;
 /** A failure's own text that says nothing, so that the cause must be in what the test printed. */
 const SAYS_NOTHING = /^(?:|failed|failure|test failure|error)$/i;
 
@@ -61,7 +62,9 @@ class JunitReader implements XmlHandler {
       this.fault = { message: tag.get("message") ?? "", type: tag.get("type") ?? "" };
       return true;
     } else if (name === "system-out" || name === "system-err") {
-      return parent === "testcase" ? test?.attempt.outcome === "failed" : this.isUnexplained(this.suites.at(-1));
+      if (parent !== "testcase") return this.isUnexplained(this.suites.at(-1));
+      // Playwright names a case's attachments before it says that the case failed.
+      return test?.attempt.outcome === "failed" || this.framework === "playwright";
     } else if (test && name === "skipped") test.attempt.outcome = test.faults ? "failed" : "skipped";
     else if (test && RETRIES.has(name)) {
       test.attempt.retried = true;
@@ -187,6 +190,7 @@ class JunitReader implements XmlHandler {
     const isRepeat = this.lastFailed?.name === attempt.name && this.lastFailed.suite === attempt.suite;
     if (isRepeat && /^(?:failed on teardown|test teardown failure)/.test(this.fault.message)) return false;
     attempt.problem = { message, line };
+    attempt.traces = tracesIn(output);
     this.lastFailed = attempt;
     return true;
   }
@@ -195,6 +199,12 @@ class JunitReader implements XmlHandler {
     this.signsOfFailure++;
     this.emit({ type: "error", problem });
   }
+}
+
+function tracesIn(output: string): string[] | undefined {
+  const attached = [...output.matchAll(ATTACHMENT)].map(([, path = ""]) => detached(path));
+  const traces = attached.filter((path) => path.endsWith(".zip") && /trace/i.test(path));
+  return traces.length > 0 ? traces.reverse() : undefined;
 }
 
 function isSuite(name: string): boolean {

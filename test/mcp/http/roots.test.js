@@ -42,6 +42,8 @@ test("refuses every argument that leads outside the roots", async () => {
       ["fix_suggestions", { failures: [], source_code: file }],
       ["analyze_rollback_readiness", { repo_path: folder }],
       ["get_affected_tests", { repo_path: folder }],
+      ["analyze_trace", { trace_path: report }],
+      ["analyze_trace", { trace_path: `${report}/resources/a.zip` }],
       ["generate_tests", { file_path: file }],
       ["generate_tests", { file_path: "sign.js", test_file: fresh }],
       ["generate_tests", { file_path: "sign.js", coverage_task: { file } }],

@@ -6,6 +6,7 @@ import { jestLog } from "./jest-log.ts";
 import { mochaJson } from "./mocha-json.ts";
 import { mochaCrash, mochaLog } from "./mocha-log.ts";
 import { nodeSpec } from "./node-spec.ts";
+import { playwrightBlob } from "./playwright-blob.ts";
 import { playwrightJson } from "./playwright-json.ts";
 import { playwrightLog } from "./playwright-log.ts";
 import { vitestLog } from "./vitest-log.ts";
@@ -13,6 +14,7 @@ import { vitestLog } from "./vitest-log.ts";
 export const formats: readonly AnyFormat<RunEvent>[] = [
   jestJson,
   mochaJson,
+  playwrightBlob,
   playwrightJson,
   playwrightLog,
   jestLog,

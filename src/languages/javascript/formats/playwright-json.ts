@@ -1,6 +1,6 @@
-import { type Attempt, testIdOf } from "../../../model/run.ts";
+import { type Attempt, type Shard, testIdOf } from "../../../model/run.ts";
 import { jsonDocument } from "./json-document.ts";
-import { problemOf, type TestError, type TestResult, verdictOf } from "./playwright-results.ts";
+import { isRealError, outcomeOf, problemOf, type TestError, type TestResult } from "./playwright-results.ts";
 
 interface Suite {
   title: string;
@@ -16,6 +16,7 @@ interface Test {
 }
 
 interface Rest {
+  config?: { shard?: Shard | null };
   errors?: TestError[];
   stats?: { unexpected?: number };
 }
@@ -23,12 +24,10 @@ interface Rest {
 function* attemptsOf({ specs = [], suites = [] }: Suite, titles: string[]): Iterable<Attempt> {
   for (const { title, file, line, tests } of specs) {
     for (const { projectName, expectedStatus = "passed", status, results } of tests) {
-      // In a serial group, a retry that an earlier test's failure skipped does not undo this test's own result.
-      const last = results.findLast((result) => result.status !== "skipped");
-      const verdict = verdictOf(last, expectedStatus, line);
+      const verdict = outcomeOf(results, expectedStatus, line);
       if (status === "unexpected") verdict.outcome = "failed";
       if (status) verdict.retried = status === "flaky";
-      if (status === "flaky") Object.assign(verdict, { outcome: "passed", problem: undefined });
+      if (status === "flaky") Object.assign(verdict, { outcome: "passed", problem: undefined, traces: undefined });
       yield { ...testIdOf([...titles, title]), project: projectName || undefined, testFile: file, ...verdict };
     }
   }
@@ -49,9 +48,9 @@ export const playwrightJson = jsonDocument<Suite, Rest>({
           emit({ type: "attempt", attempt });
         }
       },
-      end({ errors = [], stats }) {
-        const real = errors.filter(({ message = "" }) => !/^(?:Error: )?No tests found/.test(message));
-        for (const error of real) emit({ type: "error", problem: problemOf(error) });
+      end({ config, errors = [], stats }) {
+        if (config?.shard) emit({ type: "shard", shard: config.shard });
+        for (const error of errors.filter(isRealError)) emit({ type: "error", problem: problemOf(error) });
         if (!hasFailure) emit({ type: "totals", counts: { failed: Number(stats?.unexpected) || 0 } });
         emit({ type: "end" });
       },

@@ -9,6 +9,8 @@ const LISTED = /^ {2}(✓|✘|-|ok|x) +(?:\d+ )?(.* › .*)$/;
 const HEADING = /^ {2}\d+\) (.* › .*)$/;
 const TOTAL = /^ {2}(\d+) (failed|interrupted|flaky|skipped|did not run|passed)(?: \([\d.]+(?:ms|[smhd])\))?$/;
 const RUN_ERRORS = /^ {2}\d+ errors? w(?:as|ere) not a part of any test/;
+const SHARD = /, shard (\d+) of (\d+)$/;
+const TRACE = /^ {4}attachment #\d+: trace \(application\/zip\)/;
 const NOISE = /^ {4}(?:attachment #\d|Retry #\d|Error Context: )/;
 
 class PlaywrightLog implements LineReader {
@@ -18,6 +20,10 @@ class PlaywrightLog implements LineReader {
   private readonly marks = new Map<string, string>();
   private readonly details = new Map<string, Block>();
   private detail?: Block;
+  /** The traces under each failure's heading, by the first block of its details. */
+  private readonly traces = new Map<Block | undefined, string[]>();
+  private latestTraces: string[] = [];
+  private isTraceNext = false;
   private totals = new Map<string, number>();
   /** Under which total the summary names each test. */
   private readonly named = new Map<string, string>();
@@ -35,7 +41,7 @@ class PlaywrightLog implements LineReader {
     const [, amount, kind] = TOTAL.exec(text) ?? [];
     const planned = RUNNING.exec(text)?.[1];
     if (planned && (this.planned !== undefined || this.totals.size > 0)) return false;
-    if (planned) this.planned = Number(planned);
+    if (planned) this.begin(Number(planned), text);
     else if (kind) {
       this.totals.set(kind, Number(amount));
       this.kind = kind;
@@ -66,6 +72,12 @@ class PlaywrightLog implements LineReader {
     this.emit({ type: "end" });
   }
 
+  private begin(planned: number, text: string): void {
+    this.planned = planned;
+    const [, current, total] = SHARD.exec(text) ?? [];
+    if (total) this.emit({ type: "shard", shard: { current: Number(current), total: Number(total) } });
+  }
+
   /** The summary adds up to the number that the run began with, which one that a test prints does not. */
   private isWhole(): boolean {
     if (this.totals.size === 0) return false;
@@ -76,6 +88,8 @@ class PlaywrightLog implements LineReader {
   private beforeSummary(text: string): void {
     const [, mark, listed] = LISTED.exec(text) ?? [];
     const heading = HEADING.exec(text)?.[1];
+    if (this.isTraceNext) this.latestTraces.unshift(text.trim());
+    this.isTraceNext = TRACE.test(text);
     if (mark && listed) {
       this.marks.set(keyOf(listed.replace(/ \([\d.]+(?:ms|[smh])\)$/, "")), mark);
       this.totals = new Map();
@@ -84,6 +98,8 @@ class PlaywrightLog implements LineReader {
     } else if (heading) {
       this.detail = new Block();
       this.details.set(keyOf(heading), this.detail);
+      this.latestTraces = [];
+      this.traces.set(this.detail, this.latestTraces);
     } else if (NOISE.test(text)) this.detail = new Block();
     else if (this.detail && (text === "" || indentOf(text) >= 4)) this.detail.add(text);
     else {
@@ -116,7 +132,9 @@ class PlaywrightLog implements LineReader {
     if (kind === "flaky") return { ...test, outcome: "passed", retried: true };
     if (kind || this.details.has(key) || (this.isCrossed(key) && !isSettled)) {
       const message = String(this.details.get(key) ?? "");
-      return { ...test, outcome: "failed", problem: { message, line: Number(line) || undefined } };
+      const traces = this.traces.get(this.details.get(key));
+      const problem = { message, line: Number(line) || undefined };
+      return { ...test, outcome: "failed", problem, traces: traces?.length ? traces : undefined };
     }
     return { ...test, outcome: this.isCrossed(key) || this.marks.get(key) === "-" ? "skipped" : "passed" };
   }

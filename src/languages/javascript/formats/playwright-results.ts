@@ -1,5 +1,5 @@
 import { withStack } from "../../../model/json-report.ts";
-import type { Attempt, Place, Problem } from "../../../model/run.ts";
+import type { Attempt, Place, Problem, TestId } from "../../../model/run.ts";
 
 /** As Playwright gives it to reporters and writes it in JSON. */
 export interface TestError {
@@ -15,6 +15,33 @@ export interface TestResult {
   duration?: number;
   error?: TestError;
   errors?: TestError[];
+  attachments?: { name: string; path?: string }[];
+}
+
+/** The traces of the tries that did not pass, the latest first. */
+function tracesOf(results: readonly TestResult[]): string[] | undefined {
+  const traces = results
+    .flatMap(({ status, attachments = [] }) => (status === "passed" ? [] : attachments))
+    .flatMap(({ name, path }) => (name === "trace" && path ? [path] : []));
+  return traces.length > 0 ? traces.reverse() : undefined;
+}
+
+/** What all of a test's tries come to. */
+export function outcomeOf(
+  results: readonly TestResult[],
+  expectedStatus: string,
+  line: number | undefined,
+): Omit<Attempt, keyof TestId> {
+  // In a serial group, a retry that an earlier test's failure skipped does not undo this test's own result.
+  const last = results.findLast(({ status }) => status !== "skipped");
+  const verdict = verdictOf(last, expectedStatus, line);
+  verdict.retried &&= results.some(({ status }) => status !== "passed" && status !== "skipped");
+  return verdict.outcome === "failed" ? { ...verdict, traces: tracesOf(results) } : verdict;
+}
+
+/** An empty selection is no fault of a run. */
+export function isRealError({ message = "" }: TestError): boolean {
+  return !/^(?:Error: )?No tests found/.test(message);
 }
 
 export function problemOf({ message, stack, value, location }: TestError): Problem {
@@ -22,7 +49,7 @@ export function problemOf({ message, stack, value, location }: TestError): Probl
 }
 
 /** What a test's last result comes to, given what was expected of it. */
-export function verdictOf(
+function verdictOf(
   result: TestResult | undefined,
   expectedStatus: string,
   line: number | undefined,

@@ -1,5 +1,11 @@
 import { fullName, type TestId, testIdOf } from "../../../../model/run.ts";
-import { problemOf, type TestError, type TestResult, verdictOf } from "../../formats/playwright-results.ts";
+import {
+  isRealError,
+  outcomeOf,
+  problemOf,
+  type TestError,
+  type TestResult,
+} from "../../formats/playwright-results.ts";
 import { emit, noteFocus } from "./shared.ts";
 
 interface Test {
@@ -17,9 +23,7 @@ function idOf(test: Test): TestId {
 }
 
 function report(test: Test): void {
-  const last = test.results.findLast(({ status }) => status !== "skipped");
-  const verdict = verdictOf(last, test.expectedStatus, test.location.line);
-  verdict.retried &&= test.results.some(({ status }) => status !== "passed" && status !== "skipped");
+  const verdict = outcomeOf(test.results, test.expectedStatus, test.location.line);
   emit({ type: "attempt", attempt: { ...idOf(test), testFile: test.location.file, ...verdict }, key: test.id });
 }
 
@@ -49,7 +53,7 @@ export default class PlaywrightReporter {
   }
 
   onError(error: TestError): void {
-    if (!/^(?:Error: )?No tests found/.test(error.message ?? "")) emit({ type: "error", problem: problemOf(error) });
+    if (isRealError(error)) emit({ type: "error", problem: problemOf(error) });
   }
 
   onEnd(): void {
