@@ -8,10 +8,18 @@ export interface Base {
   label: string;
 }
 
+interface Branch {
+  ref: string;
+  commit: string;
+  /** What a remote's HEAD points to. */
+  target: string;
+  isCurrent: boolean;
+}
+
 export interface Standing {
   git: Git;
   head: string;
-  branch?: string;
+  branches: readonly Branch[];
   /** The work tree's code differs from HEAD. */
   hasEdits: boolean;
 }
@@ -23,6 +31,15 @@ const USUAL_NAMES = ["main", "master", "trunk", "develop"];
 const RELEASES = ["v[0-9]*", "*[0-9].[0-9]*", "release*"];
 const PREVIEWS = ["*-rc*", "*alpha*", "*beta*", "*nightly*", "*canary*"];
 const UNSHALLOW = "The clone is shallow: run `git fetch --unshallow --tags` (in GitHub Actions, set fetch-depth: 0)";
+
+export async function branchesOf(git: Git): Promise<Branch[]> {
+  const format = "--format=%(refname) %(objectname) %(symref) %(HEAD)";
+  const lines = (await git.run("for-each-ref", format, "refs/heads", "refs/remotes")).split("\n").filter(Boolean);
+  return lines.map((line) => {
+    const [ref = "", commit = "", target = "", mark] = line.split(" ");
+    return { ref, commit, target, isCurrent: mark === "*" };
+  });
+}
 
 function baseAt(commit: string, how: Base["how"], what: string): Base {
   return { commit, how, label: `${commit.slice(0, 7)} (${what})` };
@@ -48,13 +65,13 @@ export async function defaultBase(
   lastGreen?: (head: string) => Promise<string | undefined>,
 ): Promise<Choice> {
   const { git, head, hasEdits } = standing;
-  const trunk = await defaultBranch(standing);
+  const trunk = defaultBranch(standing.branches);
   if (!trunk) {
     const fetch = "run `git fetch origin main:refs/remotes/origin/main` with its name in place of main";
     return orShallow(git, `This clone has no default branch: ${fetch}, or give \`base\`.`);
   }
-  const name = trunk.replace(/^refs\/(?:heads|remotes)\//, "");
-  const fork = await git.ask("merge-base", trunk, head);
+  const name = (trunk.target || trunk.ref).replace(/^refs\/(?:heads|remotes)\//, "");
+  const fork = trunk.commit === head ? head : await git.ask("merge-base", trunk.commit, head);
   if (!fork) return orShallow(git, `HEAD shares no commit with ${name}. Give \`base\`.`);
   if (fork !== head) return baseAt(fork, "merge-base", `the merge base with ${name}`);
   if (hasEdits) return baseAt(head, "uncommitted", "HEAD");
@@ -67,13 +84,12 @@ async function orShallow(git: Git, why: string): Promise<string> {
 }
 
 /** The remote's word for it, else a usual name, else the only branch of a repository with no remote. */
-async function defaultBranch({ git, branch }: Standing): Promise<string | undefined> {
-  const listed = await git.run("for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes");
-  const refs = new Map(listed.split("\n").flatMap((line) => (line ? [line.split(" ") as [string, string]] : [])));
+function defaultBranch(branches: readonly Branch[]): Branch | undefined {
   const places = ["refs/remotes/origin", "refs/remotes/upstream", "refs/heads"];
-  const usual = USUAL_NAMES.flatMap((name) => places.map((place) => `${place}/${name}`)).find((ref) => refs.has(ref));
-  const only = refs.size === 1 && branch ? `refs/heads/${branch}` : undefined;
-  return refs.get("refs/remotes/origin/HEAD") || usual || only;
+  const usual = USUAL_NAMES.flatMap((name) => places.map((place) => `${place}/${name}`));
+  const byRef = new Map(branches.map((branch) => [branch.ref, branch]));
+  const [named] = ["refs/remotes/origin/HEAD", ...usual].flatMap((ref) => byRef.get(ref) ?? []);
+  return named ?? (branches.length === 1 ? branches.find(({ isCurrent }) => isCurrent) : undefined);
 }
 
 async function lastRelease(git: Git): Promise<Base | undefined> {

@@ -2,8 +2,8 @@ import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { languageOf } from "../model/language.ts";
 import type { Git } from "../system/git.ts";
-import { type Base, defaultBase, givenBase } from "./base.ts";
-import { openRepository, type Repository, shown, untrackedFiles } from "./repository.ts";
+import { type Base, branchesOf, defaultBase, givenBase } from "./base.ts";
+import { type Listing, listFiles, openRepository, type Repository, shown } from "./repository.ts";
 
 /** What differs between a base and the work tree. Paths are from the folder; its neighbours' start with "..". */
 export interface Change {
@@ -33,10 +33,16 @@ export interface ChangeOptions {
 
 /** Chooses the base, and lists what changed since. Throws only for a folder or a given `base` that does not exist. */
 export async function findChange(folder: string, options: ChangeOptions, context: Context): Promise<Change> {
-  return changeIn(await openRepository(folder, context), options, context);
+  const repository = await openRepository(folder, context);
+  return changeIn(repository, await listFiles(repository), options, context);
 }
 
-export async function changeIn(repository: Repository, options: ChangeOptions, context: Context): Promise<Change> {
+export async function changeIn(
+  repository: Repository,
+  listing: Listing,
+  options: ChangeOptions,
+  context: Context,
+): Promise<Change> {
   const { git, top } = repository;
   const none = { isDirty: false, files: [], deleted: [] };
   if (!git) {
@@ -44,17 +50,16 @@ export async function changeIn(repository: Repository, options: ChangeOptions, c
     if (options.base) throw new UserError(why, "Name a folder of a git clone, or leave `base` out.");
     return { ...none, unknown: why };
   }
-  const [head, branch, others] = await Promise.all([
-    git.ask("rev-parse", "--verify", "--quiet", "HEAD"),
-    git.ask("symbolic-ref", "--short", "--quiet", "HEAD"),
-    untrackedFiles(git),
-  ]);
-  if (!head) return { ...none, branch, unknown: "The repository has no commit yet." };
-  const untracked = others.filter((path) => !options.leaveOut?.(shown(repository, path)));
+  const branches = await branchesOf(git);
+  const current = branches.find(({ isCurrent }) => isCurrent);
+  const branch = current?.ref.replace("refs/heads/", "");
+  const head = current?.commit ?? (await git.ask("rev-parse", "--verify", "--quiet", "HEAD"));
+  if (!head) return { ...none, unknown: "The repository has no commit yet." };
+  const untracked = listing.untracked.filter((path) => !options.leaveOut?.(shown(repository, path)));
   const edits = await differences(git, head, repository);
   // A report or a log that CI left must not make a commit its own base.
   const isDirty = edits.size > 0 || untracked.some((path) => languageOf(path, context.plugins.languages));
-  const standing = { git, head, branch, hasEdits: isDirty };
+  const standing = { git, head, branches, hasEdits: isDirty };
   const base = await (options.base ? givenBase(options.base, standing) : defaultBase(standing, options.lastGreen));
   if (typeof base === "string") return { ...none, head, branch, isDirty, unknown: base };
   const statuses = base.commit === head ? edits : await differences(git, base.commit, repository);

@@ -2,6 +2,7 @@ import { join, relative } from "node:path";
 import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { languageOf } from "../model/language.ts";
+import { addTo } from "../model/lists.ts";
 import type { Project } from "../model/project.ts";
 import { count, forwardSlashes, shellLine } from "../model/text.ts";
 import { isInside } from "../system/files.ts";
@@ -20,19 +21,13 @@ export interface Batch {
 }
 
 export async function batchesOf(folder: string, { tests }: Affected, context: Context): Promise<Batch[]> {
-  const byKey = new Map<string, Batch>();
+  const byKey = new Map<string, string[]>();
   const byProject = new Map<string, Batch>();
-  for (const { file, runnerKey } of tests) {
-    const path = join(folder, file);
-    let batch = byKey.get(runnerKey);
-    if (!batch) {
-      const project = await projectOf(path, context);
-      const identity = `${project?.framework} ${project?.root}`;
-      batch = byProject.get(identity) ?? { project, paths: [] };
-      byProject.set(identity, batch);
-      byKey.set(runnerKey, batch);
-    }
-    batch.paths.push(path);
+  for (const { file, runnerKey } of tests) addTo(byKey, runnerKey, join(folder, file));
+  for (const paths of byKey.values()) {
+    const project = await projectOf(paths[0] ?? folder, context);
+    const identity = `${project?.framework} ${project?.root}`;
+    byProject.set(identity, { project, paths: [...(byProject.get(identity)?.paths ?? []), ...paths] });
   }
   return [...byProject.values()];
 }

@@ -42,16 +42,25 @@ export function shown({ inner }: Repository, path: string): string {
   return inner === "" ? path : posix.relative(`/${inner}`, `/${path}`) || ".";
 }
 
-export async function untrackedFiles(git: Git): Promise<string[]> {
-  const paths = await git.paths("ls-files", "-z", "--others", "--exclude-standard", "--exclude=node_modules");
-  return paths.filter((path) => !isOutput(path)).map((path) => path.replace(/\/$/, ""));
+export interface Listing {
+  /** Tracked and untracked. Some may be gone from the disk. */
+  files: string[];
+  untracked: string[];
 }
 
-/** Tracked and untracked files. Some may be gone from the disk. */
-export async function listFiles({ top, git }: Repository): Promise<string[]> {
-  if (!git) return filesUnder(top, "");
-  const [tracked, untracked] = await Promise.all([git.paths("ls-files", "-z"), untrackedFiles(git)]);
-  return [...tracked.filter((path) => !path.includes("node_modules/")), ...untracked];
+export async function listFiles({ top, git }: Repository): Promise<Listing> {
+  if (!git) return { files: await filesUnder(top, ""), untracked: [] };
+  const listing: Listing = { files: [], untracked: [] };
+  const flags = ["-z", "-t", "--cached", "--others", "--exclude-standard", "--exclude=node_modules"];
+  for (const entry of await git.paths("ls-files", ...flags)) {
+    // Each entry starts with a letter for its state. A repository inside this one ends in a slash.
+    const path = entry.slice(2, entry.endsWith("/") ? -1 : undefined);
+    const isUntracked = entry.startsWith("?");
+    if (isUntracked ? isOutput(path) : path.includes("node_modules/")) continue;
+    listing.files.push(path);
+    if (isUntracked) listing.untracked.push(path);
+  }
+  return listing;
 }
 
 async function filesUnder(top: string, folder: string): Promise<string[]> {

@@ -15,7 +15,15 @@ const MAX_BYTES = 32 * 1024 * 1024;
 /** Files are read synchronously, which is several times quicker. Other calls get a turn after this many. */
 const BETWEEN_BREATHS = 250;
 
+/** Below this many files read, the copy on disk is left stale: a new process just reads them again. */
+const WORTH_STORING = 50;
+/** Enough for every language of a repository or two. */
+const MAX_REMEMBERED = 8;
+
 type Entry = [path: string, stamp: string, scan: unknown];
+
+/** By the cache's file, least recently used first. */
+const remembered = new Map<string | undefined, Map<string, Entry>>();
 
 export interface Scanned {
   scans: Map<string, unknown>;
@@ -24,7 +32,10 @@ export interface Scanned {
   symlinks: string[];
 }
 
-/** Scans those files that exist. A file whose size and times are as they were is not read again. */
+/**
+ * Scans those files that exist. A file whose size and times are as they were is not read again, and a scan that
+ * comes out as before is the same object as before.
+ */
 export async function scanFiles(
   top: string,
   paths: readonly string[],
@@ -32,9 +43,9 @@ export async function scanFiles(
   context: Context,
 ): Promise<Scanned> {
   const cache = await cacheFile(top, id);
-  const known = new Map((await load(cache)).map((entry) => [entry[0], entry]));
+  const known = remembered.get(cache) ?? new Map((await load(cache)).map((entry) => [entry[0], entry]));
   const result: Scanned = { scans: new Map(), unread: [], symlinks: [] };
-  const entries: Entry[] = [];
+  const entries = new Map<string, Entry>();
   let read = 0;
   for (const path of paths) {
     const file = `${top}/${path}`;
@@ -49,13 +60,23 @@ export async function scanFiles(
       const isSettled = hasSettled(facts);
       const text = facts.size <= MAX_BYTES && (await isInRoots(file)) ? attempt(() => textOf(file)) : undefined;
       if (text === undefined) result.unread.push(path);
-      entry = [path, isSettled && text !== undefined ? stamp : "", links.scan(path, text ?? "")];
+      const scan = links.scan(path, text ?? "");
+      const isAsBefore = entry && JSON.stringify(entry[2]) === JSON.stringify(scan);
+      entry = [path, isSettled && text !== undefined ? stamp : "", isAsBefore ? entry?.[2] : scan];
     }
-    entries.push(entry);
+    entries.set(path, entry);
     result.scans.set(path, entry[2]);
   }
-  if (cache && read > 0) await store(cache, entries);
+  if (cache && read > (remembered.has(cache) ? WORTH_STORING : 0)) await store(cache, [...entries.values()]);
+  if (cache) remember(remembered, cache, entries);
   return result;
+}
+
+/** Keeps a value for later calls, in place of the one that has gone unused the longest. */
+export function remember<Key, Value>(memory: Map<Key, Value>, key: Key, value: Value): void {
+  memory.delete(key);
+  memory.set(key, value);
+  for (const old of [...memory.keys()].slice(0, -MAX_REMEMBERED)) memory.delete(old);
 }
 
 function attempt<T>(work: () => T): T | undefined {

@@ -36,10 +36,9 @@ export async function subjectOf(question: Question, repository: Repository, cont
   if (changedFiles && base) {
     throw new UserError("Both a list of changed files and `base` were given.", "Give one of them.");
   }
-  const [listed, change] = await Promise.all([
-    listFiles(repository),
-    question.change ?? (changedFiles ? undefined : changeIn(repository, { base }, context)),
-  ]);
+  const listing = await listFiles(repository);
+  const listed = listing.files;
+  const change = question.change ?? (changedFiles ? undefined : await changeIn(repository, listing, { base }, context));
   const fromTop = (path: string): string => posix.join(inner, path);
   const { changed, deleted } = change
     ? { changed: change.files.map(fromTop), deleted: change.deleted.map(fromTop) }
@@ -74,11 +73,13 @@ export async function editedInTypesAlone(subject: Subject, web: Web, { git }: Re
   const commit = subject.change?.base?.commit;
   const alike = new Set<string>();
   for (const { links, scanned } of web.parts) {
-    const paths = subject.changed.filter((path) => scanned.has(path) && !web.tests.has(path));
-    if (!git || !commit || !links.differsInTypesAlone || paths.length > MAX_COMPARED) continue;
+    const paths = subject.changed.filter(
+      (path) => scanned.has(path) && !web.tests.has(path) && links.types?.mayHave(path),
+    );
+    if (!git || !commit || paths.length > MAX_COMPARED) continue;
     for (const [path, before] of await git.textsAt(commit, paths)) {
       const after = await readTextOrNothing(join(subject.top, path));
-      if (after !== undefined && (await links.differsInTypesAlone(path, before, after))) alike.add(path);
+      if (after !== undefined && (await links.types?.differAlone(path, before, after))) alike.add(path);
     }
   }
   return alike;

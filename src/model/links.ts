@@ -8,10 +8,14 @@ export interface Links<Scan = unknown> {
   reads(path: string): boolean;
   /** Quick and pure. The result is cached as JSON, so keep it small. The text is decoded, and may not parse. */
   scan(path: string, text: string): Scan;
-  /** Runs on every call, without reading files. It is not called where the language reads no file. */
+  /** Pure: it reads no file, and changes no scan. It is not called where the language reads no file. */
   link(tree: Tree<Scan>): Graph;
-  /** Whether two texts of a file differ in nothing that is left when the code runs. */
-  differsInTypesAlone?(path: string, before: string, after: string): Promise<boolean>;
+  /** For a language whose types are erased before its code runs. */
+  types?: {
+    mayHave(path: string): boolean;
+    /** Whether two texts of such a file differ in nothing that is left by then. */
+    differAlone(path: string, before: string, after: string): Promise<boolean>;
+  };
 }
 
 export interface Tree<Scan> {

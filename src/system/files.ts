@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Stats } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { chmod, link, mkdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { codeOf, messageOf, UserError } from "../model/errors.ts";
@@ -11,8 +11,13 @@ export { isInside };
 /** The largest source or settings file that is read whole. */
 const MAX_TEXT_BYTES = 32 * 1024 * 1024;
 
+/** Most paths that detection tries are missing, and the asynchronous call builds a costly error for each. */
 export async function statOrNothing(path: string): Promise<Stats | undefined> {
-  return stat(path).catch(() => undefined);
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
 }
 
 export async function exists(path: string): Promise<boolean> {

@@ -70,6 +70,10 @@ test("a runner's set-up, and what it imports, selects its package's tests", asyn
       "b/vite.config.ts":
         'export default { build: { lib: { entry: "src/main.ts" } }, test: { setupFiles: ["prepare.ts"] } };',
       "b/prepare.ts": "",
+      "c/package.json": { name: "c", jest: { preset: "@shop/preset" } },
+      "c/three.test.js": testOf(""),
+      "preset/package.json": { name: "@shop/preset" },
+      "preset/jest-preset.js": "",
       "b/src/main.ts": "",
       "b/two.test.ts": testOf(""),
     },
@@ -78,6 +82,7 @@ test("a runner's set-up, and what it imports, selects its package's tests", asyn
   expect(await selected("a/env.js")).toEqual(["a/test/one.js"]);
   expect(await selected("b/prepare.ts")).toEqual(["b/two.test.ts"]);
   expect(await selected("b/vite.config.ts")).toEqual(["b/two.test.ts"]);
+  expect(await selected("preset/jest-preset.js")).toEqual(["c/three.test.js"]);
   expect(await selected("b/src/main.ts")).toEqual([]);
 });
 

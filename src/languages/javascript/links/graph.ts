@@ -9,6 +9,7 @@ import {
   isImplicitSetUp,
   LOCK_FILE,
   MODULE,
+  RUNNER_SETTINGS,
 } from "./roles.ts";
 import type { Scan, ToolScan } from "./settings.ts";
 
@@ -23,8 +24,6 @@ export class ModuleGraph implements Graph {
   private readonly resolver: Resolver;
   private readonly imported = new Set<string>();
   private readonly testSet: ReadonlySet<string>;
-  /** The folders whose tests load a file because settings say so. */
-  private readonly loadedFor = new Map<string, string>();
 
   constructor(tree: Tree<Scan>) {
     this.tree = tree;
@@ -44,13 +43,14 @@ export class ModuleGraph implements Graph {
     if (LOCK_FILE.test(path)) return { folder, reason: "decides what is installed" };
     const scan = this.tree.scans.get(path);
     if (!scan) return undefined;
-    if (scan.package) return { folder, reason: "is a package's manifest" };
-    const own = this.resolver.packageOf(folder);
-    if (scan.compiler || scan.tool) return { folder: own, reason: "configures the build or the runner" };
-    const isImplicit = !this.testSet.has(path) && isImplicitSetUp(this.candidate(path), isChanged);
-    const loadedFor = this.loadedFor.get(path) ?? (isImplicit ? own : undefined);
-    if (loadedFor === undefined) return undefined;
-    return { folder: loadedFor, testsOnly: true, reason: "may be loaded for every test" };
+    const own = scan.package ? folder : this.resolver.packageOf(folder);
+    if (scan.package && isChanged) return { folder, reason: "is a package's manifest" };
+    if (scan.package || (scan.tool && RUNNER_SETTINGS.test(path))) {
+      return { folder: own, testsOnly: true, reason: "sets up the test runner" };
+    }
+    if (scan.compiler || scan.tool) return { folder: own, reason: "configures the build" };
+    if (this.testSet.has(path) || !isImplicitSetUp(this.candidate(path), isChanged)) return undefined;
+    return { folder: own, testsOnly: true, reason: "may be loaded for every test" };
   }
 
   runnerKey(test: string): string {
@@ -86,10 +86,8 @@ export class ModuleGraph implements Graph {
     for (const mention of scan.mentions ?? []) {
       for (const to of this.mentioned(mention, folder, own)) this.edges.push({ from, to });
     }
-    for (const start of scan.computed ?? []) {
-      const under = isRelative(start) ? joined(folder, start.slice(0, start.lastIndexOf("/") + 1)) : own;
-      const isListed = !under.startsWith("..") && !/(?:^|\/)(?:dist|build|out)(?:\/|$)/.test(under);
-      this.broad.push({ file: from, folder: isListed ? under : own, reason: "loads modules by computed names" });
+    for (const under of new Set(scan.computed?.flatMap((start) => this.foldersBehind(start, folder, own)))) {
+      this.broad.push({ file: from, folder: under, reason: "loads modules by computed names" });
     }
     const breadth = breadthOf(this.candidate(from).inner, scan);
     if (breadth) this.broad.push({ file: from, folder: breadth.isEverything ? "" : own, reason: breadth.reason });
@@ -97,6 +95,14 @@ export class ModuleGraph implements Graph {
     const globals = `javascript:globals:${own}`;
     if (this.testSet.has(from)) this.edges.push({ from, to: globals, typesOnly: true });
     if (DECLARATIONS.test(from) && !this.imported.has(from)) this.edges.push({ from: globals, to: from });
+  }
+
+  /** Where a specifier of which only the start is known may lead. */
+  private foldersBehind(start: string, folder: string, own: string): string[] {
+    if (!isRelative(start)) return [own, ...this.resolver.neighboursOf(folder)];
+    const under = joined(folder, start.slice(0, start.lastIndexOf("/") + 1));
+    if (under.startsWith("..")) return [own];
+    return /(?:^|\/)(?:dist|build|out)(?:\/|$)/.test(under) ? [this.resolver.packageOf(under)] : [under];
   }
 
   /** Only code and prose: a data file that one test names may be found by another's listing, so it stays unplaced. */
@@ -112,10 +118,14 @@ export class ModuleGraph implements Graph {
   private linkSettings(path: string, { setUp, others }: ToolScan): void {
     const own = this.resolver.packageOf(folderOf(path));
     const named = (words: string[]): string[] =>
-      words.flatMap((word) => [folderOf(path), own].flatMap((start) => this.resolver.filesAt(joined(start, word))));
+      words.flatMap((word) => [
+        ...[folderOf(path), own].flatMap((start) => this.resolver.filesAt(joined(start, word))),
+        ...(word.startsWith("@") ? [word, `${word}/jest-preset`] : []).flatMap(
+          (name) => this.resolver.resolve(name, own).files,
+        ),
+      ]);
     for (const file of [...named(setUp), ...named(others).filter((other) => !this.imported.has(other))]) {
-      if (this.testSet.has(file) || !MODULE.test(file)) continue;
-      this.loadedFor.set(file, (this.loadedFor.get(file) ?? own) === own ? own : "");
+      if (!this.testSet.has(file) && MODULE.test(file)) this.edges.push({ from: path, to: file });
     }
   }
 

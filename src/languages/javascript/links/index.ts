@@ -19,18 +19,20 @@ export const links: Links<Scan> = {
 
   link: (tree) => new ModuleGraph(tree),
 
-  async differsInTypesAlone(path, before, after) {
-    if (DECLARATIONS.test(path)) return true;
-    if (!/\.[cm]?tsx?$/.test(path) || TYPES_AT_RUN_TIME.test(before) || TYPES_AT_RUN_TIME.test(after)) return false;
-    const { transform } = await import("esbuild");
-    const erased = async (text: string): Promise<string> => {
-      const tsconfigRaw = { compilerOptions: { verbatimModuleSyntax: true } };
-      const loader = path.endsWith("x") ? "tsx" : "ts";
-      return (await transform(text, { loader, jsx: "preserve", minifyWhitespace: true, tsconfigRaw })).code;
-    };
-    return Promise.all([erased(before), erased(after)]).then(
-      ([old, now]) => old === now,
-      () => false,
-    );
-  },
+  types: { mayHave: (path) => /\.[cm]?tsx?$/.test(path), differAlone },
 };
+
+async function differAlone(path: string, before: string, after: string): Promise<boolean> {
+  if (DECLARATIONS.test(path)) return true;
+  if (TYPES_AT_RUN_TIME.test(before) || TYPES_AT_RUN_TIME.test(after)) return false;
+  const { transform } = await import("esbuild");
+  const erased = async (text: string): Promise<string> => {
+    const tsconfigRaw = { compilerOptions: { verbatimModuleSyntax: true } };
+    const loader = path.endsWith("x") ? "tsx" : "ts";
+    return (await transform(text, { loader, jsx: "preserve", minifyWhitespace: true, tsconfigRaw })).code;
+  };
+  return Promise.all([erased(before), erased(after)]).then(
+    ([old, now]) => old === now,
+    () => false,
+  );
+}

@@ -88,6 +88,11 @@ export class Resolver {
     return folder === "" || this.settingsIn.has(folder) ? folder : this.settingsFolderOf(folderOf(folder));
   }
 
+  /** The folders of the repository's packages that a folder's manifests depend on. */
+  neighboursOf(folder: string): string[] {
+    return [...this.scopeOf(folder).dependencies].flatMap((name) => this.foldersByName.get(name) ?? []);
+  }
+
   resolve(written: string, folder: string): Resolution {
     const specifier = written.replace(/(?<!^)\?.*/s, "");
     if (isRelative(specifier)) return this.local(joined(folder, specifier));
@@ -166,8 +171,10 @@ export class Resolver {
       matches(mappings, specifier).map((target) => joined(from, target)),
     );
     const members = this.members(specifier).map(([folder, subpath]) => this.entryOf(folder, subpath));
-    const files = [...targets.flatMap((path) => this.moduleAt(path)), ...members.flatMap((one) => one.files)];
-    const open = members.flatMap(({ folder }) => folder ?? []);
+    const aliased = targets.flatMap((path) => this.moduleAt(path));
+    const files = [...aliased, ...members.flatMap((one) => one.files)];
+    // An alias for a package says where the sources of its built files are.
+    const open = aliased.length > 0 ? [] : members.flatMap(({ folder }) => folder ?? []);
     if (files.length > 0 || open.length > 0) return { files, folder: open.length > 1 ? "" : open[0] };
     if (isBuiltin(specifier) || specifier.includes(":") || scope.dependencies.has(packageName(specifier)))
       return NOWHERE;

@@ -10,6 +10,8 @@ export const LOCK_FILE =
 /** Of runners, compilers and bundlers. A linter's settings change no test's result. */
 export const TOOL_SETTINGS =
   /(?:^|\/)(?:(?:jest|vitest|vite|playwright|cypress|karma|wdio|ava|babel|webpack|rollup|rolldown|esbuild|tsup|tsdown|next|nuxt|svelte|astro|metro|craco|postcss|tailwind)[.-](?:[\w.-]+\.)?(?:config|conf|workspace|preset)(?:\.[\w-]+)?\.(?:[cm]?[jt]s|json)|jest-e2e\.json|\.(?:mocha|babel|swc)rc(?:\.\w+)?|mocha\.opts)$/;
+/** Those among them that build nothing for other packages. */
+export const RUNNER_SETTINGS = /(?:^|\/)\.?(?:jest|vitest|mocha|playwright|cypress|karma|wdio|ava)[^/]*$/;
 
 const RUNNER =
   /^(?:vitest|@jest\/globals|mocha|node:test|@playwright\/test|playwright\/test|bun:test|ava|tap|tape|uvu)$/;
@@ -66,5 +68,5 @@ export function breadthOf(inner: string, scan: ModuleScan): { reason: string; is
   if (!isTestCode(inner)) return undefined;
   if (importsAny(scan, BROWSER) || /\.cy\.\w+$|(?:^|\/)cypress\//.test(inner)) return drives;
   if (scan.callsServer) return { reason: "calls a running server", isEverything: true };
-  return importsAny(scan, PROCESSES) ? { reason: "starts a process" } : undefined;
+  return importsAny(scan, PROCESSES) ? { reason: "starts a process", isEverything: true } : undefined;
 }
