@@ -1,0 +1,5 @@
+package layout
+
+func Padding(width, used int) int {
+	return width - used
+}

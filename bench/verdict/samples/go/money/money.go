@@ -1,0 +1,5 @@
+package money
+
+func Add(left, right int) int {
+	return left + right
+}

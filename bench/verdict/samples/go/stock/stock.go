@@ -1,0 +1,5 @@
+package stock
+
+func Remaining(held, sold int) int {
+	return held - sold
+}

@@ -1,0 +1,7 @@
+package shop;
+
+final class Money {
+  static int add(int left, int right) {
+    return left + right;
+  }
+}

@@ -1,0 +1,7 @@
+package shop;
+
+final class Stock {
+  static int remaining(int held, int sold) {
+    return held - sold;
+  }
+}

@@ -1,0 +1,3 @@
+export function padding(width, used) {
+  return width - used;
+}

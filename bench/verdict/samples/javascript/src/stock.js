@@ -1,0 +1,3 @@
+export function remaining(held, sold) {
+  return held - sold;
+}

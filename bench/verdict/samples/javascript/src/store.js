@@ -1,0 +1,6 @@
+import { dial } from "./gateway.js";
+
+export async function save(saved) {
+  await dial(0);
+  return saved + 1;
+}

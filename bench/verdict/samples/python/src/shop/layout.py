@@ -1,0 +1,2 @@
+def padding(width, used):
+    return width - used

@@ -1,0 +1,2 @@
+def remaining(held, sold):
+    return held - sold

@@ -1,0 +1,5 @@
+from shop.jobs import drain
+
+
+def test_drains_the_queue():
+    assert drain(2) == 2

@@ -1,0 +1,9 @@
+pub mod gateway;
+pub mod jobs;
+pub mod layout;
+pub mod money;
+pub mod price;
+pub mod retry;
+pub mod session;
+pub mod stock;
+pub mod store;
