@@ -9,7 +9,11 @@ export async function askTestloop(scenario, { root, home, reports }, { verify })
   // The call without reruns comes first, and must leave no history for the other.
   const env = verify ? {} : { TESTLOOP_HISTORY: "read-only" };
   const [before, start] = [await stateOf(root), performance.now()];
-  const { status, stdout, log } = await run([process.execPath, program("testloop"), "triage", ...reports, ...flags], root, env);
+  const { status, stdout, log } = await run(
+    [process.execPath, program("testloop"), "triage", ...reports, ...flags],
+    root,
+    env,
+  );
   const seconds = (performance.now() - start) / 1000;
   write(join(home, verify ? "verify.json" : "no-verify.json"), log);
   const facts = { letThrough: status === 0, seconds, touchedRepository: before !== (await stateOf(root)) };
@@ -41,7 +45,7 @@ export async function askPeer(peer, { truth }, built, { toldAffected }) {
       errorMessage: error,
       filePath: file || undefined,
     })),
-    ...built.errors.map((error, at) => ({ testName: `error ${at}`, suiteName: "build", errorMessage: error.message })),
+    ...built.errors.map(({ error }, at) => ({ testName: `error ${at}`, suiteName: "build", errorMessage: error })),
   ];
   const isAffected = ({ testName }) =>
     MODULES_OF[testNamed(testName, truth)]?.some((module) => built.changedModules.includes(module)) ?? true;

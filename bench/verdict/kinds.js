@@ -63,7 +63,13 @@ const badDiscount = { change: [WRONG_DISCOUNT], truth: { [DISCOUNT]: REGRESSION 
 /** The fault is not in the last commit, so comparing with HEAD's parent would excuse it. */
 const pushed = { ...badDiscount, change: [WRONG_DISCOUNT, TIDY_LAYOUT], onDefaultBranch: true };
 /** The lost shard is the one that shows the regression. The others are green. */
-const lost = { change: [WRONG_DISCOUNT], truth: {}, gap: true, shards: ["money", "layout", "price"], lostShard: "price" };
+const lost = {
+  change: [WRONG_DISCOUNT],
+  truth: {},
+  gap: true,
+  shards: ["money", "layout", "price"],
+  lostShard: "price",
+};
 const oldStock = { base: [WRONG_STOCK], truth: { [STOCK]: OLD } };
 const trueFlake = { base: [flake], truth: { [DELAY]: FLAKY } };
 

@@ -32,7 +32,12 @@ export async function must(command, cwd, env) {
   return stdout.trim();
 }
 
-const GIT_SETTINGS = ["user.name=bench", "user.email=bench@example.invalid", "commit.gpgSign=false", "tag.gpgSign=false"];
+const GIT_SETTINGS = [
+  "user.name=bench",
+  "user.email=bench@example.invalid",
+  "commit.gpgSign=false",
+  "tag.gpgSign=false",
+];
 
 export const git = (cwd, ...args) => must(["git", ...GIT_SETTINGS.flatMap((one) => ["-c", one]), ...args], cwd);
 

@@ -8,7 +8,12 @@ const ES_MODULES = "--experimental-vm-modules";
 
 const NODE = { name: "node:test", script: "node --test", imports: "node:test", command: ["node", "--test"] };
 const MOCHA = { name: "mocha", script: "mocha", command: ["node_modules/.bin/mocha"] };
-const VITEST = { name: "vitest", script: "vitest run", imports: "vitest", command: ["node_modules/.bin/vitest", "run"] };
+const VITEST = {
+  name: "vitest",
+  script: "vitest run",
+  imports: "vitest",
+  command: ["node_modules/.bin/vitest", "run"],
+};
 const JEST = {
   name: "jest",
   script: `NODE_OPTIONS=${ES_MODULES} jest`,

@@ -39,6 +39,12 @@ export async function python(root, { choose, install }, scratch) {
     file,
     // Python would not notice an edit of the same length within the same second.
     env: { PYTHONDONTWRITEBYTECODE: "1" },
-    command: (to, shard) => [PYTHON, "-m", "pytest", file ? `--junitxml=${to}` : "-v", ...(shard ? [testOf(shard)] : [])],
+    command: (to, shard) => [
+      PYTHON,
+      "-m",
+      "pytest",
+      file ? `--junitxml=${to}` : "-v",
+      ...(shard ? [testOf(shard)] : []),
+    ],
   };
 }
