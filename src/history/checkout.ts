@@ -53,8 +53,12 @@ export function askGit(root: string, limits: Limits, ...args: string[]): Promise
   });
 }
 
-/** Undefined outside git. Untracked files count where they are code or test data, so a report leaves a tree clean. */
-export async function checkoutOf(path: string, context: Context): Promise<Checkout | undefined> {
+/** Undefined outside git. Untracked files count where they are code or test data, and `reports` never do. */
+export async function checkoutOf(
+  path: string,
+  context: Context,
+  reports: readonly string[] = [],
+): Promise<Checkout | undefined> {
   const root = await workTreeOf(path);
   const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
   const status = root && (await askGit(root, context, "status", ...flags));
@@ -67,10 +71,11 @@ export async function checkoutOf(path: string, context: Context): Promise<Checko
   const extensions = new Set(context.plugins.languages.flatMap((language) => language.extensions));
   const matters = (file: string): boolean =>
     !OUTPUT.test(file) && (extensions.has(extname(file)) || TEST_INPUT.test(file));
+  const leftOut = new Set(await Promise.all(reports.map(real)));
   const changed = lines.flatMap((line) => {
     const fields = FIELDS_BEFORE_PATH[line.charAt(0)];
     const file = line.split(" ").slice(fields).join(" ");
-    return fields && (line.charAt(0) !== "?" || matters(file)) ? [file] : [];
+    return fields && (line.charAt(0) !== "?" || matters(file)) && !leftOut.has(join(root, file)) ? [file] : [];
   });
   return {
     commit: header("oid"),

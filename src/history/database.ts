@@ -7,8 +7,13 @@ export type Columns = Readonly<Record<string, "bigint" | "text">>;
 export interface Database {
   /** For messages. It never holds a password. */
   name: string;
-  /** How `create table` spells a generated key, and a table that is stored in the order of its key. */
-  spelling: { generatedKey: string; clustered: string };
+  spelling: {
+    generatedKey: string;
+    /** Ends a table that is stored in the order of its key. */
+    clustered: string;
+    /** These columns of all rows as one JSON text, which is several times as quick to fetch as the rows. */
+    asJson(columns: string): string;
+  };
   query<Row>(sql: string, ...parameters: Parameter[]): Promise<Row[]>;
   insert(table: string, columns: Columns, rows: readonly (readonly Value[])[]): Promise<void>;
   hasTable(name: string): Promise<boolean>;

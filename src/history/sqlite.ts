@@ -54,7 +54,11 @@ export async function openSqlite(path: string, isWriter: boolean, limits: Limits
 
   return {
     name: path,
-    spelling: { generatedKey: "integer primary key", clustered: "without rowid" },
+    spelling: {
+      generatedKey: "integer primary key",
+      clustered: "without rowid",
+      asJson: (columns) => `json_group_array(json_array(${columns}))`,
+    },
     query,
     insert: (table, columns, rows) =>
       patiently(() => {

@@ -32,12 +32,17 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
 }
 
 async function rowsWhere(history: History, column: "id" | "handle", values: (string | number)[]): Promise<Row[]> {
-  const sql = `select id, handle, project, suite, name, file from testloop_tests where repository = ? and ${column} in ?`;
-  const found: Row[][] = [];
+  const { database, repository } = history;
+  const sql = `select ${database.spelling.asJson("id, handle, project, suite, name, file")} as found
+    from testloop_tests where repository = ? and ${column} in ?`;
+  const rows: Row[] = [];
   for (const batch of batches([...new Set(values)], BATCH)) {
-    found.push(await history.database.query<Row>(sql, history.repository, batch));
+    const [{ found = "[]" } = {}] = await database.query<{ found: string }>(sql, repository, batch);
+    for (const [id, handle, project, suite, name, file] of JSON.parse(found)) {
+      rows.push({ id, handle, project, suite, name, file });
+    }
   }
-  return found.flat();
+  return rows;
 }
 
 const handlesOf = (tests: readonly { handle: string }[]): string[] => tests.map(({ handle }) => handle);

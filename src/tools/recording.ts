@@ -24,8 +24,10 @@ export async function recordReports(
   context: Context,
 ): Promise<Recorded & { notes?: string[] }> {
   const root = await rootOf(path);
-  const { shards, notes } = await readShards(patterns, [path, context.cwd], context);
-  const here = await checkoutOf(root, context);
+  const { findReports } = await import("../read/find-reports.ts");
+  const reports = await findReports(patterns, [path, context.cwd]);
+  const { shards, notes } = await readShards(reports, context);
+  const here = await checkoutOf(root, context, reports);
   // A commit that this clone lacks is stored as it was given.
   const commit =
     given.commit && here ? await new Git(root, context).commit(given.commit).catch(() => given.commit) : given.commit;
@@ -42,16 +44,11 @@ export async function recordReports(
   return stored ? { ...stored, notes: notes.length > 0 ? notes : undefined } : notRecorded();
 }
 
-async function readShards(
-  patterns: readonly string[],
-  folders: readonly string[],
-  context: Context,
-): Promise<{ shards: Run[]; notes: string[] }> {
-  const { findReports } = await import("../read/find-reports.ts");
+async function readShards(reports: readonly string[], context: Context): Promise<{ shards: Run[]; notes: string[] }> {
   const { readResults } = await import("../read/results.ts");
   const shards: Run[] = [];
   const notes: string[] = [];
-  for (const path of await findReports(patterns, folders)) {
+  for (const path of reports) {
     context.progress(`Reading ${path}`);
     const { log: _, ...run } = await readResults({ path }, context);
     const { passed, failed, skipped } = run.counts;

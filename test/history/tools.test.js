@@ -24,7 +24,7 @@ test("a test that run_tests recorded is found again in its runner's reports, and
   const source = `import { describe, expect, it } from "vitest";
     describe("cart", () => describe("add", () => it("sums", () => expect(process.env.LUCK).toBeUndefined())));`;
   const files = { "package.json": { type: "module", scripts: { test: "vitest run" } }, "test/cart.test.js": source };
-  const root = makeProject({ files: { ...files, ".gitignore": "node_modules" }, packages: ["vitest"] });
+  const root = makeProject({ files: { ...files, ".gitignore": "node_modules", "r.xml": "" }, packages: ["vitest"] });
   const head = commit(root);
   const server = await startServer();
   onTestFinished(() => server.close());

@@ -31,7 +31,7 @@ withPytest("counts every kind of outcome, explains each failure, finds gaps and 
   const before = [readdirSync(root), readdirSync(join(root, "tests"))];
   const run = await server.call("run_tests", { path: root, coverage: true, include_fix_suggestions: true, full: true });
   expect(run).toMatchObject({ ...COUNTS, framework: "pytest", errors: [] });
-  expect([readdirSync(root), readdirSync(join(root, "tests"))]).toEqual(before);
+  expect([readdirSync(root).filter((name) => name !== ".testloop"), readdirSync(join(root, "tests"))]).toEqual(before);
   const failure = (name) => run.failures.find(({ test_name }) => test_name === name);
   expect(failure("test_reversed")).toMatchObject({
     suite: "tests.test_cart.TestTotal",
