@@ -1,6 +1,5 @@
 import { createRequire } from "node:module";
 import { setTimeout } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
 import type * as Driver from "@photostructure/sqlite";
 import { messageOf, UserError } from "../model/errors.ts";
 import type { Limits } from "../system/process.ts";
@@ -27,24 +26,14 @@ export async function openSqlite(path: string, isWriter: boolean, limits: Limits
       }
     }
   };
-  const connect = (place: string | URL): Driver.DatabaseSyncInstance => {
-    const opened = new DatabaseSync(place, { readOnly: !isWriter });
-    try {
-      opened.exec("select 1 from sqlite_master limit 1; pragma synchronous = normal; pragma cache_size = -32000");
-      return opened;
-    } catch (error) {
-      opened.close();
-      throw error;
-    }
-  };
-  const connection = await patiently(() => {
-    try {
-      return connect(path);
-    } catch (error) {
-      // In a folder that cannot be written, a reader cannot make the files by which it would meet writers.
-      if (isWriter || !/readonly|unable to open/.test(messageOf(error))) throw error;
-      return connect(new URL(`${pathToFileURL(path)}?immutable=1`));
-    }
+  // Even a reader must be able to undo what a killed writer left. A file that it may not write is opened for reading.
+  const connection = await patiently(() => new DatabaseSync(path));
+  // The journal stays the default one. A write-ahead log would keep the latest runs in a second file, which a CI cache
+  // may miss: the driver closes a file only once its statements have been collected as garbage.
+  const settings = `pragma query_only = ${!isWriter}; pragma synchronous = normal; pragma cache_size = -32000`;
+  await patiently(() => connection.exec(settings)).catch((error: unknown) => {
+    connection.close();
+    throw error;
   });
   const query = <Row>(sql: string, ...parameters: Parameter[]): Promise<Row[]> =>
     patiently(() => {
@@ -75,7 +64,6 @@ export async function openSqlite(path: string, isWriter: boolean, limits: Limits
       }),
     hasTable: async (name) => (await query("select 1 from sqlite_master where name = ?", name)).length > 0,
     async begin() {
-      await query("pragma journal_mode = wal");
       await query("begin immediate");
     },
     shrink: () => query("vacuum"),

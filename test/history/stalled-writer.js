@@ -9,4 +9,8 @@ function sign() {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100_000);
 }
 const limits = { signal: new AbortController().signal, deadline: Date.now() + 100_000 };
-await writeHistory(process.argv[2], limits, (history) => recordRun(history, shards, { dirty: false }, { sign }));
+await writeHistory(process.argv[2], limits, async (history) => {
+  // With so small a cache, SQLite writes to the file before it commits.
+  if (!process.env.TESTLOOP_DATABASE_URL) await history.database.query("pragma cache_size = 5");
+  await recordRun(history, shards, { dirty: false }, { sign });
+});

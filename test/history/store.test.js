@@ -59,6 +59,7 @@ describe.each([
     await once(writer.stdout, "data");
     writer.kill("SIGKILL");
     await once(writer, "exit");
+    expect(await view(root, "trend")).toMatchObject([{ runs: 1, passed: 1 }]);
     await recordRows(root, { a: "F" });
     expect(await view(root, "trend")).toMatchObject([{ runs: 2, passed: 1, failed: 1 }]);
     expect(await view(root, "environments")).toMatchObject([{ results: 2 }]);

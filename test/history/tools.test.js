@@ -30,6 +30,8 @@ test("a test that run_tests recorded is found again in its runner's reports, and
   onTestFinished(() => server.close());
   expect((await server.call("run_tests", { path: root })).notes).toBeUndefined();
   expect(git(root, "status", "--porcelain")).toBe("");
+  // The one file holds it all, as a CI cache may copy no other.
+  expect(readdirSync(join(root, ".testloop")).filter((name) => name.startsWith("history"))).toEqual(["history.db"]);
   expect(await read(root, (history) => lastGreenCommit(history, "main"))).toBe(head);
 
   const flags = ["--reporter=junit", "--reporter=json", "--outputFile.junit=r.xml", "--outputFile.json=r.json"];

@@ -26,12 +26,12 @@ export function useGenerator(options) {
   return handle;
 }
 
-/** Every file under a folder but its packages, with its text. */
+/** Every file under a folder but its packages and the history of its runs, with its text. */
 export function snapshot(root) {
   const files = readdirSync(root, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => relative(root, join(entry.parentPath ?? entry.path, entry.name)))
-    .filter((path) => !path.startsWith("node_modules"));
+    .filter((path) => !path.startsWith("node_modules") && !path.startsWith(".testloop"));
   return Object.fromEntries(files.sort().map((path) => [path, readFileSync(join(root, path), "utf8")]));
 }
 
