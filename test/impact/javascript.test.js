@@ -86,6 +86,18 @@ test("a runner's set-up, and what it imports, selects its package's tests", asyn
   expect(await selected("b/src/main.ts")).toEqual([]);
 });
 
+test("tests are told by what they hold, whatever their names", async () => {
+  const root = makeProject({
+    files: {
+      "src/a.js": `if (import.meta.vitest) { ${testOf("")} }`,
+      "src/user.js": 'import "./a.js";\nconst test = (text) => /a/.test(text);\ntest("a");',
+      "checks/odd.js": testOf('import "../src/user.js";\nimport "../test/test-helper.js";'),
+      "test/test-helper.js": 'import "../src/a.js";',
+    },
+  });
+  expect(filesOf(await ask(root, { changedFiles: ["src/a.js"] }))).toEqual(["checks/odd.js", "src/a.js"]);
+});
+
 const NOISE = [
   '// import a from "./comment"',
   '/* require("./comment") */',

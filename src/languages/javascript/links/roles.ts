@@ -49,7 +49,10 @@ export function holdsTests({ inner, scan, isImported }: Candidate): boolean {
   if (!/\.[cm]?[jt]sx?$/.test(inner) || DECLARATIONS.test(inner)) return false;
   if (FIXTURE.test(inner)) return false;
   if (MARKED.test(inner)) return Boolean(scan.declaresTests) || !isImported;
-  if (!isTestCode(inner)) return Boolean(scan.declaresTests) && !isImported && importedRunner(scan) !== undefined;
+  if (scan.testsItself) return true;
+  // A runner's settings may look for tests under any name.
+  if (!isTestCode(inner))
+    return !isImported && Boolean(scan.hasTitledTest || (scan.declaresTests && importedRunner(scan)));
   return Boolean(scan.declaresTests) || (!isImported && !SET_UP.test(inner) && importsAny(scan, CHECKS));
 }
 

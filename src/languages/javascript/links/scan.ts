@@ -10,6 +10,10 @@ export interface ModuleScan {
   /** The known starts of computed specifiers. "" where nothing is known. */
   computed?: string[];
   declaresTests?: boolean;
+  /** One of them has a title and a function, which hardly any other call of that name has. */
+  hasTitledTest?: boolean;
+  /** Vitest's tests inside a source file. */
+  testsItself?: boolean;
   /** It makes requests to an address on this machine or from the environment, and starts no server itself. */
   callsServer?: boolean;
 }
@@ -21,6 +25,7 @@ const MOCK =
   /\b(?:(?:require|import)(?:Actual|Mock)|(?:jest|vi)\s*\.\s*(?:mock|doMock|unstable_mockModule|createMockFromModule)|mock\.module|proxyquire|esmock|rewire)\s*(?:<[^<>]{0,200}>)?\(\s*"(\d+)"/g;
 const GLOB = /\b(?:import\.meta\.glob\w*|require\.context)\s*(?:<[^()]{0,200}>)?\(\s*(?:"(\d+)")?/g;
 const TEST_CALL = /(?<![\w$.])(?:describe|it|test|suite|specify|(?:t|tap|Deno|QUnit)\.test)(?:\.\w+){0,4}\s*[("]/;
+const TITLED_TEST = /(?<![\w$.])(?:describe|it|test)\(\s*"\d+",\s*(?:async\b|function\b|\()/;
 const REFERENCE = /^\/\/\/ ?<reference path=["']([^"'\n]{1,300})/gm;
 const SCRIPT = /<script\b([^<>]{0,500})>|<\/script>/g;
 const FILE_NAME = /^\.\.?(?:\/[^\s*]*)?$|^[^\s*]+\.(?:[cm]?[jt]sx?|vue|svelte|md)$/;
@@ -41,13 +46,16 @@ export function scanModule(path: string, text: string): ModuleScan {
   for (const [, name = ""] of text.matchAll(REFERENCE)) types.push(`./${name}`);
   const known = new Set([...values, ...types]);
   const mentions = strings.filter((one) => one.length < LONGEST_SPECIFIER && FILE_NAME.test(one) && !known.has(one));
+  const declaresTests = TEST_CALL.test(code);
   const hasAddress = strings.some((one) => LOCAL_ADDRESS.test(one)) || ADDRESS_VARIABLE.test(code);
   return {
     imports: listed(values),
     typeImports: listed(types),
     mentions: listed(mentions),
     computed: listed(computed),
-    declaresTests: TEST_CALL.test(code) || undefined,
+    declaresTests: declaresTests || undefined,
+    hasTitledTest: (declaresTests && TITLED_TEST.test(code)) || undefined,
+    testsItself: (declaresTests && code.includes("import.meta.vitest")) || undefined,
     callsServer: (hasAddress && REQUEST.test(code) && !OWN_SERVER.test(code)) || undefined,
   };
 }
