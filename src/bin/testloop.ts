@@ -3,13 +3,14 @@ import { runTestloop } from "../cli/testloop.ts";
 import { exitOnFaults, exitOnSignals } from "../system/shutdown.ts";
 import { HISTORY_UPKEEP } from "../tools/history-upkeep.ts";
 import { TOOLS } from "../tools/index.ts";
+import { triageCommand } from "../tools/triage-command.ts";
 import { PLUGINS } from "./plugins.ts";
 
 exitOnSignals();
 exitOnFaults();
 process.exit(
   await runTestloop(process.argv.slice(2), {
-    tools: [...TOOLS, ...HISTORY_UPKEEP],
+    tools: [...TOOLS.map((tool) => (tool.name === triageCommand.name ? triageCommand : tool)), ...HISTORY_UPKEEP],
     plugins: PLUGINS,
     terminal: process,
   }),

@@ -5,7 +5,7 @@ import type { Plugins } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { printableData, printableJson } from "../render/printable.ts";
 import { withScratch } from "../system/scratch.ts";
-import { invoke } from "../tools/invoke.ts";
+import { type Answer, invoke } from "../tools/invoke.ts";
 import type { Tool } from "../tools/tool.ts";
 import { readArguments, type Typed } from "./arguments.ts";
 import { labelOf, type Parameter } from "./parameters.ts";
@@ -31,17 +31,15 @@ export async function execute(call: Call, face: Face): Promise<boolean> {
   if (piped.length > 1) {
     throw new UserError(`${piped.join(" and ")} cannot both come from standard input.`, "Put one in a file.");
   }
-  const result = await (piped.length === 0 ? answer(call, face) : withScratch((folder) => answer(call, face, folder)));
+  const { args, result } = await (piped.length === 0
+    ? answer(call, face)
+    : withScratch((folder) => answer(call, face, folder)));
   const text = json ? printableJson(result) : tool.text(printableData(result), paintFor(face.terminal));
   await write(face.terminal.stdout, `${text.trimEnd()}\n`);
-  return tool.failed?.(result) ?? false;
+  return tool.failed?.(result, args) ?? false;
 }
 
-async function answer(
-  { tool, typed }: Call,
-  { plugins, terminal }: Face,
-  scratch = "",
-): Promise<Record<string, unknown>> {
+async function answer({ tool, typed }: Call, { plugins, terminal }: Face, scratch = ""): Promise<Answer> {
   // Signals end the whole process, and its children with it, so nothing ever cancels a single call.
   const caller = { cwd: terminal.cwd(), signal: new AbortController().signal };
   const stored = join(scratch, "standard-input");
@@ -51,16 +49,22 @@ async function answer(
     return stored;
   };
   const progress = progressLine(terminal);
+  const announce = (line: string): void => {
+    progress.clear();
+    terminal.stderr.write(`${line}\n`);
+  };
   try {
     const args = { ...tool.cli.defaults, ...(await readArguments(typed, { ...caller, standardInput })) };
     const missing = [...typed.keys()].find(({ name, required }) => required && args[name] === undefined);
     if (missing) throw new UserError(`${labelOf(missing)} is required.`, "Add --help to see examples.");
-    const context = { ...caller, plugins, progress: progress.say };
+    const context = { ...caller, plugins, progress: progress.say, announce };
     const limit =
       args.time_limit_s ?? (await tool.cli.timeLimitS?.(args, { ...context, deadline: Number.POSITIVE_INFINITY }));
-    return (
-      await invoke(tool, { ...args, ...(limit === undefined ? {} : { time_limit_s: limit }), full: true }, context)
-    ).result;
+    return await invoke(
+      tool,
+      { ...args, ...(limit === undefined ? {} : { time_limit_s: limit }), full: true },
+      context,
+    );
   } catch (error) {
     if (scratch && error instanceof UserError) throw new UserError(error.message.replaceAll(stored, "Standard input"));
     throw error;

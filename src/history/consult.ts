@@ -101,6 +101,9 @@ export interface KnownSuite {
 export interface SuiteQuery {
   /** Whose runs to read. By default, any branch's. */
   branch?: string;
+  /** The commits that led to the change. Runs of other commits are read only where none of these has any. */
+  lineage?: readonly string[];
+  /** Likewise for runs in other environments. */
   environment?: string;
   /** The run to leave out. */
   runId?: string;
@@ -112,11 +115,7 @@ const SUITE_RUNS = 3;
 
 /** The suites that ran in the latest whole, clean runs: in the last, and in most of the last three. */
 export async function recentSuites(history: History, query: SuiteQuery = {}): Promise<KnownSuite[]> {
-  const all = (await latestRuns(history, { branch: query.branch, wholeOnly: true, limit: 100 })).filter(
-    ({ runId, environment, errors }) =>
-      runId !== query.runId && errors === 0 && environment === (query.environment ?? environment),
-  );
-  const latest = [...groupBy(all, ({ runId }) => runId).values()].slice(-SUITE_RUNS);
+  const latest = await wholeRuns(history, query);
   const held: Set<number>[] = [];
   for (const runs of latest) held.push(await idsThatRan(history, runs));
   const tests = await testsWithIds(history, [...(held.at(-1) ?? [])]);
@@ -131,6 +130,35 @@ export async function recentSuites(history: History, query: SuiteQuery = {}): Pr
       return [{ project: project || undefined, suite, file: file || undefined, tests: members.length }];
     },
   );
+}
+
+/** Whether each test ran, and was not skipped, in the latest whole, clean run. Undefined where there is no telling. */
+export async function ranLately(
+  history: History,
+  tests: readonly NamedTest[],
+  query: SuiteQuery,
+): Promise<(boolean | undefined)[]> {
+  const last = (await wholeRuns(history, query)).at(-1);
+  if (!last) return [];
+  const ran = await idsThatRan(history, last);
+  return (await findTests(history, tests)).map((known) =>
+    known.length === 0 ? undefined : known.some(({ ids }) => ids.some((id) => ran.has(id))),
+  );
+}
+
+/** The latest few, oldest first, each as its rows. */
+async function wholeRuns(history: History, query: SuiteQuery): Promise<StoredRun[][]> {
+  const lineage = new Set(query.lineage);
+  let runs = (await latestRuns(history, { branch: query.branch, wholeOnly: true, limit: 300 })).filter(
+    ({ runId, errors }) => runId !== query.runId && errors === 0,
+  );
+  for (const isNearer of [
+    ({ commit }: StoredRun): boolean => lineage.has(commit),
+    ({ environment }: StoredRun): boolean => environment === query.environment,
+  ]) {
+    if (runs.some(isNearer)) runs = runs.filter(isNearer);
+  }
+  return [...groupBy(runs, ({ runId }) => runId).values()].slice(-SUITE_RUNS);
 }
 
 async function idsThatRan(history: History, runs: readonly StoredRun[]): Promise<Set<number>> {

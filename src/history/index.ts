@@ -1,6 +1,15 @@
 // What other folders use of history. Open it with `readHistory` or `writeHistory`, which also close it.
 export { type Checkout, checkoutOf, ciRunId, rootOf } from "./checkout.ts";
-export { type Judged, type KnownSuite, lastGreenCommit, type Past, pastOf, recentSuites } from "./consult.ts";
+export {
+  type Judged,
+  type KnownSuite,
+  lastGreenCommit,
+  type Past,
+  pastOf,
+  ranLately,
+  recentSuites,
+  type SuiteQuery,
+} from "./consult.ts";
 export { failureTimes } from "./failure-times.ts";
 export type { NamedTest } from "./names.ts";
 export { type History, historyMode, readHistory, writeHistory } from "./open.ts";

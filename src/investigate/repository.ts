@@ -6,6 +6,7 @@ import { messageOf, UserError } from "../model/errors.ts";
 import { statNamed } from "../system/files.ts";
 import { Git } from "../system/git.ts";
 
+const LINEAGE = 1000;
 const TRUNKS = new Set(["main", "master", "trunk", "develop"]);
 
 /** A repository under judgement. A history that cannot be read excuses nothing, so it costs a note and no more. */
@@ -15,7 +16,7 @@ export class Inquiry {
   /** Also on a detached HEAD, where CI names it. */
   readonly branch?: string;
   readonly notes: Set<string>;
-  private readonly context: Context;
+  private context: Context;
 
   private constructor(
     folder: string,
@@ -40,6 +41,11 @@ export class Inquiry {
     return new Inquiry(folder, await findChange(folder, { ...options, lastGreen }, context), branch, notes, context);
   }
 
+  /** Gives later questions another deadline. */
+  allow(context: Context): void {
+    this.context = context;
+  }
+
   /** Nothing where the change is not known. */
   async affected(): Promise<Affected | undefined> {
     const { folder, change } = this;
@@ -48,6 +54,13 @@ export class Inquiry {
 
   consult<T>(work: (history: History) => Promise<T>): Promise<T | undefined> {
     return consult(this.folder, this.notes, this.context, work);
+  }
+
+  /** The base and the latest commits before it. */
+  async lineage(): Promise<string[]> {
+    const tip = this.change.base?.commit ?? this.change.head;
+    const listed = tip && (await new Git(this.folder, this.context).run("rev-list", `--max-count=${LINEAGE}`, tip));
+    return listed?.split("\n").filter(Boolean) ?? [];
   }
 
   /** The runs that belong to the change, and so cannot excuse it. On the default branch, those since the base. */

@@ -18,6 +18,8 @@ export interface Context {
   /** When to return what there is, in `Date.now()` milliseconds. `Infinity` for tools that run no code. */
   deadline: number;
   progress(message: string): void;
+  /** A line for the log of whatever started the program, apart from the answer. Only a command line has one. */
+  announce?(line: string): void;
   /** The folder that relative paths start from. */
   cwd: string;
   plugins: Plugins;

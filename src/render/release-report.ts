@@ -9,6 +9,8 @@ export interface ReportedFailure {
   name: string;
   message: string;
   reason: string;
+  /** More evidence, as sentences without a full stop. */
+  details?: readonly string[];
 }
 
 export interface ReportedRegression extends ReportedFailure {
@@ -26,6 +28,7 @@ export interface ReleaseReport {
   notes: readonly string[];
   regressions: readonly ReportedRegression[];
   unexplained: readonly ReportedFailure[];
+  preExisting: readonly ReportedFailure[];
   flaky: readonly ReportedFailure[];
   infrastructure: readonly ReportedFailure[];
 }
@@ -40,7 +43,8 @@ interface Style {
 }
 
 const MOST_ENTRIES = 50;
-const MOST_NOTES = 3;
+const MOST_NOTES = 5;
+const MOST_DETAILS = 3;
 const CHARACTERS = { test: 160, reason: 260, message: 200 };
 
 const STYLES: Record<ReportFormat, Style> = {
@@ -71,6 +75,7 @@ export function renderReleaseReport(report: ReleaseReport, format: ReportFormat,
   const sections = [
     sectionOf("Blockers", report.regressions, style),
     sectionOf("To investigate", report.unexplained, style),
+    sectionOf("Failing before the change too", report.preExisting, style),
     sectionOf("Safe to ignore", [...report.flaky, ...report.infrastructure], style),
   ];
   for (let entries = MOST_ENTRIES; ; entries = Math.floor(entries * 0.8)) {
@@ -85,7 +90,9 @@ function sectionOf(title: string, failures: readonly ReportedFailure[], style: S
   if (failures.length === 0) return () => [];
   const heading = style.heading(`${title} (${failures.length})`);
   const lines = failures.slice(0, MOST_ENTRIES).map((failure) => {
-    const parts = [nameOf(failure), clip(failure.reason, CHARACTERS.reason), gistOf(failure.message)];
+    const details = (failure.details ?? []).map((line) => `${line.charAt(0).toUpperCase()}${line.slice(1)}.`);
+    const why = [failure.reason, ...details.slice(0, MOST_DETAILS)].map((line) => clip(line, CHARACTERS.reason));
+    const parts = [nameOf(failure), why.join(" "), gistOf(failure.message)];
     const [test = "", reason = "", message = ""] = parts.map(style.escape);
     return style.entry(test, reason, message);
   });
@@ -105,10 +112,15 @@ function opening(report: ReleaseReport, style: Style): string[] {
 
 function markdownTables(report: ReleaseReport, rows: number): string[] {
   const { regressions, unexplained, flaky, infrastructure } = report;
-  const counts = table(
-    ["Regressions", "Unexplained", "Flaky", "Infrastructure"],
-    [[regressions, unexplained, flaky, infrastructure].map(({ length }) => String(length))],
-  );
+  const older = report.preExisting.length > 0 ? { "Pre-existing": report.preExisting } : {};
+  const lists = {
+    Regressions: regressions,
+    Unexplained: unexplained,
+    ...older,
+    Flaky: flaky,
+    Infrastructure: infrastructure,
+  };
+  const counts = table(Object.keys(lists), [Object.values(lists).map(({ length }) => String(length))]);
   if (regressions.length === 0) return [counts];
   const risks = table(
     ["Regression", "Domain", "Severity", "Risk"],

@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../model/errors.ts";
 import { ancestors, exists, readText, statOrNothing } from "./files.ts";
 import { patternProblem } from "./patterns.ts";
 
-const FILE_NAME = "testloop.config.json";
+export const SETTINGS_FILE = "testloop.config.json";
 /** The mode bit of a folder that all users share, such as /tmp. */
 const STICKY = 0o1000;
 
@@ -47,7 +47,12 @@ export interface Settings {
 /** The settings of the nearest project file at or above an absolute folder, or the defaults where there is none. */
 export async function loadSettings(folder: string): Promise<Settings> {
   const file = await findFile(folder);
-  const parsed = schema.safeParse(file ? parseJson(await readText(file), file) : {});
+  return parseSettings(file ? await readText(file) : "{}", file);
+}
+
+/** `file` is where the text stands, or stood. */
+export function parseSettings(text: string, file: string | undefined): Settings {
+  const parsed = schema.safeParse(parseJson(text, file ?? ""));
   if (!parsed.success) {
     throw new UserError(`${file} is not valid. ${parsed.error.issues.slice(0, 5).map(describeIssue).join("; ")}.`);
   }
@@ -68,7 +73,7 @@ async function findFile(start: string): Promise<string | undefined> {
   for (const folder of ancestors(start)) {
     // The file gives consent, so one that any user could have left is not read.
     if (((await statOrNothing(folder))?.mode ?? 0) & STICKY) return undefined;
-    if (await exists(join(folder, FILE_NAME))) return join(folder, FILE_NAME);
+    if (await exists(join(folder, SETTINGS_FILE))) return join(folder, SETTINGS_FILE);
     if (await exists(join(folder, ".git"))) return undefined;
   }
   return undefined;

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { defineTool } from "./tool.ts";
-import { recommendation, runError, triageArguments } from "./triage-schemas.ts";
+import type { Paint } from "../render/paint.ts";
+import { type CutNotice, defineTool } from "./tool.ts";
+import { type RecommendationResult, recommendation, runError, triageArguments } from "./triage-schemas.ts";
 
 const COLOURS = { GO: "good", CONDITIONAL_GO: "warn", INVESTIGATE: "warn", NO_GO: "bad" } as const;
 
@@ -44,7 +45,15 @@ export const generateReleaseRecommendation = defineTool({
     const full = "full" in args && args.full === true;
     return recommendationResult(findings, { format: args.format ?? "text", full, notes });
   },
-  twin: ({ report, full_result }) => (full_result ? `${report}\n\nEvery failure is listed in ${full_result}` : report),
-  text: ({ report, verdict }, paint) => report.replace(verdict, paint.strong(paint[COLOURS[verdict]](verdict))),
+  twin: reportTwin,
+  text: reportText,
   failed: ({ verdict }) => verdict !== "GO",
 });
+
+export function reportTwin({ report, full_result }: RecommendationResult & CutNotice): string {
+  return full_result ? `${report}\n\nEvery failure is listed in ${full_result}` : report;
+}
+
+export function reportText({ report, verdict }: RecommendationResult, paint: Paint): string {
+  return report.replace(verdict, paint.strong(paint[COLOURS[verdict]](verdict)));
+}

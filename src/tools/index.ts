@@ -14,6 +14,7 @@ import { queryTestHistory } from "./query-test-history.ts";
 import { recordResults } from "./record-results.ts";
 import { runTests } from "./run-tests.ts";
 import type { Tool } from "./tool.ts";
+import { triageRun } from "./triage-run.ts";
 import { validateCoverageTask } from "./validate-coverage-task.ts";
 
 /** Every operation, in the order that an agent meets them. */
@@ -24,6 +25,7 @@ export const TOOLS: readonly Tool[] = [
   generateTestsTool,
   validateCoverageTask,
   fixSuggestions,
+  triageRun,
   aggregateSuiteFailures,
   crossReferenceFlakiness,
   correlateCodeChanges,

@@ -1,3 +1,4 @@
+import type { TestId } from "../model/run.ts";
 import { type ReportedFailure, type ReportFormat, renderReleaseReport } from "../render/release-report.ts";
 import { actionFor, summaryOf } from "../verdict/advice.ts";
 import { type Finding, type Judgement, recommend } from "../verdict/recommend.ts";
@@ -10,24 +11,35 @@ export interface Presentation {
   format: ReportFormat;
   full: boolean;
   notes: string[];
+  /** A sentence on the run, before the summary. */
+  opening?: string;
+  /** More evidence than a failure's reason holds. */
+  details?: ReadonlyMap<Judgement, readonly string[]>;
 }
 
 /** Judges the findings, and spells the outcome as the contract does. */
-export function recommendationResult(findings: readonly Finding[], shown: Presentation): RecommendationResult {
-  const recommendation = recommend(findings);
+export function recommendationResult(
+  findings: readonly Finding[],
+  shown: Presentation,
+  recommendation = recommend(findings),
+): RecommendationResult {
   const { verdict, confidence, judged } = recommendation;
-  const { regression, unknown, flaky, infra } = judged;
-  const { format, full, notes } = shown;
+  const { regression, unknown, flaky, infra, pre_existing: older } = judged;
+  const { format, full, notes, opening, details } = shown;
+  const reported = (one: Judgement): ReportedFailure => reportedOf(one, details?.get(one));
   const risk = rounded(recommendation.risk);
-  const summary = summaryOf(recommendation);
+  const summary = summaryOf(recommendation, opening);
   const action = actionFor(recommendation, {
     change: findings.every(({ evidence }) => evidence.change !== "unknown"),
     wholeRun: findings.every(({ evidence }) => evidence.gap !== "broken"),
     allFailures: findings.every(({ evidence }) => evidence.gap !== "unlisted"),
+    allTests: findings.every(({ evidence }) => evidence.gap !== "absent"),
+    reruns: opening === undefined ? undefined : findings.some(({ evidence }) => evidence.proof),
   });
   const lists = {
     regressions: regression.map((one) => ({ ...reported(one), ...riskOf(one) })),
     unexplained: unknown.map(reported),
+    preExisting: older.map(reported),
     flaky: flaky.map(reported),
     infrastructure: infra.map(reported),
   };
@@ -44,9 +56,10 @@ export function recommendationResult(findings: readonly Finding[], shown: Presen
       knownFlaky: flaky.length,
       infraBlips: infra.length,
       unknown: unknown.length,
+      preExisting: older.length > 0 ? older.length : undefined,
     },
     blockers: regression.map(listed),
-    warnings: unknown.map(listed),
+    warnings: [...unknown, ...older].map(listed),
     safeToIgnore: [...flaky, ...infra].map(listed),
     failing_tests_analysis: analysisOf(regression),
     notes: notes.length > 0 ? notes : undefined,
@@ -62,12 +75,17 @@ function riskOf({ domain, risk }: Judgement): { domain: string; severity: string
   return { domain: domain.name, severity: domain.severity, risk };
 }
 
-function reported({ failure: { suite, name, message }, reason }: Judgement): ReportedFailure {
-  return { suite, name, message, reason };
+/** With its project in front, as run_tests gives it. */
+export function suiteOf({ project, suite }: TestId): string {
+  return project ? `[${project}] ${suite}`.trimEnd() : suite;
+}
+
+function reportedOf({ failure, reason }: Judgement, details?: readonly string[]): ReportedFailure {
+  return { suite: suiteOf(failure), name: failure.name, message: failure.message, reason, details };
 }
 
 function listed({ failure, reason }: Judgement): RecommendationResult["blockers"][number] {
-  return { testName: failure.name, suiteName: failure.suite, errorMessage: failure.message, reason };
+  return { testName: failure.name, suiteName: suiteOf(failure), errorMessage: failure.message, reason };
 }
 
 function analysisOf(regressions: readonly Judgement[]): RecommendationResult["failing_tests_analysis"] {

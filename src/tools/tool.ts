@@ -43,7 +43,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   /** The result for a person at a terminal. */
   text(result: z.output<Output>, paint: Paint): string;
   /** Whether the result is bad news: failing tests, a refused release. The CLI then exits with 1. */
-  failed?(result: z.output<Output>): boolean;
+  failed?(result: z.output<Output>, args: z.output<Input>): boolean;
 }
 
 export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(tool: Tool<Input, Output>): Tool {

@@ -7,6 +7,7 @@ import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { languageOf } from "../model/language.ts";
 import type { FailedTest } from "../verdict/failed-test.ts";
+import { suiteOf } from "./recommendation-result.ts";
 import type { Sources, TriageArguments } from "./triage-evidence.ts";
 
 export async function completed(
@@ -56,8 +57,11 @@ export async function recordedFailures(
 ): Promise<{ testName: string; suiteName: string; timestamp: string }[]> {
   const tests = await readHistory(folder, context, failureTimes);
   if (!tests) throw new UserError(`${folder} has no test history.`, "Record runs with run_tests or record_results.");
-  return tests.flatMap(({ project, suite, name, times }) => {
-    const suiteName = project ? `[${project}] ${suite}`.trimEnd() : suite;
-    return times.map((time) => ({ testName: name, suiteName, timestamp: new Date(time).toISOString() }));
-  });
+  return tests.flatMap((test) =>
+    test.times.map((time) => ({
+      testName: test.name,
+      suiteName: suiteOf(test),
+      timestamp: new Date(time).toISOString(),
+    })),
+  );
 }

@@ -60,9 +60,10 @@ export const recommendation = z.object({
     knownFlaky: z.number(),
     infraBlips: z.number(),
     unknown: z.number(),
+    preExisting: z.number().optional(),
   }),
   blockers: judgedFailures.describe("Regressions, gravest first"),
-  warnings: judgedFailures.describe("Failures that nothing explains"),
+  warnings: judgedFailures.describe("Failures that nothing explains, then those that the base has too"),
   safeToIgnore: judgedFailures,
   failing_tests_analysis: z.array(
     z.object({

@@ -10,7 +10,7 @@ export interface TestHistory extends TestId {
   runs: number;
 }
 
-const KNOWN_FROM = 0.5;
+export const KNOWN_FROM = 0.5;
 const MILD_ABOVE = 0.1;
 
 export function flakinessOf(history: TestHistory | undefined): FlakinessLabel {

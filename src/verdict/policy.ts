@@ -1,11 +1,12 @@
 import type { Cause } from "./category.ts";
 import type { Domain } from "./domain.ts";
 import { flakinessOf, hasPassed, type TestHistory } from "./flakiness.ts";
+import type { Proof } from "./proof.ts";
 
 /** From best to worst. */
 export const VERDICTS = ["GO", "CONDITIONAL_GO", "INVESTIGATE", "NO_GO"] as const;
 export type Verdict = (typeof VERDICTS)[number];
-export type Classification = "regression" | "flaky" | "infra" | "unknown";
+export type Classification = "regression" | "flaky" | "infra" | "pre_existing" | "unknown";
 
 /** What is known of one failure. */
 export interface Evidence {
@@ -16,12 +17,16 @@ export interface Evidence {
   /** How the failure is tied to the change, where it is. */
   relation?: string;
   domain: Domain;
-  /** It stands for what cannot be judged: a run that broke outside any test, or failures that are not listed. */
-  gap?: "broken" | "unlisted";
+  /** It stands for what cannot be judged: a run that broke outside any test, failures that are not listed, or tests that did not run. */
+  gap?: "broken" | "unlisted" | "absent";
+  /** Which tests did not run, and how that is known. */
+  absence?: string;
+  proof?: Proof;
 }
 
 /** The policy. The first line that fits decides. */
-export function classify({ cause, history, change, relation, gap }: Evidence): Classification {
+export function classify({ cause, history, change, relation, gap, proof }: Evidence): Classification {
+  if (proof?.classification && (!gap || proof.classification === "regression")) return proof.classification;
   const related = relation !== undefined;
   // A test that nobody has seen pass is not flaky, whatever probability it is given.
   const flakiness = history && hasPassed(history) ? flakinessOf(history) : undefined;
@@ -33,9 +38,10 @@ export function classify({ cause, history, change, relation, gap }: Evidence): C
 }
 
 /** The verdict that one failure earns. */
-export function earnedBy(classification: Classification, domain: Domain): Verdict {
-  if (classification === "regression") return domain.severity === "HIGH" ? "NO_GO" : "CONDITIONAL_GO";
-  return classification === "unknown" ? "INVESTIGATE" : "GO";
+export function earnedBy(classification: Classification, { domain, gap }: Evidence): Verdict {
+  if (classification === "regression" && domain.severity === "HIGH") return "NO_GO";
+  if (classification === "unknown" || gap) return "INVESTIGATE";
+  return classification === "regression" || classification === "pre_existing" ? "CONDITIONAL_GO" : "GO";
 }
 
 export function worstOf(verdicts: readonly Verdict[]): Verdict {
@@ -43,9 +49,14 @@ export function worstOf(verdicts: readonly Verdict[]): Verdict {
 }
 
 const ENOUGH_RUNS = 10;
+const PROVEN = 98;
 
 /** How far the evidence bears out a classification, from 0 to 100. docs/triage.md gives the same rule. */
-export function confidenceIn(classification: Classification, { history, change, relation }: Evidence): number {
+export function confidenceIn(
+  classification: Classification,
+  { history, change, relation, proof, gap }: Evidence,
+): number {
+  if (gap === "absent" || (proof?.classification === classification && classification !== "unknown")) return PROVEN;
   const start = classification === "unknown" ? 60 : 95;
   const thinHistory = history ? (history.runs < ENOUGH_RUNS ? 10 : 0) : 20;
   const vagueChange = relation ? 0 : { tests: 0, files: 10, unknown: 20 }[change];

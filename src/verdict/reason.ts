@@ -13,18 +13,21 @@ const RECORDS: Record<FlakinessLabel, string> = {
 
 /** Why a failure was classified so, in a sentence. */
 export function reasonFor(classification: Classification, evidence: Evidence): string {
-  const { cause, relation = UNRELATED, history, domain } = evidence;
+  const { cause, relation = UNRELATED, history, domain, proof } = evidence;
+  const proven = proof?.classification === classification ? proof.evidence[0] : undefined;
   switch (classification) {
     case "regression": {
       const where = domain.severity === "HIGH" ? ` in ${domain.name}, a critical domain` : "";
-      return `Regression${where}: ${relation}, and ${recordOf(history)}.`;
+      return `Regression${where}: ${proven ?? `${relation}, and ${recordOf(history)}`}.`;
     }
     case "flaky":
-      return `Flaky: ${recordOf(history)}, and ${relation}.`;
+      return `Flaky: ${proven ?? `${recordOf(history)}, and ${relation}`}.`;
     case "infra":
       return `Infrastructure: ${cause.sign}, and ${relation}.`;
+    case "pre_existing":
+      return `Pre-existing: ${proven}.`;
     case "unknown":
-      return `Unexplained: ${doubtOf(evidence)}.`;
+      return `Unexplained: ${evidence.absence ?? proven ?? doubtOf(evidence)}.`;
   }
 }
 
