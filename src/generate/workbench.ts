@@ -1,12 +1,12 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { basename, delimiter, join } from "node:path";
+import { basename, join } from "node:path";
 import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import type { Generator, Stage, Subject, TestFile } from "../model/generator.ts";
 import type { Command, Project } from "../model/project.ts";
 import { type ProjectRun, type RunOptions, runnerFor, runProject } from "../run/execute.ts";
 import { readText } from "../system/files.ts";
-import { replaceFolder } from "../system/platform.ts";
+import { overlay, replaceFolder } from "../system/platform.ts";
 import { captureCommand } from "../system/process.ts";
 import { openSandbox, UNCONFINED } from "../system/sandbox.ts";
 import { loadSettings } from "../system/settings.ts";
@@ -136,12 +136,4 @@ export class Workbench {
       await this.stage.write(this.source, before);
     }
   }
-}
-
-/** A command's own variables win, but a search path keeps the toolchain's entries in front. */
-function overlay(needed: Record<string, string>, own: Command["env"] = {}): Command["env"] {
-  const joined = Object.entries(needed).flatMap(([name, value]) =>
-    name.endsWith("PATH") && own[name] ? [[name, value + delimiter + own[name]]] : [],
-  );
-  return { ...needed, ...own, ...Object.fromEntries(joined) };
 }

@@ -6,6 +6,7 @@ import type { Links } from "./links.ts";
 import type { Node, Outline } from "./outline.ts";
 import type { Project } from "./project.ts";
 import type { Problem, RunEvent, Runner } from "./run.ts";
+import type { Staging } from "./staging.ts";
 import type { Toolchain } from "./toolchain.ts";
 
 /** A part that loads on first use. */
@@ -30,6 +31,7 @@ export interface Language {
   source: Lazy<Source>;
   links?: Lazy<Links>;
   generator?: Lazy<Generator>;
+  staging?: Lazy<Staging>;
   toolchain?: Lazy<Toolchain>;
 }
 

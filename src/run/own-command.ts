@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Context } from "../model/context.ts";
-import type { Project } from "../model/project.ts";
+import type { Command, Project } from "../model/project.ts";
 import { hasFailed } from "../model/run.ts";
 import { shellLine } from "../model/text.ts";
 import { lastLines } from "../read/excerpt.ts";
@@ -13,15 +13,22 @@ import { type ProjectRun, QUOTED_LOG } from "./execute.ts";
 import { watchFiles } from "./fresh-files.ts";
 import { Log } from "./log.ts";
 
+type Confine = (command: Command) => Command;
+
 /** A task cache would replay an earlier run's log. */
 const NO_TASK_CACHE = { NX_SKIP_NX_CACHE: "true", TURBO_FORCE: "true" };
 
 /** Runs the test command that the project file gives, and reads the reports that it names, or else the log. */
-export async function runOwnCommand(project: Project, own: ProjectSettings, context: Context): Promise<ProjectRun> {
+export async function runOwnCommand(
+  project: Project,
+  own: ProjectSettings,
+  context: Context,
+  confine: Confine = (command) => command,
+): Promise<ProjectRun> {
   const logFile = join(await keptFolder(), "run.log");
   const written = own.reports && (await watchFiles({ path: project.root, globs: own.reports }));
   const log = new Log(logFile);
-  const { words, exit } = await runSteps(project, own, log, context).finally(() => log.close());
+  const { words, exit } = await runSteps(project, own, log, context, confine).finally(() => log.close());
   const paths = written ? await written() : [logFile];
   const runs = [];
   for (const path of paths) runs.push(await readResults({ path }, context, { root: project.root }));
@@ -41,18 +48,19 @@ async function runSteps(
   { setup, command = [], env }: ProjectSettings,
   log: Log,
   context: Context,
+  confine: Confine,
 ): Promise<{ words: string[]; exit: Exit }> {
   const run = async (words: string[]): Promise<{ words: string[]; exit: Exit }> => {
     const [program = "", ...args] = words;
     context.progress(`Running ${shellLine(words)}`);
     const step = { program, args, cwd: root, env: { ...NO_TASK_CACHE, ...env } };
-    return { words, exit: await runCommand(step, context, log.add) };
+    return { words, exit: await runCommand(confine(step), context, log.add) };
   };
   const prepared = setup && (await run(setup));
   return prepared && prepared.exit.code !== 0 ? prepared : run(command);
 }
 
-function endingOf({ startError, timedOut, signal, code }: Exit): string {
+export function endingOf({ startError, timedOut, signal, code }: Exit): string {
   if (startError) return `could not be started: ${startError}`;
   if (timedOut) return "was stopped at the time limit (time_limit_s)";
   return signal ? `was killed by ${signal}` : `exited with code ${code}`;

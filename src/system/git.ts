@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { UserError } from "../model/errors.ts";
 import { shellLine } from "../model/text.ts";
 import { encodingOf } from "./files.ts";
+import type { Environment } from "./platform.ts";
 import { type Limits, startCommand } from "./process.ts";
 import { withScratch } from "./scratch.ts";
 
@@ -19,8 +20,10 @@ interface Output {
 export class Git {
   private readonly folder: string;
   private readonly limits: Limits;
+  private readonly env: Environment;
 
-  constructor(folder: string, limits: Limits) {
+  constructor(folder: string, limits: Limits, env: Environment = {}) {
+    this.env = env;
     this.folder = folder;
     this.limits = limits;
   }
@@ -118,7 +121,7 @@ export class Git {
         program: "git",
         args,
         cwd: this.folder,
-        env: { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" },
+        env: { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...this.env },
       },
       { signal: this.limits.signal, deadline: Math.min(this.limits.deadline, Date.now() + TIME_LIMIT_MS) },
       (text, stream) => {

@@ -1,4 +1,4 @@
-import { posix, win32 } from "node:path";
+import { delimiter, posix, win32 } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { codeOf } from "../model/errors.ts";
 import { forwardSlashes } from "../model/text.ts";
@@ -21,6 +21,14 @@ export function mergeEnvironments(layers: readonly Environment[], platform: Plat
     merged.set(key, [merged.get(key)?.[0] ?? name, value]);
   }
   return Object.fromEntries([...merged.values()].filter(([, value]) => value !== undefined));
+}
+
+/** A command's own variables win, but a search path keeps the toolchain's entries in front. */
+export function overlay(needed: Record<string, string>, own: Environment = {}): Environment {
+  const joined = Object.entries(needed).flatMap(([name, value]) =>
+    name.endsWith("PATH") && own[name] ? [[name, value + delimiter + own[name]]] : [],
+  );
+  return { ...needed, ...own, ...Object.fromEntries(joined) };
 }
 
 export function variableOf(env: Environment, name: string, platform: Platform): string | undefined {

@@ -13,6 +13,8 @@ export interface Sandbox {
   confine(command: Command): Command;
 }
 
+export type Walls = (writable: readonly string[], command: Command) => Command;
+
 /** The first writable folder is scratch. */
 type Boundary = (writable: readonly string[], command: Command) => [program: string, ...args: string[]];
 
@@ -70,8 +72,7 @@ let found: { boundary: Boundary | undefined } | undefined;
 
 /** The strongest confinement that this system offers, in which only `writable` and a build cache may change. */
 export async function openSandbox(writable: string, limits: Limits, caches: readonly string[] = []): Promise<Sandbox> {
-  found ??= { boundary: await firstWorking(limits.signal) };
-  const { boundary } = found;
+  const boundary = await strongest(limits);
   const home = join(writable, "home");
   const temporary = join(writable, "tmp");
   await Promise.all([mkdir(home), mkdir(temporary)]);
@@ -83,6 +84,17 @@ export async function openSandbox(writable: string, limits: Limits, caches: read
       env: { ...scrubbed, ...command.env },
     }),
   };
+}
+
+/** The sandbox's walls alone: a command keeps its variables and can read its home folder. Absent where there are none. */
+export async function openWalls(limits: Limits): Promise<Walls | undefined> {
+  const boundary = await strongest(limits);
+  return boundary && ((writable, command) => bounded(boundary, writable, command));
+}
+
+async function strongest({ signal }: Limits): Promise<Boundary | undefined> {
+  found ??= { boundary: await firstWorking(signal) };
+  return found.boundary;
 }
 
 /** What to lay over `env` so that only needed variables stay, and the user's own folders are out of sight. */

@@ -15,9 +15,21 @@ export interface Workspace {
 const MOST_FILES = 100_000;
 /** Larger files are data, not code, and are linked. */
 const LARGEST_COPY_BYTES = 2 * 1024 * 1024;
-const LEFT_OUT = new Set([".git", ".hg", ".svn", ".testloop", ".cache", ".turbo", ".nx", ".next", ".nyc_output"]);
+export const LEFT_OUT = new Set([
+  ".git",
+  ".hg",
+  ".svn",
+  ".testloop",
+  ".cache",
+  ".turbo",
+  ".nx",
+  ".next",
+  ".nyc_output",
+]);
 /** Folders in which tools keep their caches beside the packages. The copy starts with none. */
 const CACHES = /^\.(cache|vite|vite-temp|vitest|tmp)$/;
+/** Folders in a dependency folder whose entries may each lead somewhere else. */
+const GROUPS = /^@|^\.bin$/;
 /** Files that mark a folder as a cache or an interpreter's environment. */
 const FOREIGN_MARKS = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
@@ -31,23 +43,11 @@ export async function copyWorkspace(
   dependencyFolders: readonly string[],
   signal: AbortSignal,
 ): Promise<Workspace> {
-  const locate = (path: string): string => join(target, relative(root, path));
-  const isOwn = (path: string): boolean =>
-    isInside(path, root) &&
-    !relative(root, path)
-      .split(/[\\/]/)
-      .some((part) => dependencyFolders.includes(part));
+  const workspace = workspaceAt(root, target);
+  const { locate } = workspace;
+  const { link, linkEach } = linkerOf(root, locate, dependencyFolders);
   let files = 0;
 
-  const link = async (path: string): Promise<void> => {
-    const real = await realpath(path).catch(() => undefined);
-    if (real) await linkOrCopy(real, isOwn(real) && real !== path ? locate(real) : real, locate(path));
-  };
-  const linkEach = async (folder: string): Promise<void> => {
-    await mkdir(locate(folder));
-    const entries = (await entriesOf(folder)).filter(({ name }) => !CACHES.test(name));
-    await Promise.all(entries.map(({ name }) => (name.startsWith("@") ? linkEach : link)(join(folder, name))));
-  };
   const copyEntry = async (path: string, entry: Dirent): Promise<void> => {
     if (entry.isSymbolicLink()) return link(path);
     if (!entry.isFile()) return;
@@ -81,6 +81,12 @@ export async function copyWorkspace(
 
   await copy(root);
   await linkOuterDependencies(root, target, dependencyFolders);
+  return workspace;
+}
+
+/** The workspace whose copy of `root` is at `target`. */
+export function workspaceAt(root: string, target: string): Workspace {
+  const locate = (path: string): string => join(target, relative(root, path));
   return {
     locate,
     async write(path, text) {
@@ -92,8 +98,38 @@ export async function copyWorkspace(
   };
 }
 
+interface Linker {
+  link(path: string): Promise<void>;
+  /** Links the packages and programs of a dependency folder one by one. */
+  linkEach(folder: string): Promise<void>;
+}
+
+/** Makes links in a copy to what is in `root`. One that would lead to the tree's own code leads to the copy's. */
+export function linkerOf(root: string, locate: Workspace["locate"], dependencyFolders: readonly string[]): Linker {
+  const isOwn = (path: string): boolean =>
+    isInside(path, root) &&
+    !relative(root, path)
+      .split(/[\\/]/)
+      .some((part) => dependencyFolders.includes(part));
+  const link = async (path: string): Promise<void> => {
+    const real = await realpath(path).catch(() => undefined);
+    if (real) await linkOrCopy(real, isOwn(real) && real !== path ? locate(real) : real, locate(path));
+  };
+  const linkEach = async (folder: string): Promise<void> => {
+    await mkdir(locate(folder));
+    const place = async (entry: Dirent): Promise<void> => {
+      const path = join(folder, entry.name);
+      // An installer's records, which it would rewrite through a link, and scripts that find a package beside them.
+      if (entry.isFile()) return copyFile(path, locate(path), constants.COPYFILE_FICLONE).catch(() => {});
+      return GROUPS.test(entry.name) ? linkEach(path) : link(path);
+    };
+    await Promise.all((await entriesOf(folder)).filter(({ name }) => !CACHES.test(name)).map(place));
+  };
+  return { link, linkEach };
+}
+
 /** Packages installed above the tree must be found above the copy too. */
-async function linkOuterDependencies(root: string, target: string, names: readonly string[]): Promise<void> {
+export async function linkOuterDependencies(root: string, target: string, names: readonly string[]): Promise<void> {
   for (const name of names) {
     for (let folder = root; dirname(folder) !== folder; ) {
       folder = dirname(folder);
@@ -112,7 +148,7 @@ async function nearestReal(file: string, target: string): Promise<string> {
   throw new UserError(`${relative(target, file)} lies outside the project, or behind a link that leaves it.`);
 }
 
-async function entriesOf(folder: string): Promise<Dirent[]> {
+export async function entriesOf(folder: string): Promise<Dirent[]> {
   return readdir(folder, { withFileTypes: true }).catch(() => []);
 }
 

@@ -15,5 +15,6 @@ export const go: Language = {
   source: async () => (await import("./source/index.ts")).source,
   links: async () => (await import("./links/index.ts")).links,
   generator: async () => (await import("./generator/index.ts")).generator,
+  staging: async () => (await import("./staging.ts")).staging,
   toolchain: async () => (await import("./toolchain.ts")).toolchain,
 };

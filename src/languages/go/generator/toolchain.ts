@@ -54,7 +54,7 @@ export async function needs(project: Project, source: string, host: Host): Promi
 }
 
 /** A module may be replaced by a folder beside the project, which the copy has to find where it is. */
-async function keepReplacements({ root, workspaceRoot }: Project, { locate }: Host): Promise<void> {
+export async function keepReplacements({ root, workspaceRoot }: Project, { locate }: Host): Promise<void> {
   const manifest = locate(join(root, "go.mod"));
   const text = (await readTextOrNothing(manifest)) ?? "";
   const changed = text.replace(/=>[ \t]+(\.\.[\w./\\-]*)/g, (whole, path: string) =>

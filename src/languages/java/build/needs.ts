@@ -75,7 +75,7 @@ async function mavenNeeds(env: Needs["env"], copy: string): Promise<Needs> {
 }
 
 /** Gradle takes locks all over its own folder, even to read. */
-function gradleNeeds(env: Needs["env"]): Needs {
+export function gradleNeeds(env: Needs["env"]): Needs {
   const home = process.env.GRADLE_USER_HOME ?? join(homedir(), ".gradle");
   return { env: { ...env, GRADLE_USER_HOME: home, TESTLOOP_GRADLE_OFFLINE: "1" }, caches: [home] };
 }

@@ -10,6 +10,8 @@ export interface Manifest {
   type?: string;
   version?: string;
   main?: string;
+  exports?: unknown;
+  peerDependencies?: Record<string, string>;
   packageManager?: string;
   bin?: string | Record<string, string>;
   scripts?: Record<string, unknown>;

@@ -50,7 +50,7 @@ async function havingScript(folders: readonly string[], task: string): Promise<s
 }
 
 /** The folders of the workspace's members that a project depends on, directly or not. */
-async function siblingsUsed({ root, workspaceRoot }: Project): Promise<string[]> {
+export async function siblingsUsed({ root, workspaceRoot }: Project): Promise<string[]> {
   const top = await realpath(workspaceRoot);
   const folders = new Set([await realpath(root)]);
   for (const folder of folders) {

@@ -143,7 +143,7 @@ function leftOut(steps: Step[]): string[] {
 }
 
 /** With the project's programs on the path, as in a package script. */
-function commandOf(step: Step, words: string[], env: Command["env"] = {}): Command {
+export function commandOf(step: Step, words: string[], env: Command["env"] = {}): Command {
   const [program = "", ...args] = [...step.wrapper, ...words];
   const bins = ancestors(step.cwd).map((folder) => join(folder, "node_modules", ".bin"));
   return {

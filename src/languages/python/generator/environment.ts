@@ -69,7 +69,11 @@ export async function needs(project: Project, source: string, host: Host): Promi
 }
 
 /** An environment that is found from the project's own place, as Poetry's is, must be found from the copy too. */
-export async function linkEnvironment({ program }: Home, project: Project, stage: Stage): Promise<void> {
+export async function linkEnvironment(
+  { program }: Pick<Home, "program">,
+  project: Project,
+  stage: Host,
+): Promise<void> {
   const prefix = dirname(dirname(program));
   const link = stage.locate(join(project.root, ".venv"));
   if ((await exists(join(prefix, "pyvenv.cfg"))) && !(await exists(link))) await symlink(prefix, link, "junction");

@@ -32,17 +32,25 @@ export async function needs(project: Project, source: string, host: Host): Promi
     env: {
       ...(Object.fromEntries(kept) as Record<string, string>),
       ...toolchain,
-      ...{ CARGO_TARGET_DIR: target, CARGO_BUILD_BUILD_DIR: target, CARGO_NET_OFFLINE: "true" },
-      ...{ CARGO_PROFILE_DEV_DEBUG: "0", CARGO_PROFILE_TEST_DEBUG: "0" },
-      // Each copy has a new path, which voids the incremental cache. A wrapper's own cache is out of reach.
-      ...{ CARGO_INCREMENTAL: "0", RUSTC_WRAPPER: "" },
+      ...buildingIn(target),
+      CARGO_NET_OFFLINE: "true",
     },
     caches: [target],
   };
 }
 
+/** The variables under which Cargo builds a copy in a claimed target folder. */
+export function buildingIn(target: string): Record<string, string> {
+  return {
+    ...{ CARGO_TARGET_DIR: target, CARGO_BUILD_BUILD_DIR: target },
+    ...{ CARGO_PROFILE_DEV_DEBUG: "0", CARGO_PROFILE_TEST_DEBUG: "0" },
+    // Each copy has a new path, which voids the incremental cache. A wrapper's own cache is out of reach.
+    ...{ CARGO_INCREMENTAL: "0", RUSTC_WRAPPER: "" },
+  };
+}
+
 /** The toolchain that the project's own folder selects, by a file or by an override that the copy lacks. */
-async function toolchainOf({ root }: Project, host: Host): Promise<Record<string, string>> {
+export async function toolchainOf({ root }: Project, host: Host): Promise<Record<string, string>> {
   const cargoHome = process.env.CARGO_HOME || join(homedir(), ".cargo");
   const program = await findProgram("rustc", [join(cargoHome, "bin")]);
   if (!program) throw new UserError("Rust is not installed, or not on the PATH.", "Install it from https://rustup.rs.");
@@ -66,7 +74,7 @@ async function fetch(cwd: string, { capture }: Host): Promise<void> {
 }
 
 /** A dependency may be a folder beside the workspace, which the copy has to find where it is. */
-async function mendManifests({ workspaceRoot }: Project, { locate }: Host): Promise<void> {
+export async function mendManifests({ workspaceRoot }: Project, { locate }: Host): Promise<void> {
   for (const name of await glob("**/Cargo.toml", { cwd: locate(workspaceRoot), followSymbolicLinks: false })) {
     const folder = dirname(join(workspaceRoot, name));
     const manifest = locate(join(workspaceRoot, name));

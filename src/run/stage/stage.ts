@@ -1,0 +1,198 @@
+import { basename, join, relative } from "node:path";
+import { type Context, timeLeftMs } from "../../model/context.ts";
+import { codeOf, messageOf, UserError } from "../../model/errors.ts";
+import { languageOf } from "../../model/language.ts";
+import type { Project } from "../../model/project.ts";
+import { hasFailed, type Plan, type Selection } from "../../model/run.ts";
+import { noCounts } from "../../read/fold.ts";
+import { exists, isInside } from "../../system/files.ts";
+import { replaceFolder } from "../../system/platform.ts";
+import { type ProjectRun, runnerFor, runProject } from "../execute.ts";
+import { runOwnCommand } from "../own-command.ts";
+import { type Ground, Rig } from "./rig.ts";
+
+export interface StageRun extends ProjectRun {
+  /** Why a failure of this run may not be the fault of the stage's code. Empty where nothing failed. Also in `notes`. */
+  doubts: string[];
+}
+
+/** A disposable copy of the work tree or of a commit. It takes and gives the user's paths. */
+export interface Stage {
+  /** Absent for the work tree as it is. */
+  commit?: string;
+  locate(path: string): string;
+  /** Replaces a file of the copy, after the runs that were asked for. The next run builds again. */
+  write(path: string, text: string): Promise<void>;
+  /** Runs go one at a time. What the copy lacks is left out, and a copy that does not build gives `errors`. */
+  run(project: Project, selection: Selection, context: Context): Promise<StageRun>;
+}
+
+/** Two names of the user's tree, and the copy's. */
+export interface Tops {
+  given: string;
+  real: string;
+  copy: string;
+}
+
+const REFUSAL =
+  /read-only file system|EROFS|network is unreachable|ENETUNREACH|EAI_AGAIN|failure in name resolution|operation not permitted|self-attach/i;
+const COMPILED = /\.(?:so|dylib|dll|pyd|node|wasm|jar|class|exe)$/;
+
+export class OpenStage implements Stage {
+  readonly commit?: string;
+  readonly #tops: Tops;
+  readonly #ground: Promise<Ground>;
+  readonly #rigs = new Map<string, Rig>();
+  /** The builds that have been tried since the last write, and how they ended. */
+  readonly #built = new Map<Rig, Promise<void>>();
+  #queue: Promise<unknown>;
+
+  constructor(commit: string | undefined, tops: Tops, ground: Promise<Ground>) {
+    this.commit = commit;
+    this.#tops = tops;
+    this.#ground = ground;
+    this.#queue = ground.catch(() => {});
+  }
+
+  /** Settles once the copy is made, or cannot be, and nothing runs on it. */
+  async idle(): Promise<void> {
+    await this.#queue;
+  }
+
+  locate(path: string): string {
+    return join(this.#tops.copy, relative(this.#tops.real, this.#real(path)));
+  }
+
+  write(path: string, text: string): Promise<void> {
+    return this.#inTurn(async () => {
+      await (await this.#ground).tree.write(this.#real(path), text);
+      this.#built.clear();
+    });
+  }
+
+  run(project: Project, selection: Selection, context: Context): Promise<StageRun> {
+    return this.#inTurn(async () => {
+      const run = await this.#attempt(project, selection, context).catch((error: unknown) => {
+        context.signal.throwIfAborted();
+        if (!(error instanceof UserError) && !codeOf(error)) throw error;
+        return { ...emptyRun(project), errors: [{ message: messageOf(error) }], timedOut: timeLeftMs(context) === 0 };
+      });
+      const { given, real, copy } = this.#tops;
+      const home = isInside(project.root, given) ? given : real;
+      const moved = withTexts(run, (text) => replaceFolder(text, copy, home));
+      return { ...moved, notes: [...moved.doubts, ...moved.notes] };
+    });
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+
+  #real(path: string): string {
+    const { given, real } = this.#tops;
+    return isInside(path, given) && !isInside(path, real) ? join(real, relative(given, path)) : path;
+  }
+
+  async #attempt(project: Project, selection: Selection, context: Context): Promise<StageRun> {
+    const ground = await this.#ground;
+    const root = this.#real(project.root);
+    const { real } = this.#tops;
+    if (!isInside(root, real)) throw new UserError(`${project.root} lies outside ${real}, which is what was copied.`);
+    const paths: string[] = [];
+    for (const path of selection.paths) if (await exists(this.locate(path))) paths.push(this.locate(path));
+    if (selection.paths.length > 0 ? paths.length === 0 : !ground.tree.files.some((file) => isInside(file, root))) {
+      return { ...emptyRun(project), notes: ["The selected tests do not exist in that revision."] };
+    }
+    const workspaceRoot = [this.#real(project.workspaceRoot)].find((top) => isInside(top, real)) ?? real;
+    const key = JSON.stringify([root, project.framework]);
+    const rig = this.#rigs.get(key) ?? (await Rig.open({ ...project, root, workspaceRoot }, ground, context));
+    this.#rigs.set(key, rig);
+    await this.#build(rig, paths, ground, context);
+    const once = (): Promise<ProjectRun> => runOn(rig, { ...selection, paths }, ground, context);
+    let run = await once();
+    if (hasFailed(run) && (await rig.fetch(run.log, context))) run = await once();
+    const borrowed = await borrowings(rig, ground, context);
+    if (!hasFailed(run)) return { ...run, notes: [...borrowed, ...run.notes], doubts: [] };
+    const doubts = [...(this.commit ? borrowed : []), ...(rig.unbuilt ? [rig.unbuilt] : []), ...mishaps(run, ground)];
+    return { ...run, notes: this.commit ? run.notes : [...borrowed, ...run.notes], doubts };
+  }
+
+  async #build(rig: Rig, paths: string[], { loans, site }: Ground, context: Context): Promise<void> {
+    const build = async (): Promise<void> => {
+      await loans.recall();
+      await rig.setUp(context);
+      const plan = rig.project.language ? await planOf(rig, { paths }, join(site.scratch, "tmp"), context) : undefined;
+      await rig.build(plan?.setUp ?? [], context);
+    };
+    const built = this.#built.get(rig) ?? build();
+    this.#built.set(rig, built);
+    await built.finally(() => {
+      // A later run may have more time.
+      if (timeLeftMs(context) === 0) this.#built.delete(rig);
+    });
+    await loans.lend(context);
+  }
+}
+
+async function planOf(rig: Rig, selection: Selection, reportDir: string, context: Context): Promise<Plan> {
+  const runner = await runnerFor(rig.project, context);
+  const plan = await runner.plan(rig.project, selection, { coverage: false, verbose: false, reportDir });
+  const more = rig.parts.flatMap(({ args = [] }) => args);
+  return { ...plan, commands: plan.commands.map((command) => ({ ...command, args: [...command.args, ...more] })) };
+}
+
+function runOn(rig: Rig, selection: Selection, { site }: Ground, context: Context): Promise<ProjectRun> {
+  const { project, settings, confine } = rig;
+  if (project.language) {
+    const shortcut = (reportDir: string): Promise<Plan> => planOf(rig, selection, reportDir, context);
+    return runProject(project, selection, { reportDir: site.scratch, confine, shortcut }, context);
+  }
+  if (!settings?.command) throw new UserError(`That revision's project file has no command for ${project.root}.`);
+  return runOwnCommand(project, { ...settings, setup: undefined }, context, confine);
+}
+
+/** What the copy lacks of its own revision, or takes from the user's. */
+async function borrowings({ parts }: Rig, { tree, loans }: Ground, context: Context): Promise<string[]> {
+  const list = (paths: string[]): string =>
+    paths
+      .slice(0, 3)
+      .map((path) => relative(tree.origin.top, path))
+      .join(", ");
+  const manifests = parts.flatMap(({ otherDependencies = [] }) => otherDependencies);
+  const used = await loans.used((path) => COMPILED.test(path) || !!languageOf(path, context.plugins.languages));
+  const at = tree.commit?.slice(0, 7);
+  return [
+    manifests.length > 0 &&
+      `The dependencies differ at ${at} (${list(manifests)}), but the run there used the packages that are installed now.`,
+    used.length > 0 &&
+      `The run used the work tree's ${list(used)}, which git ignores and which may be built from other code. A "setup" command in testloop.config.json can make it anew.`,
+    ...(at ? parts.flatMap(({ doubts = [] }) => doubts) : []),
+    ...tree.gaps,
+  ].filter((sentence) => typeof sentence === "string");
+}
+
+/** What a failed run itself shows of having gone wrong for being on a stage. */
+function mishaps(run: ProjectRun, { tree, walls }: Ground): string[] {
+  const problems = [...run.errors, ...run.tests.flatMap(({ problem }) => problem ?? [])];
+  const said = problems.map(({ message, file }) => `${message}\n${file}`).join("\n");
+  const refusal = walls && REFUSAL.exec(said)?.[0];
+  const hasLeft = tree.commit && said.includes(tree.origin.top);
+  const stray = hasLeft && tree.origin.files.find((file) => said.includes(basename(file)) && said.includes(file));
+  return [
+    refusal &&
+      `The sandbox may have caused a failure ("${refusal}"). "allow_side_effects" in testloop.config.json lifts it.`,
+    stray && `The run reached ${relative(tree.origin.top, stray)} of the work tree, and not the commit's.`,
+  ].filter((sentence) => typeof sentence === "string");
+}
+
+function emptyRun({ framework }: Project): StageRun {
+  const lists = { tests: [], errors: [], notes: [], doubts: [], coverageReports: [] };
+  return { ...lists, framework, counts: noCounts(), log: "", logFile: "", timedOut: false };
+}
+
+/** Plain data with each of its texts changed. */
+function withTexts<T>(data: T, change: (text: string) => string): T {
+  return JSON.parse(JSON.stringify(data), (_, value: unknown) => (typeof value === "string" ? change(value) : value));
+}
