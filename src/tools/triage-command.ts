@@ -19,15 +19,16 @@ const input = triageInput.extend({
     .enum(Object.keys(FAILS_ON) as Line[])
     .optional()
     .describe("The mildest finding that exits with 1; default unknown"),
+  html: z.string().optional().describe("Write the HTML report to this file"),
 });
 
 export const triageCommand = defineTool<typeof input, typeof triageOutput>({
   ...(triageRun as object as Parameters<typeof defineTool<typeof input, typeof triageOutput>>[0]),
   input: () => input,
+  paths: ["repo_path", "html"],
   async run(args, context) {
-    const { gather, triageResult } = await import("./triage-run-result.ts");
-    const triaged = await gather(args, context);
-    const result = triageResult(triaged, args.format ?? "text", true);
+    const { answer } = await import("./triage-answer.ts");
+    const { triaged, result } = await answer({ ...args, full: true }, context);
     const { tellGitHub } = await import("./triage-github.ts");
     await tellGitHub(triaged, context);
     return result;

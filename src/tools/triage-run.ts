@@ -14,7 +14,7 @@ export const triageInput = z.object({
   base: z.string().optional().describe("Default: the merge base with the default branch"),
   verify: z.boolean().optional().describe("Rerun each failure here and at base"),
   bisect: z.boolean().optional().describe("Verify, and name the commit that broke each test"),
-  format: z.enum(["text", "markdown", "slack"]).optional().describe("Of the report"),
+  format: z.enum(["text", "markdown", "slack", "html"]).optional().describe("Of the report; html also writes a page"),
 });
 
 export const triageOutput = recommendation.extend({
@@ -31,8 +31,13 @@ export const triageOutput = recommendation.extend({
     }),
   ),
   rollback: rollbackReadiness.optional().describe("Absent where the migrations could not be read"),
+  html_report: z.string().optional().describe("The page's path"),
 });
 export type TriageResult = z.output<typeof triageOutput>;
+
+function pageLine({ html_report: path }: TriageResult): string {
+  return path ? `\n\nHTML report: ${path}` : "";
+}
 
 export const triageRun = defineTool({
   name: "triage_run",
@@ -59,10 +64,10 @@ export const triageRun = defineTool({
     ],
   },
   async run(args, context) {
-    const { gather, triageResult } = await import("./triage-run-result.ts");
-    return triageResult(await gather(args, context), args.format ?? "text", "full" in args && args.full === true);
+    const { answer } = await import("./triage-answer.ts");
+    return (await answer({ ...args, full: "full" in args && args.full === true }, context)).result;
   },
-  twin: reportTwin,
-  text: reportText,
+  twin: (result) => reportTwin(result) + pageLine(result),
+  text: (result, paint) => reportText(result, paint) + pageLine(result),
   failed: ({ stats }) => stats.realRegressions + stats.unknown > 0,
 });

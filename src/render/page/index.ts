@@ -74,7 +74,7 @@ function verdictSection({ verdict, confidence, action, summary, counts, facts }:
   return html`<section class="card verdict ${tone}" aria-label="Verdict">
 <div class="ruling">${icon(tone)}<div>
 <div class="heading"><h1>${label}</h1><span class="quiet">${confidence}% confidence</span></div>
-<p class="action">${action}</p>
+<p class="action">${action.split(/`(\w+)`/).map((piece, at) => (at % 2 ? html`<code>${piece}</code>` : piece))}</p>
 <p class="quiet">${summary}</p>
 </div></div>
 <dl class="tally">${Object.entries(tally).map(([term, amount]) => pair(term, figure(amount)))}</dl>

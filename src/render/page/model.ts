@@ -64,7 +64,7 @@ export interface TrendDay {
 }
 
 export interface Rollback {
-  state: "clear" | "blocked" | "unsure";
+  state: "clear" | "blocked" | "unsure" | "unchecked";
   summary: string;
   findings: { place: string; operation: string; reason: string; blocks: boolean }[];
 }

@@ -8,8 +8,9 @@ const CODE_CHARACTERS = 200;
 const NOTE_CHARACTERS = 2000;
 
 const ROLLBACK = {
-  clear: { label: "Nothing in the way", tone: "pass" },
+  clear: { label: "Clear", tone: "pass" },
   blocked: { label: "Blocked", tone: "regression" },
+  unchecked: { label: "No migrations", tone: "neutral" },
   unsure: { label: "Not confirmed", tone: "unknown" },
 };
 
