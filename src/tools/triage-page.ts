@@ -142,7 +142,9 @@ function failureOf({ found, evidence }: Entry, folder: string, culprits: Readonl
     message: local(failure.message),
     expected: problem?.expected,
     received: problem?.received,
-    evidence: evidence.map((sentence) => sentence.replace(/\.?$/, ".").replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase())),
+    evidence: evidence.map((sentence) =>
+      sentence.replace(/\.?$/, ".").replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()),
+    ),
     culprit: culprit && (culprits.get(culprit) ?? culprit),
     recent: past?.recent ?? [],
   };

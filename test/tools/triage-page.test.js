@@ -7,10 +7,11 @@ import { makeProject, writeFiles } from "../support/project.js";
 
 beforeEach(() => useDatabase(undefined));
 
+const PASSING = 'import test from "node:test";\ntest("passes", () => {});\n';
 const dataOf = (page) => JSON.parse(/id="data">(.*?)<\/script>/.exec(page)[1]);
 
 function brokenProject() {
-  const root = makeProject({ from: "examples/shop", files: { "test/other.test.js": "" } });
+  const root = makeProject({ from: "examples/shop", files: { "test/other.test.js": PASSING } });
   commit(root);
   git(root, "checkout", "--quiet", "-b", "feature");
   const source = readFileSync(join(root, "src/pricing.js"), "utf8");
@@ -48,9 +49,15 @@ test("--html shows a real run, and replaces only a page of its own", () => {
 
 test("format html keeps the report as text, and its page groups causes and says what is lacking", async () => {
   const root = brokenProject();
-  const refused = (port) => `<testcase name="p${port}"><failure message="connect ECONNREFUSED 127.0.0.1:${port}"/></testcase>`;
+  const refused = (port) =>
+    `<testcase name="p${port}"><failure message="connect ECONNREFUSED 127.0.0.1:${port}"/></testcase>`;
   writeFiles(root, { "out/a.xml": `<testsuite>${refused(5432)}${refused(5433)}<testcase name="ok"/></testsuite>` });
-  const result = await call("triage_run", { repo_path: root, reports: ["out/a.xml"], expected_reports: 2, format: "html" });
+  const result = await call("triage_run", {
+    repo_path: root,
+    reports: ["out/a.xml"],
+    expected_reports: 2,
+    format: "html",
+  });
   expect(result.report).toMatch(/^Release Recommendation: INVESTIGATE/);
   const page = readFileSync(result.html_report, "utf8");
   expect(page).toContain("<h1>Investigate</h1>");

@@ -31,7 +31,9 @@ export function problemOf(fields: Map<string, string>, comments: readonly string
   const headline = [first("name"), first("error", "message")].flatMap((text) => unquoted(text) ?? []).join(": ");
   const frames = (first("stack") ?? (nested("at").size > 0 ? "" : first("at")) ?? "")
     .split("\n")
-    .map((line) => (/:\d+:\d+\)?$| \((?:<anonymous>|index \d+)\)$/.test(line) ? `    at ${line.trim().replace(/^at /, "")}` : line));
+    .map((line) =>
+      /:\d+:\d+\)?$| \((?:<anonymous>|index \d+)\)$/.test(line) ? `    at ${line.trim().replace(/^at /, "")}` : line,
+    );
   const said = comments.join("\n");
   const [, file, line] =
     /^(.+):(\d+):\d+$/.exec(unquoted(first("location")) ?? "") ??
