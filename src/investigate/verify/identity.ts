@@ -1,0 +1,48 @@
+// Finds a reported test in a rerun, whose reporter may spell it differently.
+import { mayBeFile, speller } from "../../history/names.ts";
+import type { Attempt, TestId } from "../../model/run.ts";
+import { remember } from "../../verdict/remember.ts";
+import type { Suspect } from "./trial.ts";
+
+const JOINT = / [>›-] |::|[./\\#$]/;
+/** An example in Rust's documentation is named after its line, which a change moves. */
+const LINE = / \(line \d+\)$/;
+
+/** The same for one test in every rerun, at any revision. */
+export function keyOf({ project, suite, name, testFile }: Attempt): string {
+  return [project, testFile, suite, name.replace(LINE, "")].join("\0");
+}
+
+/** Gives the tests of a rerun that a suspect may be. There are several where its report does not tell namesakes apart. */
+export function finder(tests: readonly Attempt[], folder: string): (suspect: Suspect) => Attempt[] {
+  const spell = speller(folder);
+  const spelled = tests.map((test) => ({ test, ...spell(test), parts: partsOf(test) }));
+  const withLeaf = remember((leaf) => spelled.filter(({ parts }) => parts.at(-1) === leaf));
+  const withHandle = remember((handle) => spelled.filter((one) => one.handle === handle));
+  return ({ failure, testFiles }) => {
+    const parts = partsOf(failure);
+    const isInFile = (file: string): boolean => testFiles.some((own) => mayBeFile(file, own) || mayBeFile(own, file));
+    const fitting = (found: typeof spelled): typeof spelled => {
+      const inProject = found.filter(({ project }) => !project || !failure.project || project === failure.project);
+      return testFiles.length > 0 ? inProject.filter(({ file }) => isInFile(file)) : inProject;
+    };
+    const namesakes = fitting(withLeaf(parts.at(-1) ?? ""));
+    const readings = [
+      fitting(withHandle(spell(failure).handle)),
+      namesakes.filter((one) => endsWith(one.parts, parts) || endsWith(parts, one.parts)),
+      // Some reporters put a word of their own in the place of the suite.
+      namesakes.length === 1 ? namesakes : [],
+    ];
+    return readings.find((found) => found.length > 0)?.map(({ test }) => test) ?? [];
+  };
+}
+
+/** Its packages, modules, suites and title. A method's parameter types are left out, as some reporters do. */
+function partsOf({ suite, name }: TestId): string[] {
+  const title = name.replace(LINE, "").replace(/(?<=\w)\([\w, .[\]]{0,300}\)(?=\[|$)/, "");
+  return [...suite.split(JOINT), ...title.split(JOINT)].map((part) => part.trim()).filter(Boolean);
+}
+
+function endsWith(long: readonly string[], short: readonly string[]): boolean {
+  return short.length <= long.length && short.every((part, at) => part === long[long.length - short.length + at]);
+}
