@@ -39,6 +39,8 @@ export interface Staging {
   dependencyFolders?: readonly string[];
   /** Whether an untracked entry is one that the toolchain makes again by itself. `beside` are its neighbours' names. */
   isOutput?(name: string, beside: readonly string[]): boolean;
+  /** Matches the names of what an installer leaves among the sources to describe a package. The copy gets it too. */
+  installRecords?: RegExp;
   /** Matches a command line that only installs packages. The copy has the user's, which it must not change. */
   installer?: RegExp;
   prepare(project: Project, site: Site): Promise<Staged>;

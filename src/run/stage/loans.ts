@@ -7,8 +7,8 @@ import { copyInto, eachOf, makeRoom, type Tree } from "./tree.ts";
 interface Loan {
   /** An ignored file or folder of the user's. */
   path: string;
-  /** Absent where it was too large to copy, and is linked. */
-  files?: string[];
+  /** Its copied files. One that is too large to copy is linked, and the link stands for them all. */
+  files: string[];
 }
 
 /** Older than any source, so that a build tool takes the file for stale. Archives can still hold it. */
@@ -36,11 +36,11 @@ export class Loans {
     const before = this.#loans.length;
     for (const path of tree.origin.withheld) {
       if (!(await makeRoom(tree, path))) continue;
-      const files = await filesIn(path);
+      const copied = await filesIn(path);
+      const files = copied ?? [path];
       this.#loans.push({ path, files });
-      if (!files) await symlink(path, tree.locate(path), "junction");
-      await eachOf(files ?? [], limits, async (file) => {
-        await copyInto(tree, file);
+      await eachOf(files, limits, async (file) => {
+        await (copied ? copyInto(tree, file) : symlink(file, tree.locate(file), "junction"));
         await lutimes(tree.locate(file), LONG_AGO, LONG_AGO).catch(() => {});
       });
     }
@@ -58,12 +58,13 @@ export class Loans {
     const seesReads = this.#loans.length > 0 && (await this.#seesReads());
     const wasUsed = async (file: string): Promise<boolean> => {
       const facts = await lstat(this.#tree.locate(file)).catch(() => undefined);
-      if (facts?.mtimeMs !== LONG_AGO.getTime() || !facts.isFile()) return false;
+      if (facts?.mtimeMs !== LONG_AGO.getTime()) return false;
+      if (facts.isSymbolicLink() && (!seesReads || process.platform !== "linux")) return true;
       return seesReads ? facts.atimeMs > facts.mtimeMs : isCode(file);
     };
     const used: string[] = [];
     for (const { path, files } of this.#loans) {
-      if (!files || (await Promise.all(files.map(wasUsed))).includes(true)) used.push(path);
+      if ((await Promise.all(files.map(wasUsed))).includes(true)) used.push(path);
     }
     return used;
   }

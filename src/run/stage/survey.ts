@@ -55,6 +55,7 @@ export async function survey(top: string, stagings: readonly Staging[], limits: 
     if (tracked.has(path)) return "files";
     if (dependencyFolders.includes(name)) return "packages";
     if (LEFT_OUT.has(name) || stagings.some((staging) => staging.isOutput?.(name, beside))) return undefined;
+    if (stagings.some(({ installRecords }) => installRecords?.test(name))) return "settings";
     for (const mark of ENVIRONMENT_MARKS) if (await exists(join(path, mark))) return "environments";
     if (isFolder && (await exists(join(path, "CACHEDIR.TAG")))) return undefined;
     if (!ignored.has(path)) return !isFolder && DOTENV.test(name) ? "settings" : "files";

@@ -7,7 +7,7 @@ import { isInside, readTextOrNothing } from "../../system/files.ts";
 import type { Limits } from "../../system/process.ts";
 import { real } from "../../system/roots.ts";
 import { SETTINGS_FILE } from "../../system/settings.ts";
-import { linkerOf, linkOuterDependencies, type Workspace, workspaceAt } from "../../system/workspace.ts";
+import { entriesOf, linkerOf, linkOuterDependencies, type Workspace, workspaceAt } from "../../system/workspace.ts";
 import { checkOut, lendRepository } from "./checkout.ts";
 import { DOTENV, type Survey } from "./survey.ts";
 
@@ -94,6 +94,9 @@ async function relink({ origin, locate }: Tree, path: string, from: string): Pro
 }
 
 async function carry(tree: Tree, path: string): Promise<void> {
+  if ((await lstat(path).catch(() => undefined))?.isDirectory()) {
+    for (const { name } of await entriesOf(path)) await copyInto(tree, join(path, name));
+  }
   const text = DOTENV.test(basename(path)) ? await readTextOrNothing(path) : undefined;
   if (!text?.includes(tree.origin.top)) return copyInto(tree, path);
   await writeFile(tree.locate(path), intoCopy(tree, text), { mode: 0o600 });

@@ -13,6 +13,7 @@ const REQUIREMENTS = /(?:requirements|constraints)[^\\/]{0,80}(?:[\\/][^\\/]{1,8
 
 export const staging: Staging = {
   isOutput: (name) => /^(?:__pycache__|\.(?:\w+_cache|tox|nox|hypothesis|coverage))$|\.pyc$/.test(name),
+  installRecords: /\.(?:egg|dist)-info$/,
   installer: /^(?:\S*python[\d.]* -m |uv )?\S*pip3? install\b|^(?:uv|poetry|pdm|pipenv) (?:sync|install)\b/,
   async prepare(project, site) {
     const python = await interpreterOf(project);
