@@ -37,8 +37,8 @@ export interface Staged extends Partial<Needs> {
 export interface Staging {
   /** Folders of installed packages. The copy links to each package. */
   dependencyFolders?: readonly string[];
-  /** Whether an untracked entry is one that the toolchain makes again by itself. `beside` are its neighbours' names. */
-  isOutput?(name: string, beside: readonly string[]): boolean;
+  /** Whether an untracked entry is one that the toolchain makes again by itself, from the names around it. */
+  isOutput?(name: string, around: { beside: readonly string[]; inside: readonly string[] }): boolean;
   /** Matches the names of what an installer leaves among the sources to describe a package. The copy gets it too. */
   installRecords?: RegExp;
   /** Matches a command line that only installs packages. The copy has the user's, which it must not change. */

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { cp, readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { UserError } from "../model/errors.ts";
 import { shellLine } from "../model/text.ts";
-import { encodingOf } from "./files.ts";
+import { encodingOf, exists } from "./files.ts";
 import type { Environment } from "./platform.ts";
 import { type Limits, startCommand } from "./process.ts";
+import { real } from "./roots.ts";
 import { withScratch } from "./scratch.ts";
 
 const TIME_LIMIT_MS = 120_000;
@@ -31,7 +32,7 @@ export class Git {
   /** What a git command prints. Users' text must never be among `args`: turn a revision into a `commit` first. */
   async run(...args: string[]): Promise<string> {
     const { ok, stdout, stderr } = await this.attempt(args);
-    if (!ok) throw new UserError(`git ${args[0]} failed in ${this.folder}: ${stderr.trim()}`);
+    if (!ok) throw new UserError(`git ${verbOf(args)} failed in ${this.folder}: ${stderr.trim()}`);
     return stdout;
   }
 
@@ -114,14 +115,27 @@ export class Git {
     return (await this.run(...args)).split("\0").filter(Boolean);
   }
 
+  /** `git diff` rewrites a stale index whatever GIT_OPTIONAL_LOCKS says, and a kill would leave it locked. */
   private async attempt(args: readonly string[], input?: string): Promise<Output> {
+    const named = args[0] === "diff" && (await this.ask("rev-parse", "--git-path", "index"));
+    const index = named ? resolve(await real(this.folder), named) : "";
+    if (!(await exists(index))) return this.start(args, input);
+    return withScratch(async (scratch) => {
+      const copy = join(scratch, "index");
+      // Git trusts a file's time only where it is older than the index.
+      await cp(index, copy, { preserveTimestamps: true });
+      return this.start(["-c", "core.splitIndex=false", ...args], input, { GIT_INDEX_FILE: copy });
+    });
+  }
+
+  private async start(args: readonly string[], input?: string, env: Environment = {}): Promise<Output> {
     const output = { stdout: "", stderr: "" };
     const child = startCommand(
       {
         program: "git",
         args,
         cwd: this.folder,
-        env: { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...this.env },
+        env: { GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...this.env, ...env },
       },
       { signal: this.limits.signal, deadline: Math.min(this.limits.deadline, Date.now() + TIME_LIMIT_MS) },
       (text, stream) => {
@@ -132,7 +146,11 @@ export class Git {
     const exit = await child.exited;
     this.limits.signal.throwIfAborted();
     if (exit.startError) throw new UserError(`git cannot be started: ${exit.startError}.`, "Install git.");
-    if (exit.timedOut) throw new UserError(`git ${args[0]} did not finish in time in ${this.folder}.`);
+    if (exit.timedOut) throw new UserError(`git ${verbOf(args)} did not finish in time in ${this.folder}.`);
     return { ok: exit.code === 0, ...output };
   }
+}
+
+function verbOf(args: readonly string[]): string | undefined {
+  return args[0] === "-c" ? verbOf(args.slice(2)) : args[0];
 }

@@ -15,6 +15,6 @@ export const staging: Staging = {
     const cache = asked.stdout.trim();
     await mkdir(cache, { recursive: true });
     const command = { program: "go", args: ["list", "-e", "-deps", "-test", "./..."], cwd: site.locate(project.root) };
-    return { caches: [cache], fetch: { when: /^go: downloading /m, command } };
+    return { caches: [cache], fetch: { when: /^go: (?:downloading |could not create module cache)/m, command } };
   },
 };

@@ -20,8 +20,9 @@ const FETCHING = {
 };
 
 export const staging: Staging = {
-  isOutput: (name, beside) =>
-    /^(?:target|build|\.gradle|\.kotlin)$/.test(name) && beside.some((one) => BUILD_FILE.test(one)),
+  isOutput: (name, { beside, inside }) =>
+    /^(?:target|build|\.gradle|\.kotlin)$/.test(name) &&
+    (beside.some((one) => BUILD_FILE.test(one)) || (inside.includes("classes") && inside.includes("tmp"))),
   async prepare(project, site): Promise<Staged> {
     const doubts = await installedNeighbours(project, site);
     if (!site.isolated) return { doubts };

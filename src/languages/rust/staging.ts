@@ -9,7 +9,7 @@ const UNFETCHED = /--offline|offline mode|failed to (?:download|unpack|get `)/;
 const targets = new WeakMap<Site, Map<string, string>>();
 
 export const staging: Staging = {
-  isOutput: (name, beside) => name === "target" && beside.includes("Cargo.toml"),
+  isOutput: (name, { beside }) => name === "target" && beside.includes("Cargo.toml"),
   installer: /^cargo fetch\b/,
   async prepare(project, site) {
     const claimed = targets.get(site) ?? new Map<string, string>();

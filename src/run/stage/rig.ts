@@ -119,7 +119,8 @@ export class Rig {
   /** With the user's variables, since tests depend on them, but none that leads to the user's tree. */
   #placed(command: Command): Command {
     const { tree, site } = this.#ground;
-    const given = { ...process.env, TMPDIR: join(site.scratch, "tmp"), ...command.env, ...NO_REPOSITORY };
+    // Runners keep their caches in the temporary folder, so all runs of a stage share one.
+    const given = { ...process.env, ...command.env, ...NO_REPOSITORY, TMPDIR: join(site.scratch, "tmp") };
     // Our own helpers, and the copy itself, may lie inside the user's tree.
     const ours = [assetPath(""), site.scratch];
     const move = (entry: string): string => (ours.some((one) => entry.includes(one)) ? entry : intoCopy(tree, entry));

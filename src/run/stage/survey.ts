@@ -1,8 +1,8 @@
 // Sorts what is in the user's tree by how it gets into a copy.
-import { basename, dirname, join } from "node:path";
+import type { Dirent } from "node:fs";
+import { dirname, join } from "node:path";
 import { UserError } from "../../model/errors.ts";
 import type { Staging } from "../../model/staging.ts";
-import { exists } from "../../system/files.ts";
 import { Git } from "../../system/git.ts";
 import type { Limits } from "../../system/process.ts";
 import { SETTINGS_FILE } from "../../system/settings.ts";
@@ -50,18 +50,20 @@ export async function survey(top: string, stagings: readonly Staging[], limits: 
   const tracked = new Set<string>();
   const ignored = new Set<string>();
 
-  const kindOf = async (path: string, isFolder: boolean, beside: string[]): Promise<keyof Survey | undefined> => {
-    const name = basename(path);
+  const kindOf = async (path: string, entry: Dirent, beside: string[]): Promise<keyof Survey | undefined> => {
+    const [name, isFolder] = [entry.name, entry.isDirectory()];
     if (tracked.has(path)) return "files";
     if (dependencyFolders.includes(name)) return "packages";
-    if (LEFT_OUT.has(name) || stagings.some((staging) => staging.isOutput?.(name, beside))) return undefined;
+    const inside = entry.isFile() ? [] : (await entriesOf(path)).map((one) => one.name);
+    if (LEFT_OUT.has(name) || stagings.some((staging) => staging.isOutput?.(name, { beside, inside })))
+      return undefined;
     if (stagings.some(({ installRecords }) => installRecords?.test(name))) return "settings";
-    for (const mark of ENVIRONMENT_MARKS) if (await exists(join(path, mark))) return "environments";
-    if (isFolder && (await exists(join(path, "CACHEDIR.TAG")))) return undefined;
+    if (ENVIRONMENT_MARKS.some((mark) => inside.includes(mark))) return "environments";
+    if (inside.includes("CACHEDIR.TAG")) return undefined;
     if (!ignored.has(path)) return !isFolder && DOTENV.test(name) ? "settings" : "files";
     if (!isFolder && (name === SETTINGS_FILE || SETTINGS.some((pattern) => pattern.test(name)))) return "settings";
     // Another work tree, or a clone, that is kept inside this one.
-    return LITTER.test(name) || (await exists(join(path, ".git"))) ? undefined : "withheld";
+    return LITTER.test(name) || inside.includes(".git") ? undefined : "withheld";
   };
   const walk = async (folder: string): Promise<void> => {
     limits.signal.throwIfAborted();
@@ -71,7 +73,7 @@ export async function survey(top: string, stagings: readonly Staging[], limits: 
     if (names.includes(".git")) await askGit(folder, tracked, ignored, limits);
     for (const entry of entries) {
       const path = join(folder, entry.name);
-      const kind = await kindOf(path, entry.isDirectory(), names);
+      const kind = await kindOf(path, entry, names);
       if (kind === "files" && entry.isDirectory()) await walk(path);
       else if (kind) found[kind].push(path);
     }
