@@ -96,7 +96,10 @@ async function judge(
   // Some formats also list the comments, blank lines and braces within what they measure.
   const listsAll = record.areBlocks || listsEveryLine(record, file);
   const counts = (line: number): boolean => isChanged(line) && (!listsAll || file.starts.has(line));
-  const uncovered = uncoveredLines(record).filter(counts);
+  // A block starts at its brace, on the line of a condition that may well have run.
+  const blocks = record.areBlocks ? (record.statements ?? []) : [];
+  const ranUpTo = new Set(blocks.filter(({ hits }) => hits > 0).map(({ endLine }) => endLine));
+  const uncovered = uncoveredLines(record).filter((line) => counts(line) && !ranUpTo.has(line));
   const measured = new Set([...[...record.lines].map(([line]) => line).filter(counts), ...uncovered]);
   return { measured: measured.size, uncovered: uncovered.map((line) => ({ line, text: textOf(line) })) };
 }

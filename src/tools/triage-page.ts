@@ -124,6 +124,7 @@ function causesOf(entries: readonly Entry[], show: (entry: Entry) => Failure): C
       .map((group) => ({
         kind,
         title: group.signature,
+        isCritical: group.failures.some((failure) => byFailure.get(failure)?.judgement.earns === "NO_GO"),
         failures: group.failures.map((failure) => show(byFailure.get(failure) as Entry)),
       }));
   });

@@ -1,10 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { findChange } from "../../src/impact/index.ts";
 import { uncoveredChanges } from "../../src/investigate/uncovered.ts";
 import { readCoverage } from "../../src/read/coverage.ts";
+import { commit, git } from "../history/support.js";
 import { makeContext } from "../support/context.js";
 import { makeProject, writeFiles } from "../support/project.js";
 
@@ -23,14 +23,10 @@ test("sets edited, moved and untracked files against the coverage of all shards"
       "app/stale.py": python("s"),
     },
   });
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd: root });
-  git("init", "-q", "-b", "main");
-  git("config", "diff.noprefix", "true");
-  git("add", ".");
-  git("commit", "-qm", "Start");
-  git("mv", "app/old.py", "app/moved.py");
-  git("rm", "-q", "app/gone.py");
+  commit(root);
+  git(root, "config", "diff.noprefix", "true");
+  git(root, "mv", "app/old.py", "app/moved.py");
+  git(root, "rm", "-q", "app/gone.py");
   writeFiles(root, {
     "app/cart.py": python("a", "added", "b", "edited", "last"),
     [`app/${odd}`]: python("d", "e"),
@@ -62,4 +58,19 @@ test("sets edited, moved and untracked files against the coverage of all shards"
     ["unloaded.py", "absent"],
   ]);
   expect(readFileSync(join(root, ".git/index"))).toEqual(index);
+});
+
+test("of a block that never ran, neither its condition nor its comments are listed", async () => {
+  const root = makeProject({ files: { "go.mod": "module example.com/shop\n" } });
+  commit(root);
+  writeFiles(root, {
+    "size.go": "package shop\n\nfunc Size(n int) int {\n\tif n < 0 {\n\t\t// None.\n\t\treturn 0\n\t}\n\treturn n\n}\n",
+    "cover.out": `mode: set\n${["3.22,4.11 1 1", "4.11,7.3 1 0", "8.2,8.10 1 1"].map((block) => `example.com/shop/size.go:${block}\n`).join("")}`,
+  });
+  const context = makeContext();
+  const change = await findChange(root, { base: "HEAD" }, context);
+  const { files: coverage } = await readCoverage({ path: join(root, "cover.out") }, context);
+  expect(await uncoveredChanges({ folder: root, change, coverage }, context)).toEqual([
+    { path: "size.go", measured: 4, uncovered: [{ line: 6, text: "\t\treturn 0" }] },
+  ]);
 });

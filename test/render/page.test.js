@@ -152,19 +152,21 @@ inChromium("of very many failures it keeps the gravest, draws few, and counts th
       { kind: "infra", title: "refused", failures: many("connects", 12_000) },
       { kind: "infra", title: "disk full", failures: many("writes", 1) },
       { kind: "regression", title: "wrong sum", failures: many("adds", 2) },
+      { kind: "regression", title: "unpaid", isCritical: true, failures: many("pays", 1) },
     ],
   });
-  expect(await page.locator(".notice").textContent()).toMatch(/10,000 of 12,003 failures. The other 2,003/);
+  expect(await page.locator(".notice").textContent()).toMatch(/10,000 of 12,004 failures. The other 2,004/);
   expect(await page.locator(".cause-head > .quiet").allTextContents()).toEqual([
+    "1 failure",
     "2 failures",
-    "9,997 of 12,000 failures",
+    "9,996 of 12,000 failures",
     "1 failure",
   ]);
-  expect(await names()).toHaveLength(8);
+  expect(await names()).toHaveLength(9);
   await page.getByRole("button", { name: "Show 200 more" }).press("Enter");
   expect(await page.locator(":focus b").textContent()).toBe("connects 5.");
-  await page.getByRole("searchbox").fill("9996.");
-  expect(await names()).toEqual(["connects 9996."]);
+  await page.getByRole("searchbox").fill("9995.");
+  expect(await names()).toEqual(["connects 9995."]);
 });
 
 test("a difference spells out both values", () => {

@@ -25,7 +25,7 @@ interface PackedCause extends Omit<Cause, "failures"> {
 
 export function failuresSection(all: readonly Cause[]): Html {
   if (all.length === 0) {
-    return html`<section id="failures"><h2>Failures</h2><p class="card empty">${icon("pass")} No test failed.</p></section>`;
+    return html`<section id="failures"><h2>Failures</h2><p class="card empty pass">${icon("pass")} No test failed.</p></section>`;
   }
   const runs = new Map<string, number>();
   const causes = packed(all, runs);
@@ -73,7 +73,7 @@ function plainList(causes: readonly PackedCause[]): Html {
 
 /** Graver kinds are kept first. Within a kind causes take turns, so that a huge one does not crowd out the others. */
 function packed(all: readonly Cause[], runs: Map<string, number>): PackedCause[] {
-  const gravity = ({ kind }: Pick<Cause, "kind">): number => ORDER.indexOf(kind);
+  const gravity = ({ kind, isCritical }: Cause): number => (isCritical ? -1 : ORDER.indexOf(kind));
   const causes = all.toSorted((a, b) => gravity(a) - gravity(b) || b.failures.length - a.failures.length);
   const kept = causes
     .flatMap((cause) => cause.failures.slice(0, MOST_FAILURES).map((failure, turn) => ({ cause, failure, turn })))

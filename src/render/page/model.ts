@@ -31,6 +31,8 @@ export interface Page {
 export interface Cause {
   kind: Kind;
   title: string;
+  /** One of its failures forbids the release. */
+  isCritical?: boolean;
   failures: Failure[];
 }
 
