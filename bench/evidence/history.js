@@ -191,6 +191,6 @@ if (isWanted("sqlite")) await inFolder((root) => speed("SQLite", root));
 if (isWanted("postgres")) {
   const server = await startPostgres();
   process.env.TESTLOOP_DATABASE_URL = server.url();
-  process.env.TESTLOOP_REPOSITORY = "bench";
+  process.env.TESTLOOP_HISTORY_NAME = "bench";
   await inFolder((root) => speed("PostgreSQL", root)).finally(() => server.stop());
 }

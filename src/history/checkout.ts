@@ -95,7 +95,7 @@ async function fingerprintOf(root: string, files: readonly string[]): Promise<st
 
 /** The name that all clones of a repository share, in a database that holds many. */
 export async function repositoryName(root: string, limits: Limits): Promise<string> {
-  if (process.env.TESTLOOP_REPOSITORY) return process.env.TESTLOOP_REPOSITORY;
+  if (process.env.TESTLOOP_HISTORY_NAME) return process.env.TESTLOOP_HISTORY_NAME;
   const remote = (await askGit(root, limits, "config", "--local", "--get", "remote.origin.url"))?.trim();
   const prefix = (await askGit(root, limits, "rev-parse", "--show-prefix"))?.trim() ?? "";
   if (remote) return [withoutAccess(remote), prefix].filter(Boolean).join("/");

@@ -50,7 +50,7 @@ export async function triage(request: Request, context: Context): Promise<Triage
   const leaveOut = outputsOf(folder, given?.paths ?? [], request.outputs ?? [], context);
   // Before any test runs, since tests leave files behind.
   const inquiry = await Inquiry.open(folder, { base, leaveOut }, patient());
-  const checkout = await checkoutOf(folder, patient());
+  const checkout = await checkoutOf(folder, patient(), given?.paths);
   const { change } = inquiry;
   const graph = await affectedTests({ folder, change }, patient());
   const affected = change.unknown ? undefined : graph;

@@ -70,15 +70,14 @@ const JOBS: readonly Job[] = [
   {
     name: "may_we_release",
     title: "May we release?",
-    description: "Run the tests, weigh any failures against the change, check the migrations, and give a verdict.",
+    description: "Run the tests, rerun any failures with and without the change, check the migrations, and give a verdict.",
     takes: ["path", "base"],
     goal: "Say whether the repository at `path` may be released. Change nothing in it.",
     steps: [
-      "With git, list the files that changed since `base`, uncommitted and untracked ones included. With no `base`, take the merge base with the default branch or, on that branch, the last release tag. If there is neither, ask me.",
-      "Call run_tests on `path`. If omitted shows that failures were cut, read them all from full_result. If no test ran, there is no verdict: say so.",
-      "Call generate_release_recommendation with the run's failures, errors and failed, and those files as changedFiles. Pass flakinessHistory only from real records, never from a guess.",
-      "Call analyze_rollback_readiness with `path` as repo_path, and the same base.",
-      "Report the verdict as it was given, never a better one, then its reasons and action, the base that you used, and whether the release could be rolled back.",
+      "Call triage_run with `path` as repo_path, `base` if there is one, and verify: true. If CI has already run this very code, pass its reports too.",
+      "If the answer asks for a base, ask me. If no test ran, there is no verdict: say so.",
+      "If omitted shows that failures were cut, read them all from full_result.",
+      "Report the verdict as it was given, never a better one, then its action, each failure's evidence, the base that was used, and what rollback says.",
     ],
   },
 ];

@@ -27,7 +27,7 @@ export function commit(root) {
 /** Keeps the tester's own settings, and those of the CI that runs these tests, away from them. */
 export function useDatabase(url) {
   for (const name of Object.keys(process.env)) {
-    if (/^(?:TESTLOOP_(?:HISTORY|REPOSITORY)$|GITHUB_|CI_)/.test(name)) vi.stubEnv(name, undefined);
+    if (/^(?:TESTLOOP_(?:HISTORY|HISTORY_NAME)$|GITHUB_|CI_)/.test(name)) vi.stubEnv(name, undefined);
   }
   vi.stubEnv("TESTLOOP_DATABASE_URL", url);
 }

@@ -20,7 +20,7 @@ test("each prompt works with no arguments, and names only tools and fields that 
   const listing = JSON.stringify(await server.client.listTools());
   for (const { name } of prompts) {
     const names = (await textOf(name)).match(/\b[a-z]+(?:_[a-z]+|[A-Z][a-z]+)+\b/g);
-    expect(names).toContain("run_tests");
+    expect(names).toContain(name === "may_we_release" ? "triage_run" : "run_tests");
     expect(names.filter((word) => !listing.includes(`"${word}"`))).toEqual([]);
   }
 });
