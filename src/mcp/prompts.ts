@@ -70,7 +70,8 @@ const JOBS: readonly Job[] = [
   {
     name: "may_we_release",
     title: "May we release?",
-    description: "Run the tests, rerun any failures with and without the change, check the migrations, and give a verdict.",
+    description:
+      "Run the tests, rerun any failures with and without the change, check the migrations, and give a verdict.",
     takes: ["path", "base"],
     goal: "Say whether the repository at `path` may be released. Change nothing in it.",
     steps: [

@@ -39,6 +39,8 @@ describe.each([
       Quietly: "changes files",
       Indirectly: "changes files",
       Dynamically: "changes files",
+      Prepared: "changes files",
+      Embedded: "changes files",
       Shell: "starts a process",
       Call: "uses the network",
       Dial: "uses the network",

@@ -30,7 +30,9 @@ test("the manual's workflow uses the action rightly", () => {
 });
 
 test("the action's step judges the reports, sets its outputs and fails", () => {
-  const root = makeProject({ files: { "a b/1.xml": junit({ adds: "F", sums: "P" }), "a b/2.xml": junit({ packs: "P" }) } });
+  const root = makeProject({
+    files: { "a b/1.xml": junit({ adds: "F", sums: "P" }), "a b/2.xml": junit({ packs: "P" }) },
+  });
   const { inputs, runs } = parse(read("action.yml"));
   const given = { reports: "a b/1.xml\na b/2.xml\n", base: "", verify: "false" };
   const variables = Object.entries(runs.steps[1].env).map(([name, value]) => {
@@ -38,8 +40,15 @@ test("the action's step judges the reports, sets its outputs and fails", () => {
     return [name, given[input] ?? inputs[input].default];
   });
   const temp = makeProject();
-  const runner = { GITHUB_ACTION_PATH: ROOT, GITHUB_ACTIONS: "", GITHUB_OUTPUT: join(temp, "outputs"), RUNNER_TEMP: temp };
-  expect(attempt("bash", ["-c", runs.steps[1].run], root, { ...Object.fromEntries(variables), ...runner }).status).toBe(1);
+  const runner = {
+    GITHUB_ACTION_PATH: ROOT,
+    GITHUB_ACTIONS: "",
+    GITHUB_OUTPUT: join(temp, "outputs"),
+    RUNNER_TEMP: temp,
+  };
+  expect(attempt("bash", ["-c", runs.steps[1].run], root, { ...Object.fromEntries(variables), ...runner }).status).toBe(
+    1,
+  );
   const outputs = parse(readFileSync(runner.GITHUB_OUTPUT, "utf8").replaceAll("=", ": "));
   expect(outputs.verdict).toBe("INVESTIGATE");
   expect(JSON.parse(readFileSync(outputs.json, "utf8")).summary).toContain("2 tests passed in 2 reports");

@@ -21,7 +21,7 @@ type hazards struct {
 func newHazards(s *subject, isolated bool) *hazards {
 	h := &hazards{
 		subject:      s,
-		reach:        &reach{s.listing, isolated, map[symbol][]symbol{}, map[string]bool{}, map[symbol]hazard{}},
+		reach:        &reach{s.listing, isolated, map[symbol][]symbol{}, map[string]bool{}, map[symbol]hazard{}, nil},
 		initialisers: map[types.Object]*ast.ValueSpec{},
 		known:        map[types.Object]hazard{},
 	}

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // symbol is a top-level name of a package. A method is `Type.Method`, and `.Method` stands for all of that name.
@@ -13,6 +14,9 @@ type symbol struct{ path, name string }
 
 // loading stands for all that importing a package runs.
 const loading = "init"
+
+// buildable stands for the types that other packages can make with no call, and so for all that those hold.
+const buildable = "type"
 
 // reach finds what the functions of other packages may do. It reads their syntax alone, so a call of a method counts
 // as a call of every method of that name in the package and in those of the module that it imports.
@@ -22,11 +26,14 @@ type reach struct {
 	edges    map[symbol][]symbol
 	read     map[string]bool
 	known    map[symbol]hazard
+	// loaded holds all that may exist before any call is made. It is nil until it is known.
+	loaded map[symbol]bool
 }
 
 func (r *reach) hazardOf(start symbol) hazard {
 	found, ok := r.known[start]
 	if !ok {
+		r.findLoaded()
 		// What a type's other methods read says nothing about a result, but any of them may be called through an interface.
 		found = hazard{effect: r.walk(start, true).effect, volatile: r.walk(start, false).volatile}
 		r.known[start] = found
@@ -34,8 +41,33 @@ func (r *reach) hazardOf(start symbol) hazard {
 	return found
 }
 
-func (r *reach) walk(start symbol, throughTypes bool) (found hazard) {
-	seen := map[symbol]bool{start: true}
+func (r *reach) findLoaded() {
+	if r.loaded != nil {
+		return
+	}
+	seen := map[symbol]bool{}
+	for _, start := range []string{loading, buildable} {
+		for path, p := range r.listing {
+			if !p.Standard && r.isStrict(p) {
+				r.walkOn(symbol{path, start}, start == loading, seen)
+			}
+		}
+	}
+	r.loaded = seen
+}
+
+// isUnmade tells of a method whose receiver only a later call can make. That call answers for all the type's methods.
+func (r *reach) isUnmade(method symbol) bool {
+	owner, _, _ := strings.Cut(method.name, ".")
+	return r.loaded != nil && !token.IsExported(owner) && !r.loaded[symbol{method.path, owner}]
+}
+
+func (r *reach) walk(start symbol, throughTypes bool) hazard {
+	return r.walkOn(start, throughTypes, map[symbol]bool{})
+}
+
+func (r *reach) walkOn(start symbol, throughTypes bool, seen map[symbol]bool) (found hazard) {
+	seen[start] = true
 	for queue := []symbol{start}; len(queue) > 0; queue = queue[1:] {
 		at := queue[0]
 		known, isRuled := knownHazard(at.path, at.name)
@@ -55,6 +87,9 @@ func (r *reach) walk(start symbol, throughTypes bool) (found hazard) {
 		next := r.edges[at]
 		if throughTypes && r.isStrict(p) {
 			next = slices.Concat(next, r.edges[symbol{at.path, at.name + "."}])
+			if strings.HasPrefix(at.name, ".") {
+				next = slices.DeleteFunc(next, r.isUnmade)
+			}
 		}
 		for _, to := range next {
 			if !seen[to] {
@@ -91,6 +126,9 @@ func (r *reach) parseFile(path string, file *ast.File) {
 	uses := func(code ast.Node) (found []symbol) {
 		ast.Inspect(code, func(node ast.Node) bool {
 			switch node := node.(type) {
+			case *ast.InterfaceType:
+				// It makes and holds nothing of the types that its methods name.
+				return false
 			case *ast.SelectorExpr:
 				if id, ok := node.X.(*ast.Ident); ok && imports[id.Name] != "" {
 					found = append(found, symbol{imports[id.Name], node.Sel.Name})
@@ -125,6 +163,9 @@ func (r *reach) parseFile(path string, file *ast.File) {
 			switch spec := spec.(type) {
 			case *ast.TypeSpec:
 				link(spec.Name.Name, uses(spec.Type)...)
+				if spec.Name.IsExported() {
+					link(buildable, symbol{path, spec.Name.Name})
+				}
 			case *ast.ValueSpec:
 				for _, name := range spec.Names {
 					link(name.Name, uses(spec)...)
