@@ -14,7 +14,8 @@ import { OpenStage, type Stage } from "./stage.ts";
 import { survey } from "./survey.ts";
 import { changedIn, layTree, type Origin, type Tree } from "./tree.ts";
 
-export type { Stage, StageRun } from "./stage.ts";
+export type { StageRun } from "./doubts.ts";
+export type { Stage } from "./stage.ts";
 
 /** A copy that cannot be made still resolves, and each run on it gives the reason as an error. */
 export interface Stages {

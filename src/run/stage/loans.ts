@@ -30,13 +30,14 @@ export class Loans {
     this.#scratch = scratch;
   }
 
-  /** Lends all that the copy still lacks, and says whether there was any. */
-  async lend(limits: Limits): Promise<boolean> {
+  /** Lends all that the copy still lacks, and says whether there was any. A build gets no link to write through. */
+  async lend(to: "build" | "tests", limits: Limits): Promise<boolean> {
     const tree = this.#tree;
     const before = this.#loans.length;
     for (const path of tree.origin.withheld) {
       if (!(await makeRoom(tree, path))) continue;
       const copied = await filesIn(path);
+      if (!copied && to === "build") continue;
       const files = copied ?? [path];
       this.#loans.push({ path, files });
       await eachOf(files, limits, async (file) => {

@@ -108,7 +108,7 @@ export class Rig {
     const confined = this.confine({ ...command, env: { ...command.env, ...this.settings?.env } });
     let exit = await captureCommand(confined, context);
     // It may start from an ignored file.
-    if (exit.code !== 0 && !exit.timedOut && (await loans.lend(context)))
+    if (exit.code !== 0 && !exit.timedOut && (await loans.lend("build", context)))
       exit = await captureCommand(confined, context);
     if (exit.code === 0) return undefined;
     const where = relative(tree.root, command.cwd);

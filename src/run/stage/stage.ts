@@ -1,7 +1,6 @@
-import { basename, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { type Context, timeLeftMs } from "../../model/context.ts";
 import { codeOf, messageOf, UserError } from "../../model/errors.ts";
-import { languageOf } from "../../model/language.ts";
 import type { Project } from "../../model/project.ts";
 import { hasFailed, type Plan, type Selection } from "../../model/run.ts";
 import { noCounts } from "../../read/fold.ts";
@@ -9,12 +8,8 @@ import { exists, isInside } from "../../system/files.ts";
 import { replaceFolder } from "../../system/platform.ts";
 import { type ProjectRun, runnerFor, runProject } from "../execute.ts";
 import { runOwnCommand } from "../own-command.ts";
+import { type StageRun, withDoubts } from "./doubts.ts";
 import { type Ground, Rig } from "./rig.ts";
-
-export interface StageRun extends ProjectRun {
-  /** Why a failure of this run may not be the fault of the stage's code. Empty where nothing failed. Also in `notes`. */
-  doubts: string[];
-}
 
 /** A disposable copy of the work tree or of a commit. It takes and gives the user's paths. */
 export interface Stage {
@@ -33,10 +28,6 @@ export interface Tops {
   real: string;
   copy: string;
 }
-
-const REFUSAL =
-  /read-only file system|EROFS|network is unreachable|ENETUNREACH|EAI_AGAIN|failure in name resolution|operation not permitted|self-attach/i;
-const COMPILED = /\.(?:so|dylib|dll|pyd|node|wasm|jar|class|exe)$/;
 
 export class OpenStage implements Stage {
   readonly commit?: string;
@@ -79,8 +70,7 @@ export class OpenStage implements Stage {
       });
       const { given, real, copy } = this.#tops;
       const home = isInside(project.root, given) ? given : real;
-      const moved = withTexts(run, (text) => replaceFolder(text, copy, home));
-      return { ...moved, notes: [...moved.doubts, ...moved.notes] };
+      return withTexts(run, (text) => replaceFolder(text, copy, home));
     });
   }
 
@@ -113,10 +103,7 @@ export class OpenStage implements Stage {
     const once = (): Promise<ProjectRun> => runOn(rig, { ...selection, paths }, ground, context);
     let run = await once();
     if (hasFailed(run) && (await rig.fetch(run.log, context))) run = await once();
-    const borrowed = await borrowings(rig, ground, context);
-    if (!hasFailed(run)) return { ...run, notes: [...borrowed, ...run.notes], doubts: [] };
-    const doubts = [...(this.commit ? borrowed : []), ...(rig.unbuilt ? [rig.unbuilt] : []), ...mishaps(run, ground)];
-    return { ...run, notes: this.commit ? run.notes : [...borrowed, ...run.notes], doubts };
+    return withDoubts(run, rig, ground, context);
   }
 
   async #build(rig: Rig, paths: string[], { loans, site }: Ground, context: Context): Promise<void> {
@@ -132,7 +119,7 @@ export class OpenStage implements Stage {
       // A later run may have more time.
       if (timeLeftMs(context) === 0) this.#built.delete(rig);
     });
-    await loans.lend(context);
+    await loans.lend("tests", context);
   }
 }
 
@@ -151,40 +138,6 @@ function runOn(rig: Rig, selection: Selection, { site }: Ground, context: Contex
   }
   if (!settings?.command) throw new UserError(`That revision's project file has no command for ${project.root}.`);
   return runOwnCommand(project, { ...settings, setup: undefined }, context, confine);
-}
-
-/** What the copy lacks of its own revision, or takes from the user's. */
-async function borrowings({ parts }: Rig, { tree, loans }: Ground, context: Context): Promise<string[]> {
-  const list = (paths: string[]): string =>
-    paths
-      .slice(0, 3)
-      .map((path) => relative(tree.origin.top, path))
-      .join(", ");
-  const manifests = parts.flatMap(({ otherDependencies = [] }) => otherDependencies);
-  const used = await loans.used((path) => COMPILED.test(path) || !!languageOf(path, context.plugins.languages));
-  const at = tree.commit?.slice(0, 7);
-  return [
-    manifests.length > 0 &&
-      `The dependencies differ at ${at} (${list(manifests)}), but the run there used the packages that are installed now.`,
-    used.length > 0 &&
-      `The run used the work tree's ${list(used)}, which git ignores and which may be built from other code. A "setup" command in testloop.config.json can make it anew.`,
-    ...(at ? parts.flatMap(({ doubts = [] }) => doubts) : []),
-    ...tree.gaps,
-  ].filter((sentence) => typeof sentence === "string");
-}
-
-/** What a failed run itself shows of having gone wrong for being on a stage. */
-function mishaps(run: ProjectRun, { tree, walls }: Ground): string[] {
-  const problems = [...run.errors, ...run.tests.flatMap(({ problem }) => problem ?? [])];
-  const said = problems.map(({ message, file }) => `${message}\n${file}`).join("\n");
-  const refusal = walls && REFUSAL.exec(said)?.[0];
-  const hasLeft = tree.commit && said.includes(tree.origin.top);
-  const stray = hasLeft && tree.origin.files.find((file) => said.includes(basename(file)) && said.includes(file));
-  return [
-    refusal &&
-      `The sandbox may have caused a failure ("${refusal}"). "allow_side_effects" in testloop.config.json lifts it.`,
-    stray && `The run reached ${relative(tree.origin.top, stray)} of the work tree, and not the commit's.`,
-  ].filter((sentence) => typeof sentence === "string");
 }
 
 function emptyRun({ framework }: Project): StageRun {

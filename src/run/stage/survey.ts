@@ -32,14 +32,14 @@ export const NO_REPOSITORY = Object.fromEntries(
 
 const MOST_FILES = 500_000;
 export const DOTENV = /^\.env(?:rc$|$|[.-])|\.env$/;
+/** Packaging tools write it from a tag, and the code does not load without it. */
+export const VERSION_FILE = /^_{0,2}version_{0,2}\.\w+$/;
 const SETTINGS = [
   DOTENV,
   /^\.[\w-]+rc(?:\.\w+)?$|^\.[\w-]+-versions?$|^\.dev\.vars$/,
   /(?:^|[._-])(?:local|secrets?|credentials?)[._-]/i,
-  /^(?:config|settings|env)(?:\.\w+)?\.(?:json|ya?ml|toml|ini)$/,
-  /\.(?:pem|key|crt|p12|jks|properties|lock|work|work\.sum)$/,
-  // Packaging tools write it from a tag.
-  /^_{0,2}version_{0,2}\.\w+$/,
+  /\.(?:pem|key|crt|p12|jks|lock|work|work\.sum)$|^gradle\.properties$/,
+  VERSION_FILE,
 ];
 const ENVIRONMENT_MARKS = ["pyvenv.cfg", "conda-meta"];
 const LITTER = /^(?:\.idea|\.vscode|\.DS_Store|coverage|htmlcov|test-results|playwright-report)$|\.log$/;

@@ -153,3 +153,19 @@ test("a commit has its own submodules, large files and links", async () => {
     expect(texts(await stages.here())).toEqual(["new", "new", "new"]);
   });
 });
+
+test("old output never stands in for a build that fails, and a changed template puts settings in doubt", async () => {
+  const root = makeProject({
+    files: {
+      ".gitignore": "dist\n.env\n",
+      ".env.example": "RATE=1",
+      "package.json": { main: "dist/index.js", scripts: { ...PACKAGE.scripts, build: "node -e process.exitCode=2" } },
+      "built.test.js": testOf('test("built", () => assert.ok(require("./dist")));'),
+    },
+  });
+  const base = repositoryAt(root).commit();
+  writeFiles(root, { ".env.example": "RATE=2", ".env": "RATE=2", "dist/index.js": "" });
+  const run = await withStages(root, makeContext(), (stages) => runOn(stages.at(base), root));
+  expect(failuresOf(run)).toEqual([expect.stringContaining("`npm run build` exited with code 2")]);
+  expect(run.doubts).toEqual([expect.stringContaining("work tree's dist,"), expect.stringContaining(".env.example")]);
+});
