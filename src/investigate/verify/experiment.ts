@@ -1,4 +1,5 @@
 // Reruns in rounds, each of which serves every failure that is not yet clear.
+import { batches } from "../../history/database.ts";
 import type { Context } from "../../model/context.ts";
 import { addTo } from "../../model/lists.ts";
 import type { Selection } from "../../model/run.ts";
@@ -23,6 +24,8 @@ interface Request extends Setting {
 
 /** More tests than this run without their suites together, and not one by one. */
 const MOST_ONE_BY_ONE = 8;
+/** Their names must fit on a command line. */
+const MOST_NAMES = 50;
 const SCOPES: readonly Scope[] = ["file", "alone", "project"];
 
 /** Goes on until every failure is clear, or the time is over. */
@@ -56,8 +59,8 @@ async function runRound(requests: readonly Request[], lab: Laboratory): Promise<
   const runSide = async (side: Side): Promise<boolean> => {
     for (const scope of SCOPES) {
       const asking = requests.filter((one) => one.side === side && one.scope === scope).map(({ subject }) => subject);
-      const batches = scope === "alone" && asking.length <= MOST_ONE_BY_ONE ? asking.map((one) => [one]) : [asking];
-      for (const batch of batches) if (!(await runBatch(batch, { side, scope }, lab))) return false;
+      const size = scope !== "alone" ? asking.length : asking.length > MOST_ONE_BY_ONE ? MOST_NAMES : 1;
+      for (const batch of batches(asking, size)) if (!(await runBatch(batch, { side, scope }, lab))) return false;
     }
     return true;
   };

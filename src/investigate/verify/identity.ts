@@ -1,7 +1,7 @@
 // Finds a reported test in a rerun, whose reporter may spell it differently.
 import { mayBeFile, speller } from "../../history/names.ts";
+import { groupBy } from "../../history/tests.ts";
 import type { Attempt, TestId } from "../../model/run.ts";
-import { remember } from "../../verdict/remember.ts";
 import type { Suspect } from "./trial.ts";
 
 const JOINT = / [>›-] |::|[./\\#$]/;
@@ -17,18 +17,18 @@ export function keyOf({ project, suite, name, testFile }: Attempt): string {
 export function finder(tests: readonly Attempt[], folder: string): (suspect: Suspect) => Attempt[] {
   const spell = speller(folder);
   const spelled = tests.map((test) => ({ test, ...spell(test), parts: partsOf(test) }));
-  const withLeaf = remember((leaf) => spelled.filter(({ parts }) => parts.at(-1) === leaf));
-  const withHandle = remember((handle) => spelled.filter((one) => one.handle === handle));
+  const byLeaf = groupBy(spelled, ({ parts }) => parts.at(-1));
+  const byHandle = groupBy(spelled, ({ handle }) => handle);
   return ({ failure, testFiles }) => {
     const parts = partsOf(failure);
     const isInFile = (file: string): boolean => testFiles.some((own) => mayBeFile(file, own) || mayBeFile(own, file));
-    const fitting = (found: typeof spelled): typeof spelled => {
+    const fitting = (found: typeof spelled = []): typeof spelled => {
       const inProject = found.filter(({ project }) => !project || !failure.project || project === failure.project);
       return testFiles.length > 0 ? inProject.filter(({ file }) => isInFile(file)) : inProject;
     };
-    const namesakes = fitting(withLeaf(parts.at(-1) ?? ""));
+    const namesakes = fitting(byLeaf.get(parts.at(-1)));
     const readings = [
-      fitting(withHandle(spell(failure).handle)),
+      fitting(byHandle.get(spell(failure).handle)),
       namesakes.filter((one) => endsWith(one.parts, parts) || endsWith(parts, one.parts)),
       // Some reporters put a word of their own in the place of the suite.
       namesakes.length === 1 ? namesakes : [],

@@ -49,10 +49,10 @@ export class Rerunner {
     const kind = JSON.stringify([project, selection]);
     const longestMs = this.longestMs.get(kind);
     // One test that hangs must leave time for the others.
-    const limitMs = longestMs ? Math.max(LEAST_LIMIT_MS, PATIENCE * longestMs) : timeLeftMs(this.context) / 2;
+    const limitMs = Math.max(LEAST_LIMIT_MS, longestMs ? PATIENCE * longestMs : timeLeftMs(this.context) / 2);
     const started = Date.now();
     const run = await stage.run(project, selection, within(this.context, limitMs));
-    if (run.timedOut && (timeLeftMs(this.context) === 0 || limitMs < LEAST_LIMIT_MS)) return undefined;
+    if (run.timedOut && timeLeftMs(this.context) === 0) return undefined;
     if (!run.timedOut && run.errors.length === 0)
       this.longestMs.set(kind, Math.max(longestMs ?? 1, Date.now() - started));
     return this.indexed(run, home, stage);

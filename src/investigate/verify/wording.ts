@@ -36,15 +36,14 @@ export function proofOf(outcome: Outcome): Proof {
   const counts = [here.runs > 0 && `${scoreOf(here)} here`, base.runs > 0 && `${scoreOf(base)} at ${at}`];
   const classification = classOf(outcome, here, base);
   const isCut = standing.wanted.length > 0 && !CLASSES[standing.conclusion];
-  const evidence = [
-    counts.filter(Boolean).join(", "),
+  const why = [
     standing.dependsOnOrder && orderOf(outcome),
     isCut ? cutShort(here) : reasonOf(outcome, here, base),
-    base.doubt
-      ? `the failures at ${at} prove nothing. ${base.doubt.replace(/\.$/, "")}`
-      : here.doubt?.replace(/\.$/, ""),
+    base.doubt ? `the failures at ${at} prove nothing. ${base.doubt}` : here.doubt,
   ];
-  return { classification, evidence: evidence.filter((line): line is string => Boolean(line)) };
+  const score = counts.filter(Boolean).join(", ");
+  const evidence = classification === "unknown" ? [...why, score] : [score, ...why];
+  return { classification, evidence: evidence.flatMap((line) => (line ? line.replace(/\.$/, "") : [])) };
 }
 
 /** Reruns that settle nothing leave a failure to the other signs, unless they contradict the excuse that those give. */
@@ -57,7 +56,7 @@ function classOf({ standing, signs, prior }: Outcome, here: Tally, base: Tally):
   if (restsOnBase && base.doubt) return "unknown";
   const proven = CLASSES[conclusion];
   if (proven || here.runs === 0 || prior.isError) return proven;
-  if (conclusion === "outage") return bySigns === "regression" ? "unknown" : undefined;
+  if (conclusion === "outage") return bySigns === "regression" && prior.reported.outage ? "unknown" : undefined;
   if (here.failed === 0) return bySigns === "regression" ? "unknown" : undefined;
   if (bySigns === "regression") return here.passed + base.failed === 0 ? undefined : "unknown";
   const isStillDown = bySigns === "infra" && base.passed === 0 && here.ways.every(({ outage }) => outage);
@@ -73,6 +72,10 @@ function orderOf({ reruns, standing }: Outcome): string {
   return standing.scope === "project" && inFile.runs > 0
     ? `it depends on order: it ${scoreOf(inFile)} in its own file, and fails when its whole project runs`
     : `it depends on order: it ${scoreOf(tallyOf(reruns.here.alone))} alone, and fails in its suite`;
+}
+
+function wasAlone({ reruns }: Outcome): boolean {
+  return tallyOf(reruns.here.alone).runs > 0;
 }
 
 function cutShort({ runs }: Tally): string {
@@ -107,7 +110,7 @@ function reasonOf(outcome: Outcome, here: Tally, base: Tally): string | undefine
     case "flaky-out-of-reach":
       return `${flips}, and the change does not reach it`;
     case "pre-existing":
-      return "it fails in the same way at both";
+      return `it fails in the same way at both${wasAlone(outcome) ? "" : ", though it could not be run alone"}`;
     case "order":
       return "the tests before it decide its result, so it cannot vouch for the change";
     case "differs":
