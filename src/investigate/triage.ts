@@ -20,6 +20,7 @@ import { Inquiry } from "./repository.ts";
 import { type Gap, readReports, runHere } from "./results.ts";
 import { recordOf, traceSigns } from "./signs.ts";
 import type { Case, Triaged } from "./triaged.ts";
+import type { Trial } from "./verify/trial.ts";
 
 export interface Request {
   /** Absolute. */
@@ -190,13 +191,17 @@ async function addProofs(
   bisect: boolean,
   context: Context,
 ): Promise<void> {
-  const { inquiry, place } = scene;
+  const { inquiry, place, relate } = scene;
   const open = cases.filter(({ evidence }) => !evidence.gap || evidence.gap === "broken");
   if (open.length === 0) return;
   const { verify } = await import("./verify/index.ts");
   const suspects = open.map(({ failure, evidence }) => ({ failure, evidence, testFiles: place(failure) }));
   const { folder, change } = inquiry;
-  const { proofs, notes } = await verify({ folder, change, testFiles: graph.testFiles, suspects, bisect }, context);
+  const onPlaced: Trial["onPlaced"] = ({ failure, evidence }, files) => {
+    evidence.relation = relate({ ...failure, files: [...files, ...failure.files] });
+  };
+  const trial = { folder, change, testFiles: graph.testFiles, suspects, bisect, onPlaced };
+  const { proofs, notes } = await verify(trial, context);
   for (const [at, { evidence }] of open.entries()) evidence.proof = proofs[at];
   for (const note of notes) inquiry.notes.add(note);
 }

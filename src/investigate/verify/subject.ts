@@ -1,7 +1,8 @@
 // One suspect through the experiment: where it lives, which tests of a rerun it is, and what they showed.
-import { join, resolve } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { addTo } from "../../model/lists.ts";
 import { type Attempt, fullName, type Problem } from "../../model/run.ts";
+import { forwardSlashes } from "../../model/text.ts";
 import { flakinessOf, hasPassed } from "../../verdict/flakiness.ts";
 import type { Prior } from "./conclude.ts";
 import type { Home } from "./homes.ts";
@@ -71,9 +72,13 @@ export class Subject {
     const [home, ...others] = this.homes;
     if (!home || others.length > 0 || this.files.length > 0) return;
     const files = this.tests.map(({ testFile }) => testFile && resolve(home.project.root, testFile));
-    if (!files.every((file): file is string => Boolean(file))) return;
+    if (files.length === 0 || !files.every((file): file is string => Boolean(file))) return;
     this.files = files;
     for (const file of files) home.files.add(file);
+    this.trial.onPlaced?.(
+      this.suspect,
+      files.map((file) => forwardSlashes(relative(this.trial.folder, file))),
+    );
   }
 
   /** The runs of the homes that it turns out to live in. */

@@ -16,4 +16,6 @@ export interface Trial {
   testFiles: string[];
   suspects: Suspect[];
   bisect: boolean;
+  /** Told of the files, relative to the folder, in which a rerun found a suspect that had none. It may mend `evidence`. */
+  onPlaced?(suspect: Suspect, testFiles: string[]): void;
 }

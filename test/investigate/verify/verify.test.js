@@ -28,6 +28,7 @@ test("takes turns", () => {
   assert.ok(fs.statSync("turns").size % 4 > 1, "it is not its turn");
 });
 `;
+const REFUSED = "connect ECONNREFUSED 127.0.0.1:5432";
 const NEW_TEST = `test("refunds", () => assert.strictEqual(shop.sum(1, 0), -1));\n`;
 
 /** As a CI machine might write it: with no file, and with a suite of the reporter's own making. */
@@ -80,4 +81,20 @@ test("reruns tell the kinds of failure apart, and bisect names the commit", () =
     refunds: saying("regression", "no such test", { culprit_commit: head }),
     "is gone": saying(expect.not.stringMatching(/flaky|infra|pre_existing/), "not checked"),
   });
+});
+
+test("an absent service proves nothing, and the rerun shows that the change does not reach its test", () => {
+  const root = makeRepository({
+    "package.json": { scripts: { test: "node --test" } },
+    "shop.js": SHOP,
+    "test/shop.test.js": `require("node:test")("visits", () => require("../shop.js").visit());`,
+    "test/rows.test.js": `require("node:test")("saves", () => { throw new Error("${REFUSED}"); });`,
+  });
+  writeFiles(root, { "shop.js": SHOP.replace("a + b", "b + a"), "../report.xml": reportOf({ saves: REFUSED }) });
+
+  const { code, stdout } = runCli(["triage", join(root, "../report.xml"), "--repo-path", root, "--verify", "--json"]);
+  const [failure] = JSON.parse(stdout).failures;
+  expect(failure.classification).toBe("infra");
+  expect(failure.evidence.join()).toContain("which proves nothing");
+  expect(code).toBe(0);
 });
