@@ -25,7 +25,9 @@ export const staging: Staging = {
     (beside.some((one) => BUILD_FILE.test(one)) || (inside.includes("classes") && inside.includes("tmp"))),
   async prepare(project, site): Promise<Staged> {
     const doubts = await installedNeighbours(project, site);
-    if (!site.isolated) return { doubts };
+    // Maven's own JVM lives too briefly to repay the optimising compiler. The tests' JVM is another.
+    const quick = { MAVEN_OPTS: `-XX:TieredStopAtLevel=1 ${process.env.MAVEN_OPTS ?? ""}`.trim() };
+    if (!site.isolated) return { env: quick, doubts };
     const root = site.locate(project.root);
     const tool = await toolOf(root);
     const options = [process.env.JAVA_TOOL_OPTIONS, `"-Djava.io.tmpdir=${join(site.scratch, "tmp")}"`];
@@ -33,7 +35,7 @@ export const staging: Staging = {
     const caches = tool === "gradle" ? gradleNeeds({}).caches : [];
     for (const cache of caches) await mkdir(cache, { recursive: true });
     const fetch = { when: UNFETCHED, command: (await commandsOf(tool, root))(FETCHING[tool]) };
-    return { env, caches, doubts, fetch, args: ["--offline"] };
+    return { env: { ...quick, ...env }, caches, doubts, fetch, args: ["--offline"] };
   },
 };
 
