@@ -13,9 +13,8 @@ const MOST_TRACES = 20;
 /** A test's past as the policy counts it. `at` is when it failed this time. */
 export function recordOf(past: Past | undefined, at: number): { history?: TestHistory; signs: string[] } {
   if (!past?.runs) return { signs: [] };
-  const odds =
-    past.flakyProbability > 0 ? `, and is ${Math.round(past.flakyProbability * 100)}% likely to be flaky` : "";
-  const signs = [`outside this change it failed ${past.failures} of ${count(past.runs, "recorded run")}${odds}`];
+  const odds = Math.round(past.flakyProbability * 100);
+  const signs = odds > 0 ? [`by ${count(past.runs, "run")} outside this change it is ${odds}% likely to be flaky`] : [];
   const pattern = patternAt(past, at);
   if (!pattern) return { history: past, signs };
   return {

@@ -19,6 +19,7 @@ import { graphRelater, placerFor } from "./reach.ts";
 import { Inquiry } from "./repository.ts";
 import { type Gap, readReports, runHere } from "./results.ts";
 import { recordOf, traceSigns } from "./signs.ts";
+import { placeByTitles } from "./titles.ts";
 import type { Case, Triaged } from "./triaged.ts";
 import type { Trial } from "./verify/trial.ts";
 
@@ -108,8 +109,9 @@ function outputsOf(
   const folders = [...new Set(reports.map(dirname))].filter((one) => !isInside(folder, one));
   return (path) => {
     const whole = join(folder, path);
-    const isBeside = (): boolean => !languageOf(path, plugins.languages) && folders.some((one) => isInside(whole, one));
-    return files.has(whole) || OUTPUT.test(path) || isBeside();
+    const language = languageOf(path, plugins.languages);
+    if (files.has(whole)) return true;
+    return OUTPUT.test(path) ? !language?.isTestFile(path) : !language && folders.some((one) => isInside(whole, one));
   };
 }
 
@@ -142,6 +144,8 @@ async function casesOf(scene: Scene, policy: Knowledge["policy"], context: Conte
     known.set(failure, { problem: test.problem, past, history, signs: [...(traced.get(test) ?? []), ...signs] });
     return failure;
   });
+  const unplaced = failures.filter((failure) => place(failure).length === 0);
+  await placeByTitles(unplaced, inquiry.folder, affected?.testFiles ?? []);
   const { findings, notes } = findingsOf(
     { errors, failures, failed: results.shards.reduce((sum, { counts }) => sum + counts.failed, 0) },
     { policy, change: affected ? "tests" : "unknown", relate, historyOf: (failure) => known.get(failure)?.history },

@@ -1,4 +1,6 @@
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { vi } from "vitest";
 import { recordRun, writeHistory } from "../../src/history/index.ts";
 import { TOOLS } from "../../src/tools/index.ts";
@@ -18,7 +20,7 @@ export const git = (cwd, ...args) =>
 
 /** Commits everything, in a repository that it makes if need be, and gives the commit. */
 export function commit(root) {
-  git(root, "init", "--quiet", "--initial-branch=main");
+  if (!existsSync(join(root, ".git"))) git(root, "init", "--quiet", "--initial-branch=main");
   git(root, "add", "--all");
   git(root, "commit", "--quiet", "--no-verify", "--allow-empty", "--message=Change");
   return git(root, "rev-parse", "HEAD");

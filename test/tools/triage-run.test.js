@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -118,6 +119,23 @@ test("a suite that the change removed, and a test that was skipped before, hold 
   git(root, "rm", "--quiet", "test/name.test.js");
   expect((await triage(root)).verdict).toBe("GO");
   expect((await triage(await branch(RATE, { rate: "skipped", name: "passed" }))).verdict).toBe("GO");
+});
+
+test.each([
+  ["name", "GO"],
+  ["rate", "INVESTIGATE"],
+  ["unheard of", "INVESTIGATE"],
+])("an outage in a test known only by the title %s earns %s", async (title, verdict) => {
+  const root = await branch(RATE, { other: "passed" });
+  writeFiles(root, { "out/bare.xml": report("bare", "refused", title).replace(/ file="[^"]*"/, "") });
+  expect((await triage(root)).verdict).toBe(verdict);
+});
+
+test("a file that node --test could not load is an error, and no test", async () => {
+  const root = await branch({ "src/rate.js": "export {" }, {});
+  const { stdout } = spawnSync(process.execPath, ["--test", "--test-reporter=junit"], { cwd: root, encoding: "utf8" });
+  writeFiles(root, { "out/all.xml": stdout });
+  expect(await triage(root)).toMatchObject({ verdict: "INVESTIGATE", failures: [{ test_name: "(outside any test)" }] });
 });
 
 test("a change cannot loosen its own policy", async () => {

@@ -29,9 +29,10 @@ export function outcomeOfStatus(status: string | undefined): Attempt["outcome"] 
 }
 
 /** Whether a failed case stands for a file that did not load, a suite's hook or a build. */
-export function isOutsideTests(name: string, className: string): boolean {
+export function isOutsideTests(name: string, className: string, message: string): boolean {
   return (
     (name === "" && className !== "") ||
+    (className === "test" && /^(?:[a-z]:)?[\\/].*\.[cm]?[jt]sx?$/i.test(name) && message.includes("exitCode")) ||
     ["Test suite failed to run", "collection failure"].includes(className) ||
     ["initializationError", "executionError", "classMethod", "TestMain"].includes(name) ||
     /^\[(?:build|setup) failed\]$|"(?:before|after) (?:all|each)" hook/.test(name)

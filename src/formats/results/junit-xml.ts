@@ -181,7 +181,7 @@ class JunitReader implements XmlHandler {
     const said = [...new Set(faults)].join("\n\n");
     const isBare = SAYS_NOTHING.test(said.trim()) || this.framework === "cargo-test";
     const message = isBare && output.trim() ? `${said}\n${output}` : said;
-    if (isOutsideTests(attempt.name, className)) {
+    if (isOutsideTests(attempt.name, className, said)) {
       const where = attempt.name.includes("/") ? attempt.name : [className, attempt.name].filter(Boolean).join(" ");
       this.error({ message: `${where}: ${message}`, file: attempt.testFile });
       return false;
