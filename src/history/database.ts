@@ -13,6 +13,8 @@ export interface Database {
     clustered: string;
     /** These columns of all rows as one JSON text, which is several times as quick to fetch as the rows. */
     asJson(columns: string): string;
+    /** Follows a table's name. With no statistics, SQLite would rather read all of a repository's rows. */
+    byIndex(name: string): string;
   };
   query<Row>(sql: string, ...parameters: Parameter[]): Promise<Row[]>;
   insert(table: string, columns: Columns, rows: readonly (readonly Value[])[]): Promise<void>;

@@ -47,6 +47,7 @@ export async function openSqlite(path: string, isWriter: boolean, limits: Limits
       generatedKey: "integer primary key",
       clustered: "without rowid",
       asJson: (columns) => `json_group_array(json_array(${columns}))`,
+      byIndex: (name) => `indexed by ${name}`,
     },
     query,
     insert: (table, columns, rows) =>

@@ -33,8 +33,9 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
 
 async function rowsWhere(history: History, column: "id" | "handle", values: (string | number)[]): Promise<Row[]> {
   const { database, repository } = history;
+  const index = column === "handle" ? database.spelling.byIndex("testloop_tests_by_handle") : "";
   const sql = `select ${database.spelling.asJson("id, handle, project, suite, name, file")} as found
-    from testloop_tests where repository = ? and ${column} in ?`;
+    from testloop_tests ${index} where repository = ? and ${column} in ?`;
   const rows: Row[] = [];
   for (const batch of batches([...new Set(values)], BATCH)) {
     const [{ found = "[]" } = {}] = await database.query<{ found: string }>(sql, repository, batch);
