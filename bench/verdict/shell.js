@@ -4,6 +4,11 @@ import { dirname } from "node:path";
 
 const LIMIT_MS = 900_000;
 
+// A benchmark that is stopped leaves no command running.
+const stopping = new AbortController();
+process.on("exit", () => stopping.abort());
+process.on("SIGTERM", () => process.exit(143));
+
 /** Runs a command without blocking the other worker. `log` has both streams, as a CI job's log does. */
 export function run([program, ...args], cwd, env = {}) {
   return new Promise((resolve, reject) => {
@@ -12,6 +17,7 @@ export function run([program, ...args], cwd, env = {}) {
       env: { ...process.env, NO_COLOR: "1", ...env },
       stdio: ["ignore", "pipe", "pipe"],
       timeout: LIMIT_MS,
+      signal: stopping.signal,
     });
     let [stdout, log] = ["", ""];
     child.stdout.setEncoding("utf8").on("data", (text) => {
