@@ -21,7 +21,8 @@ export function graphRelater(affected: Affected, context: Context): Relate {
     const named = byName(failure);
     if (named) return named;
     // When every test is selected, a chain may end in a file that no import leads to.
-    if (test && (!affected.runAll || languageOf(test.chain.at(-1) ?? "", context.plugins.languages))) return linkOf(test);
+    if (test && (!affected.runAll || languageOf(test.chain.at(-1) ?? "", context.plugins.languages)))
+      return linkOf(test);
     if (affected.runAll) return "the change may affect every test";
     return files.length === 0 && selected.size > 0 ? "its file is not known, and the change reaches tests" : undefined;
   };
