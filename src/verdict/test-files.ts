@@ -44,7 +44,9 @@ export function testPlacer(testFiles: readonly string[], isOnlyTests: (path: str
 
   return ({ suite, files }) => {
     const named = files.flatMap(byPath).filter(isOnlyTests);
-    return [...new Set(named.length > 0 ? named : bySuite(suite))];
+    const implied = bySuite(suite);
+    // An inherited test fails in its parent's file, and belongs to the one that its suite names.
+    return [...new Set(named.some((file) => implied.includes(file)) ? named : [...implied, ...named])];
   };
 }
 

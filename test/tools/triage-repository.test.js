@@ -74,6 +74,11 @@ test.each([
   [{ suite: "example.com/shop/b/cart" }, ["b/cart/cart_test.go"]],
   [{ suite: "com.acme.CartTest$Empty" }, ["src/test/java/com/acme/CartTest.java"]],
   [{ suite: "tests.unit.test_cart.TestTotal" }, ["tests/unit/test_cart.py"]],
+  [
+    { suite: "tests.e2e.test_cart.Mixed", files: ["tests/unit/test_cart.py"] },
+    ["tests/e2e/test_cart.py", "tests/unit/test_cart.py"],
+  ],
+  [{ suite: "example.com/shop/b/cart", files: ["b/cart/cart_test.go"] }, ["b/cart/cart_test.go"]],
   [{ suite: "lexer::tests", files: ["src/parser.rs"] }, ["src/lexer/mod.rs"]],
   [{ suite: "tests", files: ["src/parser.rs"] }, []],
   [{ suite: "cart", files: ["web/cart.js"] }, []],
