@@ -1,5 +1,6 @@
 // What a verdict asks of history.
 import type { TestId } from "../model/run.ts";
+import { batches } from "./database.ts";
 import { estimate } from "./estimate.ts";
 import { type NamedTest, speller } from "./names.ts";
 import type { History } from "./open.ts";
@@ -112,24 +113,52 @@ export interface SuiteQuery {
 }
 
 const SUITE_RUNS = 3;
+const TESTS_AT_ONCE = 1000;
 
 /** The suites that ran in the latest whole, clean runs: in the last, and in most of the last three. */
 export async function recentSuites(history: History, query: SuiteQuery = {}): Promise<KnownSuite[]> {
   const latest = await wholeRuns(history, query);
   const held: Set<number>[] = [];
   for (const runs of latest) held.push(await idsThatRan(history, runs));
-  const tests = await testsWithIds(history, [...(held.at(-1) ?? [])]);
-  const present = groupBy((query.absentFrom ?? []).map(speller(history.root)), ({ handle }) => handle);
-  const isPresent = ({ handle, project }: KnownTest): boolean =>
-    present.get(handle)?.some((one) => !one.project || !project || one.project === project) ?? false;
-  return [...groupBy(tests, ({ project, suite, file }) => `${project}\0${suite}\0${file}`).values()].flatMap(
-    (members) => {
-      const times = held.filter((ran) => members.some(({ ids }) => ids.some((id) => ran.has(id)))).length;
-      if (times * 2 < held.length || members.some(isPresent)) return [];
-      const { project, suite, file } = members[0] as KnownTest;
-      return [{ project: project || undefined, suite, file: file || undefined, tests: members.length }];
-    },
-  );
+  const absent = await absentSuites(history, [...(held.at(-1) ?? [])], presenceIn(history, query.absentFrom ?? []));
+  return absent.flatMap((members) => {
+    const times = held.filter((ran) => members.some(({ ids }) => ids.some((id) => ran.has(id)))).length;
+    if (times * 2 < held.length) return [];
+    const { project, suite, file } = members[0] as KnownTest;
+    return [{ project: project || undefined, suite, file: file || undefined, tests: members.length }];
+  });
+}
+
+function presenceIn({ root }: History, tests: readonly NamedTest[]): (test: KnownTest) => boolean {
+  const spell = speller(root);
+  const handles = new Map<string, Set<string>>();
+  for (const test of tests) {
+    const { project, handle } = spell(test);
+    handles.set(project, (handles.get(project) ?? new Set<string>()).add(handle));
+  }
+  const all = [...handles.values()];
+  return ({ handle, project }) =>
+    (project ? [handles.get(project), handles.get("")] : all).some((some) => some?.has(handle));
+}
+
+/** The members of each suite that has none present. A run may hold a million tests, so only those are kept. */
+async function absentSuites(
+  history: History,
+  ids: number[],
+  isPresent: (test: KnownTest) => boolean,
+): Promise<KnownTest[][]> {
+  const present = new Set<string>();
+  const absent = new Map<string, Map<number | undefined, KnownTest>>();
+  for (const batch of batches(ids, TESTS_AT_ONCE)) {
+    for (const test of await testsWithIds(history, batch)) {
+      const key = `${test.project}\0${test.suite}\0${test.file}`;
+      if (isPresent(test)) present.add(key);
+      if (present.has(key)) absent.delete(key);
+      // The spellings of one test may fall in several batches.
+      else absent.set(key, (absent.get(key) ?? new Map()).set(test.ids[0], test));
+    }
+  }
+  return [...absent.values()].map((members) => [...members.values()]);
 }
 
 /** Whether each test ran, and was not skipped, in the latest whole, clean run. Undefined where there is no telling. */
