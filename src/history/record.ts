@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import { UserError } from "../model/errors.ts";
 import type { Attempt, Run } from "../model/run.ts";
 import type { Checkout } from "./checkout.ts";
@@ -64,6 +65,8 @@ export async function recordRun(
   return transaction(database, repository, async () => {
     const total = { recorded: 0, duplicates: 0 };
     for (const [at, shard] of shards.entries()) {
+      // SQLite never waits, so without this no signal would be heard until the last shard.
+      await setImmediate();
       const run = await runFor(history, labels, facts, compared);
       const added = await database.query(
         "insert into testloop_reports (run, digest) values (?, ?) on conflict do nothing returning run",

@@ -59,7 +59,7 @@ export function projectsWithoutPass({ shards }: Results, folder: string): Gap[] 
   const title = "(no test passed)";
   if (hasPass.size === 0 && shards.every(({ errors }) => errors.length === 0)) return [{ title, why: "no test ran" }];
   return [...hasPass].flatMap(([key, passed]) =>
-    passed ? [] : [{ title, why: `no test passed in ${key || "the run"}` }],
+    passed ? [] : [{ title, why: `no test passed, or none is named as passing, in ${key || "the run"}` }],
   );
 }
 
