@@ -142,7 +142,9 @@ class ApplicationDescriber(Describer):
 
 
 def _is_declaration(function):
-    is_empty = all(isinstance(getattr(one, "value", None), ast.Constant) and isinstance(one, ast.Expr) for one in function.body)
+    is_empty = all(
+        isinstance(getattr(one, "value", None), ast.Constant) and isinstance(one, ast.Expr) for one in function.body
+    )
     return is_empty and isinstance(function.parent, ast.ClassDef) and has_base(function.parent, "Protocol")
 
 
