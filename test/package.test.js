@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -38,8 +38,6 @@ beforeAll(() => {
   repository = pathToFileURL(source).href;
   copyCheckout(source);
   commitAll(source);
-  // The install from git below shows that the build can fetch its own libraries, which takes a minute.
-  symlinkSync(realpathSync(join(ROOT, "node_modules")), join(source, "node_modules"));
   run("node", ["scripts/release.js", repository, released()], source);
   run("sh", [released("install.sh")], scratch, { TESTLOOP_PREFIX: join(scratch, "tarball") });
   run(
