@@ -13,6 +13,7 @@ function reportOf(text, size = 1) {
     notes: [],
     regressions: failures.map((one) => ({ ...one, domain: text, severity: "HIGH", risk: 1 })),
     unexplained: failures,
+    preExisting: [],
     flaky: failures,
     infrastructure: [],
   };
