@@ -5,6 +5,7 @@ import type { Generator } from "./generator.ts";
 import type { Links } from "./links.ts";
 import type { Node, Outline } from "./outline.ts";
 import type { Project } from "./project.ts";
+import type { OpenLab } from "./repair.ts";
 import type { Problem, RunEvent, Runner } from "./run.ts";
 import type { Staging } from "./staging.ts";
 import type { Toolchain } from "./toolchain.ts";
@@ -32,6 +33,7 @@ export interface Language {
   links?: Lazy<Links>;
   generator?: Lazy<Generator>;
   staging?: Lazy<Staging>;
+  lab?: Lazy<OpenLab>;
   toolchain?: Lazy<Toolchain>;
 }
 
