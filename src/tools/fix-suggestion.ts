@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Context } from "../model/context.ts";
 import { CATEGORIES } from "../model/failure.ts";
-import type { Failure, Whereabouts } from "../repair/explain.ts";
+import type { Failure, Whereabouts } from "../repair/explain/index.ts";
 
 /** One of fix_suggestions' `suggestions`, and of run_tests' `fix_suggestions`. */
 export const fixSuggestionSchema = z.object({
@@ -22,7 +22,7 @@ export async function suggestFixes(
   where: Whereabouts,
   context: Context,
 ): Promise<FixSuggestion[]> {
-  const { explainFailures } = await import("../repair/explain.ts");
+  const { explainFailures } = await import("../repair/explain/index.ts");
   const suggestions = await explainFailures(failures, where, context);
   return suggestions.map(({ file, line, category, issue, fix, confidence, tests }) => ({
     file,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { messageOf, UserError } from "../model/errors.ts";
 import { count } from "../model/text.ts";
-import type { Failure } from "../repair/explain.ts";
+import type { Failure } from "../repair/explain/index.ts";
 import { fixSuggestionSchema, suggestFixes } from "./fix-suggestion.ts";
 import { defineTool } from "./tool.ts";
 

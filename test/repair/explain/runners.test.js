@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { explainFailures } from "../../src/repair/explain.ts";
-import { runProject } from "../../src/run/execute.ts";
-import { makeContext } from "../support/context.js";
+import { explainFailures } from "../../../src/repair/explain/index.ts";
+import { runProject } from "../../../src/run/execute.ts";
+import { makeContext } from "../../support/context.js";
 import { FRAMEWORKS, faultyProject } from "./projects.js";
 
 /** By test: the category, the line at fault, and words of the explanation that only this source could give. */

@@ -1,8 +1,8 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { firstDifference, pathText } from "../../src/repair/difference.ts";
-import { nearestName } from "../../src/repair/nearest.ts";
+import { firstDifference, pathText } from "../../../src/repair/explain/difference.ts";
+import { nearestName } from "../../../src/repair/explain/nearest.ts";
 
 test.each([
   ['{"a": [1, {"b": 2}]}', '{"a": [1, {"b": 3}]}', "a[1].b", "2", "3"],

@@ -1,8 +1,8 @@
-import { isMet, wayTo } from "../gaps/conditions.ts";
-import { bindingOf, evaluate, isData, isNumber, originOf } from "../gaps/scope.ts";
-import { quote } from "../gaps/sources.ts";
-import { argumentsOf, calledName, lineage, type Node, walk } from "../model/outline.ts";
-import { count } from "../model/text.ts";
+import { isMet, wayTo } from "../../gaps/conditions.ts";
+import { bindingOf, evaluate, isData, isNumber, originOf } from "../../gaps/scope.ts";
+import { quote } from "../../gaps/sources.ts";
+import { argumentsOf, calledName, lineage, type Node, walk } from "../../model/outline.ts";
+import { count } from "../../model/text.ts";
 import { type Invocation, knownValues } from "./calls.ts";
 import { CONFIDENCE, type Finding } from "./scene.ts";
 
@@ -58,7 +58,9 @@ export function badIndex(node: Node, invocation: Invocation): Finding | undefine
   if (bound) {
     const fixed = quote(bound.text.replace("<=", "<"));
     const issue = `${quote(node)} reads past the end: ${quote(bound)} lets ${quote(key)} reach the length${has}.`;
-    return finding(bound.line, issue, `Change ${quote(bound)} to ${fixed}.`, CONFIDENCE.shown);
+    const says = `Change ${quote(bound)} to ${fixed}.`;
+    const edit = { start: bound.start, end: bound.end, text: bound.text.replace("<=", "<") };
+    return { ...finding(bound.line, issue, says, CONFIDENCE.shown), remedies: [{ path: file.path, edit, says }] };
   }
   if (isLengthOf(object, originOf(key))) {
     const issue = `${quote(node)} reads one past the last item${has}.`;

@@ -1,9 +1,9 @@
 import { readdir } from "node:fs/promises";
 import { basename, dirname, isAbsolute, parse, resolve } from "node:path";
-import { bindingsOf, originOf } from "../gaps/scope.ts";
-import { quote } from "../gaps/sources.ts";
-import { headOf, lineage, type Node, walk } from "../model/outline.ts";
-import { isInRoots } from "../system/roots.ts";
+import { bindingsOf, originOf } from "../../gaps/scope.ts";
+import { quote } from "../../gaps/sources.ts";
+import { headOf, lineage, type Node, walk } from "../../model/outline.ts";
+import { isInRoots } from "../../system/roots.ts";
 import { nearestName } from "./nearest.ts";
 import { CONFIDENCE, type Detail, nodesAt, type Scene, type Site } from "./scene.ts";
 

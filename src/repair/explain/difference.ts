@@ -1,4 +1,4 @@
-import { clip } from "../model/text.ts";
+import { clip } from "../../model/text.ts";
 
 /** A printed value, read back: the text of a plain value, or a structure's entries. */
 type Shape = string | { isList: boolean; entries: Map<string, Shape> };

@@ -1,10 +1,10 @@
 import { basename, parse } from "node:path";
-import { wayTo } from "../gaps/conditions.ts";
-import { bindingOf, evaluate, isData, originOf } from "../gaps/scope.ts";
-import { quote } from "../gaps/sources.ts";
+import { wayTo } from "../../gaps/conditions.ts";
+import { bindingOf, evaluate, isData, originOf } from "../../gaps/scope.ts";
+import { quote } from "../../gaps/sources.ts";
 
-import type { Category } from "../model/failure.ts";
-import { argumentsOf, type Node, walk } from "../model/outline.ts";
+import type { Category } from "../../model/failure.ts";
+import { argumentsOf, type Node, walk } from "../../model/outline.ts";
 import { badIndex, badKey, withValues, zeroDivisor } from "./arithmetic.ts";
 import { functionUnderTest, type Invocation, invocationAt, invocationOf, statementAt } from "./calls.ts";
 import { missingModule, namesOffered, syntaxError, undefinedName } from "./names.ts";

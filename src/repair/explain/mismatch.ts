@@ -1,8 +1,8 @@
-import { armFor, isMet, wayTo } from "../gaps/conditions.ts";
-import { assignmentsTo, bindingOf, evaluate, type Given, isData, originOf } from "../gaps/scope.ts";
-import { quote } from "../gaps/sources.ts";
-import { type Known, UNKNOWN } from "../model/dialect.ts";
-import { type Node, ownNodes, walk } from "../model/outline.ts";
+import { armFor, isMet, wayTo } from "../../gaps/conditions.ts";
+import { assignmentsTo, bindingOf, evaluate, type Given, isData, originOf } from "../../gaps/scope.ts";
+import { quote } from "../../gaps/sources.ts";
+import { type Known, UNKNOWN } from "../../model/dialect.ts";
+import { type Node, ownNodes, walk } from "../../model/outline.ts";
 import { badIndex, isReachable, withValues, zeroDivisor } from "./arithmetic.ts";
 import { functionUnderTest, type Invocation, localCall, statementAt } from "./calls.ts";
 import { firstDifference, pathText } from "./difference.ts";

@@ -6,9 +6,9 @@ import {
   type Given,
   isChangedBefore,
   isData,
-} from "../gaps/scope.ts";
-import { quote, type SourceFile } from "../gaps/sources.ts";
-import { type Known, UNKNOWN } from "../model/dialect.ts";
+} from "../../gaps/scope.ts";
+import { quote, type SourceFile } from "../../gaps/sources.ts";
+import { type Known, UNKNOWN } from "../../model/dialect.ts";
 import {
   argumentsOf,
   calledName,
@@ -20,7 +20,7 @@ import {
   lineage,
   type Node,
   walk,
-} from "../model/outline.ts";
+} from "../../model/outline.ts";
 import { nodesAt, type Scene, type Site } from "./scene.ts";
 
 /** One call of one of the user's functions. */

@@ -1,14 +1,15 @@
 import { dirname, isAbsolute, relative } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { projectFinder } from "../gaps/reported.ts";
-import { locate, openSource, type SourceFile, segmentsOf } from "../gaps/sources.ts";
-import type { Context } from "../model/context.ts";
-import type { Category, Symptom } from "../model/failure.ts";
-import { type Language, languageOf } from "../model/language.ts";
-import { argumentsOf, type Node, walk } from "../model/outline.ts";
-import type { Place, Problem } from "../model/run.ts";
-import { forwardSlashes } from "../model/text.ts";
-import { ancestors } from "../system/files.ts";
+import { projectFinder } from "../../gaps/reported.ts";
+import { locate, openSource, type SourceFile, segmentsOf } from "../../gaps/sources.ts";
+import type { Context } from "../../model/context.ts";
+import type { Category, Symptom } from "../../model/failure.ts";
+import { type Language, languageOf } from "../../model/language.ts";
+import { argumentsOf, type Node, walk } from "../../model/outline.ts";
+import type { Edit } from "../../model/repair.ts";
+import type { Place, Problem } from "../../model/run.ts";
+import { forwardSlashes } from "../../model/text.ts";
+import { ancestors } from "../../system/files.ts";
 
 /** A failed test, or with no name a fault outside any test. */
 export interface Failure extends Problem {
@@ -47,6 +48,13 @@ export interface Scene {
   open(path: string): Promise<SourceFile | undefined>;
 }
 
+/** Advice as an edit of a file, whose `path` is absolute. Nothing has tried it. */
+export interface Remedy {
+  path: string;
+  edit: Edit;
+  says: string;
+}
+
 /** An explanation. Findings with one place and category have one cause. */
 export interface Finding {
   file: string;
@@ -55,6 +63,8 @@ export interface Finding {
   issue: string;
   fix: string;
   confidence: number;
+  /** Likeliest first. None changes an assertion. */
+  remedies?: Remedy[];
 }
 
 /** What the source adds to, or changes in, the finding that the message alone gives. */

@@ -1,9 +1,9 @@
-import type { Context } from "../model/context.ts";
+import type { Context } from "../../model/context.ts";
 import { explainError } from "./errors.ts";
 import { explainMismatch } from "./mismatch.ts";
-import { CONFIDENCE, type Failure, type Finding, sceneReader, type Whereabouts } from "./scene.ts";
+import { CONFIDENCE, type Failure, type Finding, type Remedy, sceneReader, type Whereabouts } from "./scene.ts";
 
-export type { Failure, Whereabouts };
+export type { Failure, Remedy, Whereabouts };
 
 /** `line` is 0 where none is known. */
 export interface Suggestion extends Finding {
