@@ -1,28 +1,15 @@
 import { openSource, type SourceFile } from "../gaps/sources.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
+import { operatorBetween, twinOf } from "../model/operators.ts";
 import { enclosing, type Node, walk } from "../model/outline.ts";
+import type { Edit } from "../model/repair.ts";
 import type { Run } from "../model/run.ts";
 import type { Session } from "./session.ts";
 
 const MOST_MUTANTS = 8;
 const LEAST_LIMIT_MS = 5000;
 
-/** Spellings that languages share. A mutant that does not build is not counted. */
-const SWAPS = [
-  ["<", "<="],
-  [">", ">="],
-  ["==", "!="],
-  ["===", "!=="],
-  ["&&", "||"],
-  ["and", "or"],
-  ["+", "-"],
-  ["*", "/"],
-  ["+=", "-="],
-  ["true", "false"],
-  ["True", "False"],
-];
-
-/** A change of one line of the source. */
+/** A change of one line of the source. One that does not build is not counted. */
 export interface Mutant {
   line: number;
   changed: string;
@@ -77,13 +64,12 @@ function mutantsOn(file: SourceFile, lines: ReadonlySet<number>): Mutant[] {
   });
 }
 
-function editOf(node: Node, source: string): { start: number; end: number; text: string } | undefined {
+function editOf(node: Node, source: string): Edit | undefined {
   const { left, right } = node.parts;
   if (node.role === "binary" && left && right) {
-    const operator = /[^\s()]+/.exec(source.slice(left.end, right.start));
-    const text = operator && swapped(operator[0]);
-    const start = left.end + (operator?.index ?? 0);
-    return text ? { start, end: start + operator[0].length, text } : undefined;
+    const operator = operatorBetween(left, right, source);
+    const text = operator && twinOf(operator.text);
+    return text ? { ...operator, text } : undefined;
   }
   if (node.role !== "literal" || node.line !== node.endLine) return undefined;
   const { start, end, text: old } = node;
@@ -92,10 +78,6 @@ function editOf(node: Node, source: string): { start: number; end: number; text:
     ? old.replace(/^\d+/, (whole) => String(BigInt(whole) + 1n))
     : isText
       ? old.replace(/^(["'`])(\1\1)?/, "$&X")
-      : swapped(old);
+      : twinOf(old);
   return text ? { start, end, text } : undefined;
-}
-
-function swapped(token: string): string | undefined {
-  return SWAPS.find((pair) => pair.includes(token))?.find((other) => other !== token);
 }
