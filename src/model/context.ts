@@ -17,6 +17,8 @@ export interface Context {
   signal: AbortSignal;
   /** When to return what there is, in `Date.now()` milliseconds. `Infinity` for tools that run no code. */
   deadline: number;
+  /** A command is ended when one of its processes holds more memory than this. It is watched on Linux alone. */
+  memoryBytes?: number;
   progress(message: string): void;
   /** A line for the log of whatever started the program, apart from the answer. Only a command line has one. */
   announce?(line: string): void;

@@ -49,7 +49,7 @@ export interface Workshop {
   scratch: string;
   /** Those nearest the failing tests first. */
   patients: readonly Patient[];
-  /** The tests that are to pass, as the project's runner has just reported them. */
+  /** The tests that are to pass, as far as the project's runner has reported them yet. It may still be empty. */
   failing: readonly Attempt[];
   /** The files whose tests are to be traced, those of the failing tests first. Empty means the whole project. */
   testFiles: readonly string[];

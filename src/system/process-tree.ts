@@ -37,6 +37,18 @@ export function taskkillOf(pid: number, hasExited: boolean, env: Environment): s
   return [win32.join(windows, "System32", "taskkill.exe"), "/pid", String(pid), "/t", "/f"];
 }
 
+/** The resident bytes of the largest process in a tree, or 0 where the system does not show them. */
+export function largestIn(mark: string): number {
+  const sizes = (process.platform === "linux" ? markedProcesses(mark) : []).map((pid) => {
+    try {
+      return Number(/^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "latin1"))?.[1] ?? 0) * 1024;
+    } catch {
+      return 0;
+    }
+  });
+  return Math.max(0, ...sizes);
+}
+
 function markedProcesses(mark: string): number[] {
   return readdirSync("/proc")
     .filter((entry) => {

@@ -7,7 +7,7 @@ import { messageOf } from "../model/errors.ts";
 import type { Command } from "../model/project.ts";
 import { launchOf } from "./launch.ts";
 import { mergeEnvironments } from "./platform.ts";
-import { killTree, TREE_VARIABLE } from "./process-tree.ts";
+import { killTree, largestIn, TREE_VARIABLE } from "./process-tree.ts";
 
 export interface Exit {
   code: number | null;
@@ -25,11 +25,12 @@ export interface Child {
   kill(): void;
 }
 
-export type Limits = Pick<Context, "signal" | "deadline">;
+export type Limits = Pick<Context, "signal" | "deadline" | "memoryBytes">;
 export type OutputListener = (text: string, stream: "stdout" | "stderr") => void;
 
 /** How long output may still arrive after the tree was ended. */
 const DRAIN_MS = 1000;
+const MEMORY_POLL_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const running = new Set<() => void>();
 
@@ -70,9 +71,22 @@ export function startCommand(command: Command, limits: Limits, onOutput: OutputL
     Math.min(LONGEST_TIMER_MS, Math.max(0, limits.deadline - Date.now())),
   );
 
+  const { memoryBytes } = limits;
+  const watch =
+    memoryBytes &&
+    setInterval(() => {
+      if (largestIn(mark) <= memoryBytes) return;
+      onOutput(
+        `\ntestloop ended this command: it held over ${Math.round(memoryBytes / 2 ** 20)} MB of memory.\n`,
+        "stderr",
+      );
+      kill();
+    }, MEMORY_POLL_MS);
+
   const exited = new Promise<Exit>((resolve) => {
     const finish = (exit: Omit<Exit, "timedOut">): void => {
       clearTimeout(timer);
+      clearInterval(watch);
       running.delete(kill);
       limits.signal.removeEventListener("abort", kill);
       for (const stream of [stdin, stdout, stderr]) stream.destroy();

@@ -1,4 +1,6 @@
 // Runs a selection on a stage, within a share of the time, and indexes what came of it.
+
+import { finder, keyOf } from "../../history/identity.ts";
 import { type Context, timeLeftMs, within } from "../../model/context.ts";
 import { addTo } from "../../model/lists.ts";
 import type { Attempt, Problem, Selection } from "../../model/run.ts";
@@ -7,7 +9,6 @@ import { isInside, readTextOrNothing } from "../../system/files.ts";
 import { remember } from "../../verdict/remember.ts";
 import type { Stage, StageRun } from "../stage/index.ts";
 import type { Home } from "./homes.ts";
-import { finder, keyOf } from "./identity.ts";
 import type { Suspect } from "./trial.ts";
 import { type Way, wayOf } from "./ways.ts";
 

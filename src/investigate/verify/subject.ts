@@ -1,12 +1,12 @@
 // One suspect through the experiment: where it lives, which tests of a rerun it is, and what they showed.
 import { join, relative, resolve } from "node:path";
+import { keyOf } from "../../history/identity.ts";
 import { addTo } from "../../model/lists.ts";
 import { type Attempt, fullName, type Problem } from "../../model/run.ts";
 import { forwardSlashes } from "../../model/text.ts";
 import { flakinessOf, hasPassed } from "../../verdict/flakiness.ts";
 import type { Prior } from "./conclude.ts";
 import type { Home } from "./homes.ts";
-import { keyOf } from "./identity.ts";
 import type { Rerun } from "./rerunner.ts";
 import { noReruns, type Reruns, type Setting, type Sighting } from "./reruns.ts";
 import type { Suspect, Trial } from "./trial.ts";

@@ -16,6 +16,7 @@ import { changedIn, layTree, type Origin, type Tree } from "./tree.ts";
 
 export type { StageRun } from "./doubts.ts";
 export type { Stage } from "./stage.ts";
+export type { Facilities } from "./workshop.ts";
 
 /** A copy that cannot be made still resolves, and each run on it gives the reason as an error. */
 export interface Stages {
@@ -25,8 +26,8 @@ export interface Stages {
   sharesServices: boolean;
   here(): Promise<Stage>;
   at(commit: string): Promise<Stage>;
-  /** `at`, for a stage that is removed as soon as `work` is done. */
-  visit<T>(commit: string, work: (stage: Stage) => Promise<T>): Promise<T>;
+  /** A stage that is removed as soon as `work` is done. With no commit it is a second copy of the work tree. */
+  visit<T>(commit: string | undefined, work: (stage: Stage) => Promise<T>): Promise<T>;
 }
 
 /** Copies are of the whole repository around `folder`, or of `folder` where git tracks nothing in it. */
@@ -57,7 +58,7 @@ export async function withStages<T>(
       return stage;
     };
     const visit: Stages["visit"] = async (commit, use) => {
-      if (kept.has(commit)) return use(await keep(commit));
+      if (commit && kept.has(commit)) return use(await keep(commit));
       const home = join(scratch, String(count++));
       const stage = open(commit, home);
       try {

@@ -3,6 +3,7 @@ import { delimiter, join, relative } from "node:path";
 import type { Context } from "../../model/context.ts";
 import { UserError } from "../../model/errors.ts";
 import type { Command, Project } from "../../model/project.ts";
+import type { Plan, Selection } from "../../model/run.ts";
 import type { Site, Staged, Staging } from "../../model/staging.ts";
 import { shellLine } from "../../model/text.ts";
 import { lastLines } from "../../read/excerpt.ts";
@@ -12,7 +13,7 @@ import { captureCommand } from "../../system/process.ts";
 import type { Walls } from "../../system/sandbox.ts";
 import type { ProjectSettings } from "../../system/settings.ts";
 import { settingsOf } from "../configured.ts";
-import { QUOTED_LOG } from "../execute.ts";
+import { QUOTED_LOG, runnerFor } from "../execute.ts";
 import { endingOf } from "../own-command.ts";
 import type { Loans } from "./loans.ts";
 import { NO_REPOSITORY } from "./survey.ts";
@@ -62,9 +63,16 @@ export class Rig {
 
   readonly confine = (command: Command): Command => {
     const { walls, site } = this.#ground;
-    const placed = this.#placed(command);
+    const placed = this.placed(command);
     return walls?.([site.scratch, ...this.parts.flatMap(({ caches = [] }) => caches)], placed) ?? placed;
   };
+
+  async plan(selection: Selection, reportDir: string, context: Context): Promise<Plan> {
+    const runner = await runnerFor(this.project, context);
+    const plan = await runner.plan(this.project, selection, { coverage: false, verbose: false, reportDir });
+    const more = this.parts.flatMap(({ args = [] }) => args);
+    return { ...plan, commands: plan.commands.map((command) => ({ ...command, args: [...command.args, ...more] })) };
+  }
 
   /** Runs the project file's set-up command. */
   async setUp(context: Context): Promise<void> {
@@ -92,7 +100,7 @@ export class Rig {
     const { command } = part.fetch;
     part.fetch = undefined;
     context.progress("Fetching dependencies");
-    await captureCommand(this.#placed(command), context);
+    await captureCommand(this.placed(command), context);
     return true;
   }
 
@@ -117,7 +125,7 @@ export class Rig {
   }
 
   /** With the user's variables, since tests depend on them, but none that leads to the user's tree. */
-  #placed(command: Command): Command {
+  placed(command: Command): Command {
     const { tree, site } = this.#ground;
     // Runners keep their caches in the temporary folder, so all runs of a stage share one.
     const given = { ...process.env, ...command.env, ...NO_REPOSITORY, TMPDIR: join(site.scratch, "tmp") };

@@ -6,10 +6,11 @@ import { hasFailed, type Plan, type Selection } from "../../model/run.ts";
 import { noCounts } from "../../read/fold.ts";
 import { exists, isInside } from "../../system/files.ts";
 import { replaceFolder } from "../../system/platform.ts";
-import { type ProjectRun, runnerFor, runProject } from "../execute.ts";
+import { type ProjectRun, runProject } from "../execute.ts";
 import { runOwnCommand } from "../own-command.ts";
 import { type StageRun, withDoubts } from "./doubts.ts";
 import { type Ground, Rig } from "./rig.ts";
+import { type Facilities, facilitiesOf } from "./workshop.ts";
 
 /** A disposable copy of the work tree or of a commit. It takes and gives the user's paths. */
 export interface Stage {
@@ -20,6 +21,8 @@ export interface Stage {
   write(path: string, text: string): Promise<void>;
   /** Runs go one at a time. What the copy lacks is left out, and a copy that does not build gives `errors`. */
   run(project: Project, selection: Selection, context: Context): Promise<StageRun>;
+  /** Builds the project, and hands the copy to commands of the caller's own. */
+  equip(project: Project, context: Context): Promise<Facilities>;
 }
 
 /** Two names of the user's tree, and the copy's. */
@@ -74,6 +77,19 @@ export class OpenStage implements Stage {
     });
   }
 
+  equip(project: Project, context: Context): Promise<Facilities> {
+    return this.#inTurn(async () => {
+      const ground = await this.#ground;
+      const rig = await this.#rigOf(project, ground, context);
+      await this.#build(rig, [], ground, context);
+      const files: Pick<Stage, "locate" | "write"> = {
+        locate: (path) => this.locate(path),
+        write: (path, text) => this.write(path, text),
+      };
+      return facilitiesOf(rig, ground.site.scratch, files);
+    });
+  }
+
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = this.#queue.then(work);
     this.#queue = result.catch(() => {});
@@ -95,10 +111,7 @@ export class OpenStage implements Stage {
     if (selection.paths.length > 0 ? paths.length === 0 : !ground.tree.files.some((file) => isInside(file, root))) {
       return { ...emptyRun(project), notes: ["The selected tests do not exist in that revision."] };
     }
-    const workspaceRoot = [this.#real(project.workspaceRoot)].find((top) => isInside(top, real)) ?? real;
-    const key = JSON.stringify([root, project.framework]);
-    const rig = this.#rigs.get(key) ?? (await Rig.open({ ...project, root, workspaceRoot }, ground, context));
-    this.#rigs.set(key, rig);
+    const rig = await this.#rigOf(project, ground, context);
     await this.#build(rig, paths, ground, context);
     const once = (): Promise<ProjectRun> => runOn(rig, { ...selection, paths }, ground, context);
     let run = await once();
@@ -106,11 +119,20 @@ export class OpenStage implements Stage {
     return withDoubts(run, rig, ground, context);
   }
 
+  async #rigOf(project: Project, ground: Ground, context: Context): Promise<Rig> {
+    const [root, { real }] = [this.#real(project.root), this.#tops];
+    const workspaceRoot = [this.#real(project.workspaceRoot)].find((top) => isInside(top, real)) ?? real;
+    const key = JSON.stringify([root, project.framework]);
+    const rig = this.#rigs.get(key) ?? (await Rig.open({ ...project, root, workspaceRoot }, ground, context));
+    this.#rigs.set(key, rig);
+    return rig;
+  }
+
   async #build(rig: Rig, paths: string[], { loans, site }: Ground, context: Context): Promise<void> {
     const build = async (): Promise<void> => {
       await loans.recall();
       await rig.setUp(context);
-      const plan = rig.project.language ? await planOf(rig, { paths }, join(site.scratch, "tmp"), context) : undefined;
+      const plan = rig.project.language ? await rig.plan({ paths }, join(site.scratch, "tmp"), context) : undefined;
       await rig.build(plan?.setUp ?? [], context);
     };
     const built = this.#built.get(rig) ?? build();
@@ -123,17 +145,10 @@ export class OpenStage implements Stage {
   }
 }
 
-async function planOf(rig: Rig, selection: Selection, reportDir: string, context: Context): Promise<Plan> {
-  const runner = await runnerFor(rig.project, context);
-  const plan = await runner.plan(rig.project, selection, { coverage: false, verbose: false, reportDir });
-  const more = rig.parts.flatMap(({ args = [] }) => args);
-  return { ...plan, commands: plan.commands.map((command) => ({ ...command, args: [...command.args, ...more] })) };
-}
-
 function runOn(rig: Rig, selection: Selection, { site }: Ground, context: Context): Promise<ProjectRun> {
   const { project, settings, confine } = rig;
   if (project.language) {
-    const shortcut = (reportDir: string): Promise<Plan> => planOf(rig, selection, reportDir, context);
+    const shortcut = (reportDir: string): Promise<Plan> => rig.plan(selection, reportDir, context);
     return runProject(project, selection, { reportDir: site.scratch, confine, shortcut }, context);
   }
   if (!settings?.command) throw new UserError(`That revision's project file has no command for ${project.root}.`);

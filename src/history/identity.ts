@@ -1,8 +1,14 @@
 // Finds a reported test in a rerun, whose reporter may spell it differently.
-import { mayBeFile, speller } from "../../history/names.ts";
-import { groupBy } from "../../history/tests.ts";
-import type { Attempt, TestId } from "../../model/run.ts";
-import type { Suspect } from "./trial.ts";
+
+import type { Attempt, TestId } from "../model/run.ts";
+import { mayBeFile, speller } from "./names.ts";
+import { groupBy } from "./tests.ts";
+
+/** A test as a report names it, and the files that may hold it. */
+export interface Sought {
+  failure: TestId & { testFile?: string };
+  testFiles: readonly string[];
+}
 
 const JOINT = / [>›-] |::|[./\\#$]/;
 /** An example in Rust's documentation is named after its line, which a change moves. */
@@ -13,8 +19,8 @@ export function keyOf({ project, suite, name, testFile }: Attempt): string {
   return [project, testFile, suite, name.replace(LINE, "")].join("\0");
 }
 
-/** Gives the tests of a rerun that a suspect may be. There are several where its report does not tell namesakes apart. */
-export function finder(tests: readonly Attempt[], folder: string): (suspect: Suspect) => Attempt[] {
+/** Gives the tests of a rerun that the sought one may be. There are several where its report does not tell namesakes apart. */
+export function finder(tests: readonly Attempt[], folder: string): (sought: Sought) => Attempt[] {
   const spell = speller(folder);
   const spelled = tests.map((test) => ({ test, ...spell(test), parts: partsOf(test) }));
   const byLeaf = groupBy(spelled, ({ parts }) => parts.at(-1));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { finder, keyOf } from "../../../src/investigate/verify/identity.ts";
+import { finder, keyOf } from "../../src/history/identity.ts";
 
 const RERUN = [
   { suite: "cart > total", name: "adds", testFile: "/repo/test/cart.test.js" },
