@@ -29,6 +29,6 @@ function endGroup(pid) {
 /** The output of a command that must succeed. */
 export function outputOf(program, args, cwd, options) {
   const { status, stdout, stderr, error } = run(program, args, cwd, options);
-  if (status !== 0) throw new Error(`${program} ${args.join(" ")} failed: ${error?.message ?? (stderr || stdout)}`);
+  if (status !== 0) throw new Error(`${program} ${args.join(" ")} failed: ${error?.message ?? stderr + stdout}`);
   return stdout.trim();
 }

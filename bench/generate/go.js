@@ -16,13 +16,19 @@ export const TARGET = { measure: "lines", label: "statements", percent: 85 };
 
 const GREMLINS = "github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0";
 const TOOLS = join(process.env.TESTLOOP_TOOLS ?? join(homedir(), ".cache", "testloop-tools"), "gremlins");
-/** What each of Gremlins' default mutators does to a token. */
+/** What each of Gremlins' mutators does to a token. */
 const SWAPS = {
   ARITHMETIC_BASE: { "+": "-", "-": "+", "*": "/", "/": "*", "%": "*" },
   CONDITIONALS_BOUNDARY: { "<=": "<", ">=": ">", "<": "<=", ">": ">=" },
   CONDITIONALS_NEGATION: { "==": "!=", "!=": "==", "<=": ">", ">=": "<", "<": ">=", ">": "<=" },
   INCREMENT_DECREMENT: { "++": "--", "--": "++" },
   INVERT_NEGATIVES: { "-": "+" },
+  INVERT_ASSIGNMENTS: { "+=": "-=", "-=": "+=", "*=": "/=", "/=": "*=", "%=": "%=" },
+  INVERT_BITWISE: { "&^": "&", "&": "|", "|": "&", "^": "&", "<<": ">>", ">>": "<<" },
+  INVERT_BWASSIGN: { "&^=": "&=", "&=": "|=", "|=": "&=", "^=": "&=", "<<=": ">>=", ">>=": "<<=" },
+  INVERT_LOGICAL: { "&&": "||", "||": "&&" },
+  INVERT_LOOPCTRL: { break: "continue", continue: "break" },
+  REMOVE_SELF_ASSIGNMENTS: Object.fromEntries("+ - * / % & | ^ &^ << >>".split(" ").map((one) => [`${one}=`, "="])),
 };
 
 /** A package of the standard library, or a module from the proxy, as a module of its own. */
@@ -89,18 +95,22 @@ export function coverage({ root, path }, files) {
   return Object.fromEntries(files.map((file) => [file, { lines: tally(file) }]));
 }
 
-/** Gremlins can list its mutants but not run a chosen few, so each of the sample is applied here. */
-export function mutation({ root }, file, sample) {
+export function listMutants(root, file, flags = []) {
   const gremlins = join(TOOLS, "gremlins");
   if (!existsSync(gremlins)) outputOf("go", ["install", GREMLINS], tmpdir(), { env: { GOBIN: TOOLS } });
   const report = withFile((output) => {
-    outputOf(gremlins, ["unleash", "--dry-run", "--output", output], root);
+    outputOf(gremlins, ["unleash", "--dry-run", "--output", output, ...flags], root);
     return JSON.parse(readFileSync(output, "utf8"));
   });
-  const mutants = report.files
+  return report.files
     .filter(({ file_name }) => file_name === file)
     .flatMap(({ mutations }) => mutations)
     .sort((a, b) => a.line - b.line || a.column - b.column || a.type.localeCompare(b.type));
+}
+
+/** Gremlins can list its mutants but not run a chosen few, so each of the sample is applied here. */
+export function mutation({ root }, file, sample) {
+  const mutants = listMutants(root, file);
   const path = join(root, file);
   // One character a byte, as Go counts columns.
   const original = readFileSync(path, "latin1");
@@ -119,7 +129,7 @@ export function mutation({ root }, file, sample) {
   return score;
 }
 
-function mutated(text, { type, line, column }) {
+export function mutated(text, { type, line, column }) {
   const lines = text.split("\n");
   const [before, after] = [lines[line - 1].slice(0, column - 1), lines[line - 1].slice(column - 1)];
   const swap = Object.entries(SWAPS[type]).find(([token]) => after.startsWith(token));

@@ -1,18 +1,15 @@
 // Generates tests for real libraries, and measures them with each ecosystem's own tools. See docs/benchmarks.md.
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { measureSubject } from "./measure.js";
 import { checksOf, printChecks, printFiles, printHeading, printSummary } from "./report.js";
-
-const MODULE_OF = { js: "javascript", ts: "javascript" };
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+import { readSubjects, SUBJECTS } from "./subjects.js";
 
 const { values: flags } = parseArgs({
   options: {
-    subjects: { type: "string", default: here("../../../shared/benchmarks/subjects.tsv") },
+    subjects: { type: "string", default: SUBJECTS },
     language: { type: "string" },
     only: { type: "string", default: "" },
     files: { type: "string", default: "" },
@@ -35,25 +32,8 @@ function amount(flag) {
   return /^\d+$/.test(flags[flag]) ? Number(flags[flag]) : stop(`--${flag} takes a whole number.`);
 }
 
-function readSubjects() {
-  const [, ...rows] = readFileSync(flags.subjects, "utf8").trim().split(/\r?\n/);
-  const wanted = flags.language?.split(",");
-  return rows
-    .map((row) => row.split("\t"))
-    .map(([language, name, version, files]) => ({
-      language,
-      ecosystem: MODULE_OF[language] ?? language,
-      name,
-      version,
-      files: files.split(",").filter((file) => new RegExp(flags.files).test(file)),
-    }))
-    .filter(({ ecosystem, files }) => files.length > 0 && existsSync(here(`${ecosystem}.js`)))
-    .filter(({ language, ecosystem }) => !wanted || wanted.includes(language) || wanted.includes(ecosystem))
-    .filter(({ language, name }) => new RegExp(flags.only).test(`${language} ${name}`));
-}
-
 if (flags["measure-only"] && !flags.keep) stop("--measure-only needs the --keep folder of an earlier run.");
-const subjects = readSubjects();
+const subjects = readSubjects(flags);
 if (subjects.length === 0) stop("No subject matches.");
 const settings = {
   reruns: amount("reruns"),

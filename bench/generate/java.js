@@ -6,13 +6,13 @@ import { outputOf, run } from "./command.js";
 export const TARGET = { measure: "branches", label: "branches", percent: 80, seconds: 20 };
 
 const TOOLS = join(process.env.TESTLOOP_TOOLS ?? join(homedir(), ".cache", "testloop-tools"), "junit");
-const DEPENDENCY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1";
+export const DEPENDENCY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1";
 const JACOCO = "org.jacoco:jacoco-maven-plugin:0.8.14";
 const CONSOLE = { name: "junit-platform-console-standalone", version: "1.11.4" };
-const QUICK = { env: { JAVA_TOOL_OPTIONS: "-XX:TieredStopAtLevel=1" } };
+export const QUICK = { env: { JAVA_TOOL_OPTIONS: "-XX:TieredStopAtLevel=1" } };
 
-const maven = (module, ...args) => outputOf("mvn", ["-B", "-q", ...args], module, QUICK);
-const fetch = (module, artifact, folder) =>
+export const maven = (module, ...args) => outputOf("mvn", ["-B", "-q", ...args], module, QUICK);
+export const fetch = (module, artifact, folder) =>
   maven(module, `${DEPENDENCY}:copy`, `-Dartifact=${artifact}`, `-DoutputDirectory=${folder}`);
 
 /** A sources jar as a Maven project. Its files are named from the source folder, which is therefore the root. */
@@ -32,10 +32,15 @@ export function prepare({ name, version }, module) {
   return { root, module, runner: "Maven" };
 }
 
-/** JUnit's console runs the classes that Maven has compiled, so that twenty runs need one build. */
-export function passes({ module }, seed) {
+export function consoleJar(module) {
   const jar = join(TOOLS, `${CONSOLE.name}-${CONSOLE.version}.jar`);
   if (!existsSync(jar)) fetch(module, `org.junit.platform:${CONSOLE.name}:${CONSOLE.version}`, TOOLS);
+  return jar;
+}
+
+/** JUnit's console runs the classes that Maven has compiled, so that twenty runs need one build. */
+export function passes({ module }, seed) {
+  const jar = consoleJar(module);
   if (seed === 1 && run("mvn", ["-B", "-q", "test-compile"], module, QUICK).status !== 0) return false;
   const libraries = join(module, "target", "dependency");
   const jars = existsSync(libraries) ? readdirSync(libraries).map((file) => join(libraries, file)) : [];

@@ -103,6 +103,10 @@ function start([program, ...args], root, options) {
   return run(existsSync(installed) ? installed : program, args, root, { ...options, env });
 }
 
+export function runTests({ root, runner }, options) {
+  return start(RUNNERS[runner].test, root, options);
+}
+
 export function passes({ root, runner }, seed) {
   const { test, shuffle } = RUNNERS[runner];
   return start([...test, ...shuffle(seed)], root, { env: { SHUFFLE_SEED: String(seed) } }).status === 0;
@@ -129,7 +133,7 @@ export async function mutation({ root, runner }, file, sample) {
   const source = readFileSync(path, "utf8");
   const { files, mutants } = await instrument(path, source, join(dirname(root), "stryker"));
   const drawn = sample(mutants);
-  const runWith = (env, limitMs) => start(RUNNERS[runner].test, root, { env, limitMs });
+  const runWith = (env, limitMs) => runTests({ root, runner }, { env, limitMs });
   writeFileSync(path, files[0].content);
   try {
     const started = performance.now();
@@ -143,7 +147,7 @@ export async function mutation({ root, runner }, file, sample) {
   }
 }
 
-async function instrument(name, content, folder) {
+export async function instrument(name, content, folder) {
   if (!existsSync(join(folder, "package-lock.json"))) {
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, "package.json"), "{}");

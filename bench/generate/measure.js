@@ -13,12 +13,13 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { run } from "./command.js";
+import { folderNameOf } from "./subjects.js";
 
-const TESTLOOP = fileURLToPath(new URL("../../dist/bin/testloop.js", import.meta.url));
+export const TESTLOOP = fileURLToPath(new URL("../../dist/bin/testloop.js", import.meta.url));
 const RIVAL_TIME_FACTOR = 10;
 
 export async function measureSubject(ecosystem, subject, scratch, settings) {
-  const folder = join(scratch, `${subject.language}-${subject.name.replace(/\W/g, "-")}`);
+  const folder = join(scratch, folderNameOf(subject));
   const measure = (project) => measureFiles(ecosystem, project, subject.files, settings.sample);
 
   if (settings.measureOnly && !existsSync(`${folder}.json`)) throw new Error(`${folder} holds no earlier run.`);
@@ -60,7 +61,7 @@ export async function measureSubject(ecosystem, subject, scratch, settings) {
 }
 
 /** Fills a folder and records what came of it, or reads the record of an earlier run. */
-async function kept(root, reuse, fill) {
+export async function kept(root, reuse, fill) {
   const record = `${root}.json`;
   if (reuse && existsSync(record)) return JSON.parse(readFileSync(record, "utf8"));
   const marker = `${root}.begun`;
@@ -73,7 +74,7 @@ async function kept(root, reuse, fill) {
   return filled;
 }
 
-function generate({ root, env }, file) {
+export function generate({ root, env }, file) {
   const started = performance.now();
   const { stdout, stderr } = run(process.execPath, [TESTLOOP, "generate", file, "--json"], root, { env });
   const seconds = (performance.now() - started) / 1000;

@@ -9,7 +9,7 @@ const TOOLS = ["pytest==8.4.2", "pytest-randomly", "coverage", "cosmic-ray==8.9.
 /** What the libraries' own suites import. */
 const TEST_PACKAGES = ["freezegun"];
 const MUTANT_LIMIT_MS = 20_000;
-const MUTANTS = fileURLToPath(new URL("python-mutants.py", import.meta.url));
+export const MUTANTS = fileURLToPath(new URL("python-mutants.py", import.meta.url));
 
 /** One environment beside the projects, for all of them. */
 function environmentNear(root) {

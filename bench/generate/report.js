@@ -10,19 +10,19 @@ const casesAFunction = ({ cases, functions }) => (functions > 0 ? cases / functi
 const filesOf = (language) => language.subjects.flatMap(({ files }) => files);
 const known = (values) => values.filter((value) => value !== undefined);
 const shown = (value) => value?.toFixed(1) ?? "";
-const printRow = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+export const printRow = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 
 function mean(values) {
   const all = known(values);
   return all.length === 0 ? undefined : all.reduce((a, b) => a + b) / all.length;
 }
 
-function median(values) {
+export function median(values) {
   const all = known(values).sort((a, b) => a - b);
   return mean([all[Math.floor((all.length - 1) / 2)], all[Math.floor(all.length / 2)]]);
 }
 
-function printHeader(...titles) {
+export function printHeader(...titles) {
   console.log();
   printRow(...titles);
   printRow(...titles.map(() => "---"));

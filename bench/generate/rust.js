@@ -8,7 +8,7 @@ export const TARGET = { measure: "lines", label: "regions", percent: 80, seconds
 const TOOLS = process.env.TESTLOOP_TOOLS ?? join(homedir(), ".cache", "testloop-tools");
 const MUTANTS_VERSION = "27.1.0";
 /** A top-level item for tests alone, as rustfmt lays it out. */
-const TEST_ITEM = /^#\[(?:cfg\((?:all\()?test\b.*|test\])\n(?:#\[.*\n)*(?:.*;\n|.*\{\n(?:.*\n)*?\}(?:\n|$))/gm;
+export const TEST_ITEM = /^#\[(?:cfg\((?:all\()?test\b.*|test\])\n(?:#\[.*\n)*(?:.*;\n|.*\{\n(?:.*\n)*?\}(?:\n|$))/gm;
 /** Doc tests are the library's own, so no suite of ours runs them. */
 const OUR_TESTS = ["--lib", "--tests"];
 
@@ -118,11 +118,16 @@ function regionsOf(path, functions) {
   return { covered: [...reached.values()].filter(Boolean).length, total: reached.size || 1 };
 }
 
-export function mutation({ root }, file, sample) {
+export function cargoMutants() {
   const home = join(TOOLS, "rust-mutants");
   const program = join(home, "bin", "cargo-mutants");
   if (!existsSync(program))
     outputOf("cargo", ["install", "--locked", "--debug", "--root", home, `cargo-mutants@${MUTANTS_VERSION}`], tmpdir());
+  return program;
+}
+
+export function mutation({ root }, file, sample) {
+  const program = cargoMutants();
   const mutants = (args) => ["mutants", "--no-config", "--colors=never", "--file", file, ...args];
   const names = outputOf(program, mutants(["--list", "--line-col=true"]), root)
     .split("\n")
