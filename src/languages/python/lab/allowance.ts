@@ -1,0 +1,30 @@
+import type { Limits, Result } from "./server.ts";
+
+/** Enough for a fork to copy its pages, and for a test that does little. */
+const FLOOR_MS = 30;
+const MARGIN = 4;
+const WALL_FLOOR_MS = 2000;
+
+/** What each test may take before its candidate is held to run away. */
+export class Allowances {
+  private readonly took = new Map<string, Limits>();
+  private readonly passed = new Set<string>();
+
+  /** A pass replaces the measure of a failure, and a quicker pass that of a slower one. */
+  note({ key, outcome, cpuMs, wallMs }: Result, isTraced: boolean): void {
+    if (outcome !== "passed" && !isTraced) return;
+    const before = this.took.get(key);
+    if (!before || !this.passed.has(key) || cpuMs < before.cpuMs) this.took.set(key, { cpuMs, wallMs });
+    if (outcome === "passed") this.passed.add(key);
+  }
+
+  of(key: string, extraMs: number): Limits {
+    const took = this.took.get(key) ?? { cpuMs: 0, wallMs: 0 };
+    return limitsFor(FLOOR_MS + MARGIN * took.cpuMs + extraMs, took.wallMs);
+  }
+}
+
+/** The clock only stops what waits for ever, so it allows for a busy machine. */
+export function limitsFor(cpuMs: number, tookMs: number): Limits {
+  return { cpuMs, wallMs: WALL_FLOOR_MS + MARGIN * (cpuMs + tookMs) };
+}

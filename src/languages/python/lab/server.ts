@@ -1,0 +1,119 @@
+import { writeFile } from "node:fs/promises";
+import { delimiter, join } from "node:path";
+import { type Context, timeLeftMs } from "../../../model/context.ts";
+import { UserError } from "../../../model/errors.ts";
+import type { Helper, Workshop } from "../../../model/repair.ts";
+import { assetPath } from "../../../system/assets.ts";
+
+export interface Limits {
+  cpuMs: number;
+  wallMs: number;
+}
+
+/** Lines from `start` up to `end`, counted from 0, and their new text. */
+export interface Change {
+  patient: number;
+  start: number;
+  end: number;
+  text: string;
+  whole?: string;
+}
+
+/** Tests for one fork, which ends early at a crash, a limit, or the first failure beyond `spare`. */
+export interface Job {
+  tests: ({ key: string } & Limits)[];
+  spare: number;
+  until: number;
+  /** The CPU milliseconds for which each test's lines are noted. */
+  traces?: number;
+  change?: Change;
+  /** What a cold server collects. */
+  files?: string[];
+}
+
+export interface Result extends Limits {
+  type: "test";
+  key: string;
+  outcome: "passed" | "failed" | "skipped" | "overran" | "stalled";
+  /** By the number of the patient. */
+  lines?: Record<string, number[]>;
+  spawns?: boolean;
+  imports?: string[];
+}
+
+export interface Ending {
+  type: "ready" | "done";
+  tests?: [key: string, suite: string, name: string, file: string][];
+  cpuMs?: number;
+  excuse?: "invalid" | "import";
+  loaded?: number[];
+}
+
+/** It has no ending where the deadline came first. */
+export interface Answer {
+  results: Result[];
+  ending?: Ending;
+}
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** The plug-in in `testloop_lab`, within a pytest that the project's own runner has planned. */
+export class Server {
+  private helper?: Helper;
+  /** Answers come in the order of their requests, those that were given up included. */
+  private readonly waiting: { results: Result[]; end(ending: Ending): void }[] = [];
+  private death?: UserError;
+  private onDeath?: (error: UserError) => void;
+
+  async start(workshop: Workshop, isCold: boolean, context: Context): Promise<Answer> {
+    const [command] = (await workshop.plan({ paths: workshop.testFiles }, context)).commands;
+    if (!command) throw new UserError("pytest has no tests to run here.");
+    const place = join(workshop.scratch, isCold ? "cold" : "warm");
+    const patients = workshop.patients.map(({ path, text }) => ({
+      path: workshop.locate(path),
+      lines: text.split(/\r\n?|\n/).length,
+    }));
+    await writeFile(`${place}.json`, JSON.stringify({ patients, isCold }));
+    const env = {
+      ...command.env,
+      PYTHONPATH: [command.env?.PYTHONPATH, assetPath("languages/python/lab")].filter(Boolean).join(delimiter),
+      TESTLOOP_PYTEST: undefined,
+      TESTLOOP_LAB: `${place}.json`,
+    };
+    const args = [...command.args, "-p", "testloop_lab", "--assert=plain", "--tb=line", `--basetemp=${place}`];
+    this.helper = workshop.start({ ...command, args, env }, (line) => this.read(line), context);
+    void this.helper.exited.then((output) => {
+      this.death = new UserError(`pytest ended while it tried changes: ${output.trim().slice(-600)}`);
+      this.onDeath?.(this.death);
+    });
+    return this.answer(context);
+  }
+
+  async ask(request: Job | { modules: string[] }, context: Context): Promise<Answer> {
+    if (this.death) throw this.death;
+    this.helper?.send(JSON.stringify(request));
+    return this.answer(context);
+  }
+
+  private async answer(context: Context): Promise<Answer> {
+    const results: Result[] = [];
+    let timer: NodeJS.Timeout | undefined;
+    const ending = await new Promise<Ending | undefined>((end, reject) => {
+      this.waiting.push({ results, end });
+      this.onDeath = reject;
+      timer = setTimeout(() => end(undefined), Math.min(MAX_TIMER_MS, timeLeftMs(context)));
+    }).finally(() => {
+      clearTimeout(timer);
+      context.signal.throwIfAborted();
+    });
+    return { results: [...results], ending };
+  }
+
+  private read(line: string): void {
+    // The interpreter's own start-up files may print before the plug-in takes the stream.
+    if (!line.startsWith('{"type": ')) return;
+    const reply = JSON.parse(line) as Result | Ending;
+    if (reply.type === "test") this.waiting[0]?.results.push(reply);
+    else this.waiting.shift()?.end(reply);
+  }
+}

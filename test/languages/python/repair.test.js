@@ -1,0 +1,117 @@
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { python } from "../../../src/languages/python/index.ts";
+import { withStages } from "../../../src/run/stage/index.ts";
+import { makeContext } from "../../support/context.js";
+import { makeProject } from "../../support/project.js";
+import { PYTHON, PYTHON_ENVIRONMENT, testWith } from "../../support/toolchain.js";
+
+const pytest = testWith(PYTHON, ["-m", "pytest", "--version"]);
+
+const UNRULY = `from shop import prices
+
+def test_hangs():
+    assert prices.countdown(3) <= 0
+
+def test_prepares():
+    prices.ready = True
+
+def test_needs_the_one_before():
+    assert prices.ready and prices.pair(0) == 2
+`;
+
+function makeShop(files) {
+  const root = makeProject({ from: "test/fixtures/python-repair", files });
+  symlinkSync(PYTHON_ENVIRONMENT, join(root, ".venv"));
+  return root;
+}
+
+async function withLab(root, work) {
+  const context = makeContext();
+  const project = { root, workspaceRoot: root, language: "python", framework: "pytest" };
+  const { outline } = await python.source();
+  const patients = [];
+  for (const path of ["prices", "late"].map((name) => join(root, `src/shop/${name}.py`))) {
+    const text = readFileSync(path, "utf8");
+    patients.push({ path, text, outline: await outline(path, text) });
+  }
+  await withStages(root, context, async (stages) => {
+    const facilities = await (await stages.here()).equip(project, context);
+    try {
+      const workshop = { ...facilities, original: project, patients, failing: [], testFiles: [] };
+      await work(await (await python.lab())(workshop, context), patients, context);
+    } finally {
+      await facilities.close();
+    }
+  });
+}
+
+pytest("the lab traces each test, and switches to each kind of candidate", async () => {
+  const source = readFileSync("test/fixtures/python-repair/src/shop/prices.py", "utf8").replace(/\r?\n/g, "\r\n");
+  const root = makeShop({ "tests/test_unruly.py": UNRULY, "src/shop/prices.py": source });
+  await withLab(root, async (lab, patients, context) => {
+    const traced = new Map((await lab.trace(context)).map((test) => [test.name, test]));
+    const failed = [...traced.values()].filter(({ passed }) => !passed).map(({ name }) => name);
+    expect(failed).toEqual(["test_steps[0-expected0]", "test_steps[3-expected1]", "test_hangs"]);
+    expect(traced.has("test_skipped")).toBe(false);
+    expect(traced.get("test_total").suite).toBe("tests.test_prices.TestCart");
+    const linesOf = (name) => traced.get(name).lines.get(patients[0].path);
+    expect(linesOf("test_hangs")).toEqual([47, 48]);
+    expect(linesOf("test_tax")).toEqual([28]);
+    expect(linesOf("test_fee_again")).toEqual([59, 63]);
+
+    const steps = "test_steps[3-expected1]";
+    const cases = [
+      ["while left:", "while sum(range(3000000)) and left > 0:", "test_hangs", "passes"],
+      ["at <= count", "at < count", steps, "passes"],
+      ["at += 1", "at += 0", steps, "fails"],
+      ["at += 1", "at += len(bytearray(1 << 32))", steps, "fails"],
+      ["at += 1", "at += 10 ** 10 ** 10", steps, "fails"],
+      ["at += 1", "__import__('os')._exit(0)", steps, "fails"],
+      ["at += 1", "at += += 1", steps, "invalid"],
+      ["while left:", "while left > 0:", "test_hangs", "passes"],
+      ["function(*args) * factor", "function(*args) + factor", "test_pair", "fails"],
+      ["function(*args) * factor", "function(*args) * 2", "test_pair", "passes"],
+      ["factor = 2", "factor = 3", "test_pair", "fails"],
+      ["price + 1", "price + 2", "test_pair", "fails"],
+      ["price + 1", "price + 2", "test_program", "fails"],
+      ["price + 1", "1 + price", "test_program", "passes"],
+      ["price + 1", "1 + price", "test_needs_the_one_before", "passes"],
+      ["RATE // base", "RATE % base", "test_tax", "fails"],
+      ["RATE = 20", "RATE = 30", "test_tax", "fails"],
+      ["RATE = 20", "RATE = 21", "test_tax", "passes"],
+      ["base=100", "base=10", "test_tax", "fails"],
+      ["self.__fee,", "-self.__fee,", "test_fee_again", "fails"],
+      ["self.__fee,", "+self.__fee,", "test_fee_again", "passes"],
+      ["super().total() + self.fee", "self.fee + super().total()", "test_total", "passes"],
+      ["    SEEN.append(name)\r\n", "", "test_first", "fails"],
+      ["len(SEEN)", "len(SEEN) + 0", "test_first", "passes"],
+      ["len(SEEN)", "len(SEEN) * 1", "test_first", "passes"],
+      ['"hello"', '"bye"', "test_late", "fails"],
+      ['"hello"', "'hello'", "test_late", "passes"],
+      ["", "", "test_total", "passes"],
+    ];
+    const trials = cases.map(([old, text, name], at) => {
+      const { path, text: whole } = patients.find((patient) => patient.text.includes(old));
+      const start = whole.indexOf(old);
+      const candidate = { id: at + 1, path, edit: { start, end: start + old.length, text } };
+      return { candidate, tests: [traced.get(name)], spare: 0 };
+    });
+    const seen = cases.map((one) => one.slice(0, 3));
+    await lab.load(
+      trials.map(({ candidate }) => candidate),
+      context,
+    );
+    const note = ({ candidate }, { passed, excuse }) =>
+      seen[candidate.id - 1].push(excuse ?? (passed.length > 0 ? "passes" : "fails"));
+    await lab.run(trials, note, context);
+    expect(seen).toEqual(cases);
+
+    const tests = [steps, "test_pair", "test_hangs", "test_tax"].map((name) => traced.get(name));
+    const passes = [];
+    const spared = [0, 1, 2].map((spare) => ({ ...trials.at(-1), tests, spare }));
+    await lab.run(spared, ({ spare }, { passed }) => (passes[spare] = passed.length), context);
+    expect(passes).toEqual([0, 1, 2]);
+  });
+});
