@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { runTestloop } from "../cli/testloop.ts";
 import { exitOnFaults, exitOnSignals } from "../system/shutdown.ts";
+import { fixCommand } from "../tools/fix-command.ts";
 import { HISTORY_UPKEEP } from "../tools/history-upkeep.ts";
 import { TOOLS } from "../tools/index.ts";
 import { triageCommand } from "../tools/triage-command.ts";
@@ -10,7 +11,10 @@ exitOnSignals();
 exitOnFaults();
 process.exit(
   await runTestloop(process.argv.slice(2), {
-    tools: [...TOOLS.map((tool) => (tool.name === triageCommand.name ? triageCommand : tool)), ...HISTORY_UPKEEP],
+    tools: [
+      ...TOOLS.map((tool) => [fixCommand, triageCommand].find(({ name }) => name === tool.name) ?? tool),
+      ...HISTORY_UPKEEP,
+    ],
     plugins: PLUGINS,
     terminal: process,
   }),

@@ -1,8 +1,14 @@
 import { z } from "zod";
 import { messageOf, UserError } from "../model/errors.ts";
-import { count } from "../model/text.ts";
-import type { Failure } from "../repair/explain/index.ts";
-import { fixSuggestionSchema, suggestFixes } from "./fix-suggestion.ts";
+import type { Failure, Whereabouts } from "../repair/explain/index.ts";
+import {
+  fixSuggestionSchema,
+  REPAIR_SECONDS,
+  suggestFixes,
+  suggestionOf,
+  suggestionText,
+  verifyFixes,
+} from "./fix-suggestion.ts";
 import { defineTool } from "./tool.ts";
 
 const shown = z.union([z.string(), z.number(), z.boolean()]).nullish();
@@ -18,42 +24,44 @@ const failureSchema = z.object({
 });
 const failuresSchema = z.array(failureSchema);
 
+export const fixInput = z.object({
+  failures: z.union([failuresSchema, z.string()]).optional().describe("The failures of run_tests, or their JSON text"),
+  errors: failuresSchema.optional().describe("The errors of run_tests: what broke outside any test"),
+  source_code: z.string().optional().describe("Path of the source file under test, or of the project"),
+  test_code: z.string().optional().describe("Path of the test file"),
+  verify: z.boolean().optional().describe("Locate the fault and find a patch. With no failures, for all that fail"),
+});
+export const fixOutput = z.object({ suggestions: z.array(fixSuggestionSchema) });
+
 export const fixSuggestions = defineTool({
   name: "fix_suggestions",
-  title: "Explain failures",
+  title: "Explain and repair failures",
   description:
-    "Explains failing tests: the class of each failure, the line of source at fault, its values and what to change. " +
-    "Failures with one cause are grouped. It only reads, so nothing is verified. " +
-    "Pass the failures from run_tests or parse_results; after your edit, call run_tests again.",
-  input: () =>
-    z.object({
-      failures: z.union([failuresSchema, z.string()]).describe("The failures of run_tests, or their JSON text"),
-      errors: failuresSchema.optional().describe("The errors of run_tests: what broke outside any test"),
-      source_code: z.string().optional().describe("Path of the source file under test"),
-      test_code: z.string().optional().describe("Path of the test file"),
-    }),
-  output: z.object({ suggestions: z.array(fixSuggestionSchema) }),
-  effect: "read-only",
+    "Explains failing tests at once: the line at fault, its values and what to change. With verify: true it runs " +
+    "them in a scratch copy, ranks suspect lines and tries small edits; a patch comes back only if the suite " +
+    "passed with it. It changes no file. Read the patch, apply it, then call run_tests.",
+  input: () => fixInput,
+  output: fixOutput,
+  effect: "runs-code",
   paths: ["source_code", "test_code"],
+  timeLimitS: REPAIR_SECONDS,
   cli: {
     command: "fix",
-    summary: "Explain failing tests and name the line at fault",
+    summary: "Explain failing tests, locate the fault and find a patch",
     positional: ["failures"],
-    examples: ["testloop run --json | testloop fix -", "testloop fix run.json --source-code src/cart.js"],
+    examples: [
+      "testloop fix --verify",
+      "testloop fix --apply",
+      "testloop run --json | testloop fix -",
+      "testloop fix run.json --source-code src/cart.js",
+    ],
   },
 
-  async run({ failures, errors = [], source_code, test_code }, context) {
-    const { statNamed } = await import("../system/files.ts");
-    const isFolder = async (path?: string): Promise<boolean> =>
-      path !== undefined && (await statNamed(path)).isDirectory();
-    const [sourceIsFolder, testIsFolder] = [await isFolder(source_code), await isFolder(test_code)];
-    const where = {
-      root: sourceIsFolder ? source_code : testIsFolder ? test_code : undefined,
-      sourceCode: sourceIsFolder ? undefined : source_code,
-      testCode: testIsFolder ? undefined : test_code,
-    };
-    const listed = typeof failures === "string" ? parseFailures(failures) : failures;
-    return { suggestions: await suggestFixes([...errors, ...listed].map(toFailure), where, context) };
+  async run(args, context) {
+    const { failures, where } = await readRequest(args);
+    if (args.verify) return { suggestions: (await verifyFixes(failures, where, context)).map(suggestionOf) };
+    if (failures) return { suggestions: await suggestFixes(failures, where, context) };
+    throw new UserError("failures is required.", "Pass those of run_tests, or add verify to have the tests run.");
   },
 
   twin({ suggestions, omitted, full_result }) {
@@ -64,20 +72,26 @@ export const fixSuggestions = defineTool({
 
   text({ suggestions }, paint) {
     if (suggestions.length === 0) return "No failures to explain.";
-    return suggestions
-      .map(({ file, line, category, issue, suggested_fix, confidence, tests }) => {
-        const place = file ? `${file}${line ? `:${line}` : ""}  ` : "";
-        const failing = tests.length > 1 ? `${tests[0]} and ${count(tests.length - 1, "more test")}` : tests[0];
-        return [
-          `${paint.strong(place)}${paint.bad(category.replaceAll("_", " "))} ${paint.faint(`(confidence ${confidence})`)}`,
-          ...(failing ? [`  ${paint.faint(failing)}`] : []),
-          `  ${issue}`,
-          `  ${paint.good("Fix:")} ${suggested_fix}`,
-        ].join("\n");
-      })
-      .join("\n\n");
+    return suggestions.map((suggestion) => suggestionText(suggestion, paint)).join("\n\n");
   },
 });
+
+export async function readRequest(
+  args: z.output<typeof fixInput>,
+): Promise<{ failures?: Failure[]; where: Whereabouts }> {
+  const { failures, errors, source_code, test_code } = args;
+  const { statNamed } = await import("../system/files.ts");
+  const isFolder = async (path?: string): Promise<boolean> =>
+    path !== undefined && (await statNamed(path)).isDirectory();
+  const [sourceIsFolder, testIsFolder] = [await isFolder(source_code), await isFolder(test_code)];
+  const where = {
+    root: sourceIsFolder ? source_code : testIsFolder ? test_code : undefined,
+    sourceCode: sourceIsFolder ? undefined : source_code,
+    testCode: testIsFolder ? undefined : test_code,
+  };
+  const listed = typeof failures === "string" ? parseFailures(failures) : failures;
+  return { where, failures: (listed ?? errors) && [...(errors ?? []), ...(listed ?? [])].map(toFailure) };
+}
 
 function parseFailures(text: string): z.output<typeof failuresSchema> {
   const wayOut = "Pass the `failures` list of run_tests or parse_results; for a raw log, call parse_results first.";

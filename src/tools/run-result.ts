@@ -4,7 +4,7 @@ import { type Attempt, fullName, hasFailed, type Run } from "../model/run.ts";
 import { clip, count } from "../model/text.ts";
 import { lastLines } from "../read/excerpt.ts";
 import type { Paint } from "../render/paint.ts";
-import { fixSuggestionSchema } from "./fix-suggestion.ts";
+import { fixSuggestionSchema, suggestionText } from "./fix-suggestion.ts";
 
 const file = z.string().describe("The user's code nearest the failure; empty where unknown");
 const line = z.number().int().describe("0 where unknown");
@@ -147,9 +147,7 @@ export function runText(result: RunResult, paint: Paint): string {
   return [
     ...result.errors.map((error) => entry("Error", error)),
     ...result.failures.map((failure) => entry(fullName({ suite: failure.suite, name: failure.test_name }), failure)),
-    ...(result.fix_suggestions ?? []).map(
-      (one) => `${paint.strong(one.issue)}  ${place(one)}\n${indented(one.suggested_fix)}\n`,
-    ),
+    ...(result.fix_suggestions ?? []).map((one) => `${suggestionText(one, paint)}\n`),
     ...(result.notes ?? []).map((note) => paint.warn(note)),
     `${paint.strong(status)} ${result.framework}: ${figures.join(", ")}`,
     ...(result.coverage_report ? [paint.faint(`Coverage: ${result.coverage_report}`)] : []),

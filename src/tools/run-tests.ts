@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { within } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
-import { suggestFixes } from "./fix-suggestion.ts";
+import { REPAIR_SECONDS, suggestFixes, suggestionOf, verifyFixes } from "./fix-suggestion.ts";
 import { frameworksOf, runResult, runResultSchema, runText } from "./run-result.ts";
 import { defineTool } from "./tool.ts";
 
@@ -21,6 +22,7 @@ export const runTests = defineTool({
       changed_only: z.boolean().optional().describe("Only the tests that git's change affects"),
       base: z.string().optional().describe("For changed_only: a git revision"),
       include_fix_suggestions: z.boolean().optional().describe("Explain the failures too"),
+      verify: z.boolean().optional().describe("For the suggestions: locate the fault and find a patch"),
       source_code: z.string().optional().describe("For the suggestions: the path of the code under test"),
       test_code: z.string().optional().describe("For the suggestions: the path of the test file"),
     }),
@@ -57,10 +59,14 @@ export const runTests = defineTool({
         : runPath(request, context),
     );
     const result = runResult(run, verbose);
-    if (!args.include_fix_suggestions) return result;
+    if (!args.include_fix_suggestions && !args.verify) return result;
     const failures = run.tests.flatMap(({ name, suite, problem }) => (problem ? [{ ...problem, name, suite }] : []));
     const where = { sourceCode: args.source_code, testCode: args.test_code };
-    return { ...result, fix_suggestions: await suggestFixes([...run.errors, ...failures], where, context) };
+    const all = [...run.errors, ...failures];
+    if (!args.verify) return { ...result, fix_suggestions: await suggestFixes(all, where, context) };
+    const root = run.roots?.length === 1 ? run.roots[0] : path;
+    const advice = await verifyFixes(all, { ...where, root }, within(context, REPAIR_SECONDS * 1000));
+    return { ...result, fix_suggestions: advice.map(suggestionOf) };
   },
   text: runText,
   failed: ({ status }) => status === "fail",

@@ -1,0 +1,40 @@
+// The graph walked forward: from tests to the code that they use.
+import { join, relative } from "node:path";
+import type { Context } from "../model/context.ts";
+import { addTo } from "../model/lists.ts";
+import { forwardSlashes } from "../model/text.ts";
+import { isFixture, isOutput, isUnder } from "./kinds.ts";
+import { listFiles, openRepository, shown } from "./repository.ts";
+import { buildWeb } from "./web.ts";
+
+/** One language's files around a folder. Paths are absolute. */
+export interface Reach {
+  /** The test files under the folder. */
+  tests: string[];
+  /** The files that these tests use, nearest first. Where imports cannot tell, the folder's others follow. */
+  usedBy(tests: readonly string[]): string[];
+}
+
+export async function reachIn(folder: string, language: string, context: Context): Promise<Reach> {
+  const repository = await openRepository(folder, context);
+  const files = new Set((await listFiles(repository)).files);
+  const web = await buildWeb({ top: repository.top, files, deleted: new Set(), oldTexts: new Map() }, context);
+  const part = web.parts.find((one) => one.language.id === language);
+  if (!part) return { tests: [], usedBy: () => [] };
+  const { graph, scanned } = part;
+  const uses = new Map<string, string[]>();
+  for (const { from, to, typesOnly } of graph.edges) if (!typesOnly) addTo(uses, from, to);
+  const absolute = (path: string): string => join(folder, shown(repository, path));
+  const isOwn = (path: string): boolean => isUnder(path, repository.inner);
+  const isCode = (path: string): boolean => scanned.has(path) && !isOutput(path) && !isFixture(path);
+  return {
+    tests: graph.tests.filter(isOwn).map(absolute),
+    usedBy(tests) {
+      const reached = new Set(tests.map((test) => forwardSlashes(join(repository.inner, relative(folder, test)))));
+      for (const path of reached) for (const used of uses.get(path) ?? []) reached.add(used);
+      const isBlind = reached.size === tests.length || graph.broad.some(({ file }) => reached.has(file));
+      const others = isBlind ? [...scanned.keys()].filter((path) => isOwn(path) && !graph.widen(path, true)) : [];
+      return [...new Set([...reached, ...others])].filter(isCode).map(absolute);
+    },
+  };
+}

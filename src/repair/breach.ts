@@ -1,0 +1,62 @@
+// Whether a run under a patch shows all that a verified patch must: pure, and strict where it cannot tell.
+import { finder, keyOf } from "../history/identity.ts";
+import { type Attempt, fullName, type Problem, type Run, ranNothing, type TestId } from "../model/run.ts";
+
+/** What is to pass. */
+export interface Goal {
+  tests: Attempt[];
+  errors: Problem[];
+  /** Tests that fail in the lab, and that the runner did not get to the end of. */
+  unseen: TestId[];
+}
+
+export interface Breach {
+  why: string;
+  /** Something failed that the earlier run did not get to, so it may fail without the patch too. */
+  isUnknown?: boolean;
+}
+
+/** `before` is a run of the same tests without the patch. With no `goal`, nothing need improve. */
+export function breachOf(run: Run, before: Run | undefined, goal: Goal | undefined, root: string): Breach | undefined {
+  const [now, then] = [talliesOf(run), talliesOf(before)];
+  for (const test of goal?.tests ?? []) {
+    const { passed = 0, failed = 0 } = now.get(keyOf(test)) ?? {};
+    const old = then.get(keyOf(test));
+    if (failed > 0 || passed < Math.max(1, (old?.passed ?? 0) + (old?.failed ?? 0))) {
+      return { why: `${fullName(test)} still does not pass` };
+    }
+  }
+  const find = finder(run.tests, root);
+  for (const failure of goal?.unseen ?? []) {
+    const isBad = ({ outcome }: Attempt): boolean => outcome !== "passed";
+    if (find({ failure, testFiles: [] }).some(isBad)) return { why: `${fullName(failure)} still does not pass` };
+  }
+  for (const [key, { test, passed }] of then) {
+    if ((now.get(key)?.passed ?? 0) < passed) return { why: `${fullName(test)} no longer passes` };
+  }
+  const old = new Set(before?.errors.filter((error) => !goal?.errors.includes(error)).map(gist));
+  const meant = new Set(goal?.errors.map(gist));
+  const error = run.errors.find((one) => !old.has(gist(one)) || meant.has(gist(one)));
+  if (error) return { why: gist(error), isUnknown: before === undefined };
+  for (const [key, { test, failed }] of now) {
+    if (failed > (then.get(key)?.failed ?? 0)) return { why: `${fullName(test)} fails`, isUnknown: !then.has(key) };
+  }
+  if (run.counts.failed > (before?.counts.failed ?? 0)) return { why: "more tests fail", isUnknown: !before };
+  return goal && (ranNothing(run) || run.counts.passed === 0) ? { why: "no test passed" } : undefined;
+}
+
+function gist({ message }: Problem): string {
+  return message.trim().split("\n", 1)[0] ?? "";
+}
+
+/** A pass on a retry counts as neither, since it shows no more than luck. */
+function talliesOf(run: Run | undefined): Map<string, { test: Attempt; passed: number; failed: number }> {
+  const tallies = new Map<string, { test: Attempt; passed: number; failed: number }>();
+  for (const test of run?.tests ?? []) {
+    const tally = tallies.get(keyOf(test)) ?? { test, passed: 0, failed: 0 };
+    if (test.outcome === "failed") tally.failed++;
+    if (test.outcome === "passed" && !test.retried) tally.passed++;
+    tallies.set(keyOf(test), tally);
+  }
+  return tallies;
+}

@@ -1,0 +1,129 @@
+// The edits worth trying, in the order in which they are tried.
+import type { SourceFile } from "../../gaps/sources.ts";
+import { walk } from "../../model/outline.ts";
+import { applyEdit, type Candidate, type Edit } from "../../model/repair.ts";
+import { count } from "../../model/text.ts";
+import { type Clues, type Proposal, proposeAt } from "../edits/index.ts";
+import type { Remedy } from "../explain/scene.ts";
+import { type Hunk, partsOf, touches, undoingOf } from "../locate/change.ts";
+import type { Suspect } from "../locate/index.ts";
+import type { Spectrum } from "../locate/spectrum.ts";
+
+export interface Option extends Candidate, Omit<Proposal, "cost"> {
+  file: SourceFile;
+  /** The suspect line that it was made for. */
+  from: number;
+  /** Its own cost and its line's together. Lower is likelier. */
+  rank: number;
+  /** The part of the diff that it takes back. */
+  undoes?: Hunk;
+}
+
+export interface Material {
+  files: readonly SourceFile[];
+  suspects: readonly Suspect[];
+  hunks: readonly Hunk[];
+  remedies: readonly Remedy[];
+  clues: Clues;
+  spectrum?: Spectrum;
+}
+
+const MOST_LINES = 250;
+const MOST_HUNK_LINES = 60;
+/** What halving a line's score adds to the rank of its edits is this times ln 2. */
+const SCORE_WEIGHT = 3;
+const PLACE_WEIGHT = 0.5;
+const UNDO_COST = 0.5;
+/** For a change in lines that no failing test is known to run. */
+const UNSEEN_COST = 4;
+const REMOVAL_COST = 4;
+
+export function optionsFrom(material: Material): Option[] {
+  const { suspects, spectrum } = material;
+  const top = suspects[0]?.score ?? 1;
+  const costOf = ({ score }: Suspect): number =>
+    SCORE_WEIGHT * Math.log(top / score) +
+    PLACE_WEIGHT * Math.log1p(suspects.findIndex((one) => one.score === score) / 3);
+  const drafts = [...remedied(material), ...undone(material, costOf)];
+  for (const suspect of suspects.slice(0, MOST_LINES)) {
+    const { file, line: from } = suspect;
+    const ranLines = spectrum && new Set(spectrum.suspectLines(file.path));
+    const place = costOf(suspect);
+    for (const { cost, ...proposal } of proposeAt(file, from, { ...material.clues, ranLines })) {
+      drafts.push({ ...proposal, file, from, rank: cost + place });
+    }
+  }
+  const distinct = new Map<string, Draft>();
+  for (const draft of drafts.sort((a, b) => a.rank - b.rank)) {
+    const key = identityOf(draft);
+    const known = distinct.get(key);
+    if (known) known.undoes ??= draft.undoes;
+    else if (!touchesTests(draft)) distinct.set(key, draft);
+  }
+  return [...distinct.values()].map((draft, at) => ({ ...draft, id: at + 1, path: draft.file.path }));
+}
+
+type Draft = Omit<Option, "id" | "path">;
+
+function remedied({ remedies, files }: Material): Draft[] {
+  return remedies.flatMap(({ path, edit, says }, at) => {
+    const file = files.find((one) => one.path === path);
+    const line = file ? lineAt(file, edit.start) : 0;
+    return file ? { file, edit, says, line, from: line, rank: 1 + Math.log1p(at) } : [];
+  });
+}
+
+function undone({ hunks, suspects }: Material, costOf: (suspect: Suspect) => number): Draft[] {
+  return hunks.flatMap(partsOf).flatMap((hunk): Draft[] => {
+    const { file, line, added, removed, since } = hunk;
+    const size = Math.max(added.length, removed.length);
+    if (size > MOST_HUNK_LINES || added.length >= file.lines.length - 1) return [];
+    const near = suspects.find((suspect) => suspect.file === file && touches(hunk, suspect.line, suspect.line));
+    const smell = added.length > removed.length + 1 || removed.length === 0 ? "deletes behaviour" : undefined;
+    const rank = UNDO_COST + 2 * Math.log(size) + (near ? costOf(near) : UNSEEN_COST) + (smell ? REMOVAL_COST : 0);
+    const says = `Undo the change of ${count(size, "line")} here since ${since}.`;
+    return [{ file, edit: undoingOf(hunk), says, line, from: near?.line ?? line, rank, smell, undoes: hunk }];
+  });
+}
+
+function lineAt(file: SourceFile, offset: number): number {
+  return file.lines.findLastIndex((_, index) => file.offsetOf(index + 1, 0) <= offset) + 1;
+}
+
+const texts = new WeakMap<SourceFile, string>();
+
+export function textOf(file: SourceFile): string {
+  const text = texts.get(file) ?? file.lines.join("\n");
+  texts.set(file, text);
+  return text;
+}
+
+/** The same for two edits with one result. */
+export function identityOf({ file, edit }: Pick<Option, "file" | "edit">): string {
+  const old = textOf(file).slice(edit.start, edit.end);
+  const most = Math.min(old.length, edit.text.length);
+  let [head, tail] = [0, 0];
+  while (head < most && old[head] === edit.text[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === edit.text.at(-1 - tail)) tail++;
+  return [file.path, edit.start + head, edit.end - tail, edit.text.slice(head, edit.text.length - tail)].join("\0");
+}
+
+const testSpans = new WeakMap<SourceFile, Omit<Edit, "text">[]>();
+
+/** For files that hold their own tests. */
+function touchesTests({ file, edit }: Draft): boolean {
+  const isTest = file.source.isTestCode;
+  if (!isTest) return false;
+  const spans = testSpans.get(file) ?? [...walk(file.outline.root, (node) => !isTest(node))].filter(isTest);
+  testSpans.set(file, spans);
+  return spans.some(({ start, end }) => edit.start < end && start < edit.end);
+}
+
+/** The texts of the files that some edits change, by path. The edits must not overlap. */
+export function applied(options: readonly Option[]): Map<string, string> {
+  const changed = new Map<string, string>();
+  for (const { file, edit } of options.toSorted((a, b) => b.edit.start - a.edit.start)) {
+    changed.set(file.path, applyEdit(changed.get(file.path) ?? textOf(file), edit));
+  }
+  return changed;
+}
