@@ -54,7 +54,8 @@ async function withGeneratedTests(language, subject, root) {
   rmSync(root, { recursive: true });
   mkdirSync(root);
   const project = await language.prepare(subject, root);
-  for (const file of subject.files) generate(project, file);
+  for (const file of subject.files)
+    if (generate(project, file).cases === 0) throw new Error(`No test was generated for ${file}.`);
   return project;
 }
 

@@ -87,7 +87,9 @@ function addTestLibraries(pom) {
 
 export function mutants({ root, module }, file) {
   const tool = join(dirname(module), "universalmutator");
-  if (!existsSync(tool)) outputOf("python3", ["-m", "pip", "install", "--quiet", "--target", tool, MUTATOR], module);
+  // Its rules need no library, and one of those that it lists would shadow Python's own `typing`.
+  if (!existsSync(tool))
+    outputOf("python3", ["-m", "pip", "install", "--quiet", "--no-deps", "--target", tool, MUTATOR], module);
   const source = readFileSync(join(root, file), "utf8");
   const at = offsetsIn(source);
   const listed = outputOf("python3", [MUTANTS, join(root, file)], module, { env: { PYTHONPATH: tool } });
