@@ -12,7 +12,7 @@ import { commandsOf } from "./runners/launcher.ts";
 import { ALWAYS, BATCH } from "./runners/maven.ts";
 
 const BUILD_FILE = /^pom\.xml$|\.gradle(?:\.kts)?$|\.versions\.toml$/;
-const UNFETCHED = /offline mode|Downloading https?:|wrapper[\\/]dists/;
+export const UNFETCHED = /offline mode|Downloading https?:|wrapper[\\/]dists/;
 /** Each resolves all that the tests need, and finds no test to run. */
 const FETCHING = {
   maven: [...BATCH, ...ALWAYS, "test", "-Dgroups=testloop.None", "--fail-never"],

@@ -1,5 +1,5 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { delimiter, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { UserError } from "../../../model/errors.ts";
 import type { Captured, Host } from "../../../model/generator.ts";
 import type { Project } from "../../../model/project.ts";
@@ -12,6 +12,7 @@ import { packageOf, testFileFor } from "../projects/layout.ts";
 import { ALONE } from "../runners/gradle.ts";
 import { commandsOf } from "../runners/launcher.ts";
 import { ALWAYS, BATCH, mavenArguments } from "../runners/maven.ts";
+import { classPathIn, compilerCalls, javaHomeIn, kept, keptOf, type Option, pathsOf } from "./debug-log.ts";
 import { quickStart } from "./java.ts";
 import type { Layout } from "./types.ts";
 
@@ -23,30 +24,30 @@ const UNCHECKED = ["rat", "checkstyle", "license", "spotless.check", "spring-jav
 );
 /** The copy has no history for plugins to read. */
 export const WITHOUT_GIT = ["-Dmaven.gitcommitid.skip=true", "-Dmaven.buildNumber.skip=true"];
-const KEPT_OPTION =
-  /^(-source|--source|--release|-encoding|-parameters|--enable-preview|-proc:\w+|-processor|-processorpath|--processor-path|-A.*|--add-exports.*)$/;
 
 /** Has the build tool compile the copy of a source's module, and say how it did. */
 export async function askBuild(project: Project, source: string, host: Host): Promise<Layout> {
   return (await toolOf(project.root)) === "maven" ? askMaven(project, source, host) : askGradle(project, source, host);
 }
 
+export async function writeEmptyTest(folder: string, itsPackage: string): Promise<string> {
+  const file = join(folder, `${EMPTY_TEST}.java`);
+  await mkdir(folder, { recursive: true });
+  await writeFile(file, `${itsPackage && `package ${itsPackage};\n\n`}class ${EMPTY_TEST} {}\n`);
+  return file;
+}
+
+/** With these Maven builds some modules, or all, runs the empty tests and says how. */
+export function describingArguments(root: string, modules: string[]): string[] {
+  const scope = { modules, filters: [{ owner: EMPTY_TEST }], files: [] };
+  return [...BATCH, "-X", ...mavenArguments(root, scope), ...ALWAYS, ...WITHOUT_GIT, ...UNCHECKED];
+}
+
 async function askMaven(project: Project, source: string, { locate, capture }: Host): Promise<Layout> {
   const root = locate(project.root);
   const module = locate((await moduleOf(source)) ?? project.root);
-  const empty = locate(join(dirname(await testFileFor(project, source)), `${EMPTY_TEST}.java`));
-  const own = await packageOf(source);
-  await mkdir(dirname(empty), { recursive: true });
-  await writeFile(empty, `${own && `package ${own};\n\n`}class ${EMPTY_TEST} {}\n`);
-  const scope = { modules: module === root ? [] : [module], filters: [{ owner: EMPTY_TEST }], files: [] };
-  const command = (await commandsOf("maven", root))([
-    ...BATCH,
-    "-X",
-    ...mavenArguments(root, scope),
-    ...ALWAYS,
-    ...WITHOUT_GIT,
-    ...UNCHECKED,
-  ]);
+  const empty = await writeEmptyTest(locate(dirname(await testFileFor(project, source))), await packageOf(source));
+  const command = (await commandsOf("maven", root))(describingArguments(root, module === root ? [] : [module]));
   const result = await capture({ ...command, env: { JAVA_TOOL_OPTIONS: quickStart() } });
   await rm(empty);
 
@@ -59,50 +60,18 @@ async function askMaven(project: Project, source: string, { locate, capture }: H
     throw failure("Maven", result, source, (text) => replaceFolder(text, root, project.root));
   const used = (call: Option[]): string[] => pathsOf(call, "-classpath", "--module-path");
   const [testClasses = ""] = pathsOf(test, "-d");
-  const provider = [...result.stdout.matchAll(/^\[DEBUG\] provider classpath: +(.*)/gim)].at(-1)?.[1] ?? "";
   return {
     tool: "maven",
-    javaHome: /^Java (?:version: .*, runtime|home): (.*)/m.exec(result.stdout)?.[1]?.trim() ?? "",
+    javaHome: javaHomeIn(result.stdout),
     classPath: [...new Set([...pathsOf(main, "-d"), ...used(test), ...used(main)])].filter(
       (one) => one !== testClasses,
     ),
-    runPath: [
-      testClasses,
-      ...provider
-        .trim()
-        .split("  ")
-        .filter((jar) => /[\\/]junit-[^\\/]*$/.test(jar)),
-    ],
+    runPath: [testClasses, ...classPathIn(result.stdout, "provider").filter((jar) => /[\\/]junit-[^\\/]*$/.test(jar))],
     sourceRoots: pathsOf(main, "-sourcepath"),
     testRoots: pathsOf(test, "-sourcepath"),
     options: kept(main),
     testOptions: kept(test),
   };
-}
-
-type Option = [name: string, value?: string];
-
-/** The options of each run of javac, from Maven's debug log, which quotes nothing. */
-function compilerCalls(log: string): Option[][] {
-  return [...log.matchAll(/^\[DEBUG\] Command line options:\s+\[DEBUG\] (.*)/gm)].map(([, line = ""]) =>
-    optionsIn(line.trim()),
-  );
-}
-
-function optionsIn(line: string): Option[] {
-  return line.split(/ (?=--?[a-zA-Z])/).map((part) => {
-    const space = part.indexOf(" ");
-    return space < 0 || part.startsWith("-A") ? [part] : [part.slice(0, space), part.slice(space + 1)];
-  });
-}
-
-function pathsOf(call: readonly Option[], ...names: string[]): string[] {
-  return call.flatMap(([name, value = ""]) => (names.includes(name) ? value.split(delimiter).filter(Boolean) : []));
-}
-
-/** Those that decide what compiles, and none that makes a warning an error or adds a checker. */
-function kept(call: readonly Option[]): string[] {
-  return call.flatMap(([name, value]) => (!KEPT_OPTION.test(name) ? [] : value ? [name, value] : [name]));
 }
 
 async function askGradle(project: Project, source: string, { locate, capture }: Host): Promise<Layout> {
@@ -116,11 +85,10 @@ async function askGradle(project: Project, source: string, { locate, capture }: 
   const result = await capture({ ...command, env: { JAVA_TOOL_OPTIONS: quickStart() } });
   if (result.code !== 0) throw failure("Gradle", result, source, (text) => replaceFolder(text, root, project.root));
   const layout = JSON.parse(await readFile(answer, "utf8")) as Layout;
-  const keep = (all: readonly string[]): string[] => kept(optionsIn(all.join(" ")));
-  return { ...layout, tool: "gradle", options: keep(layout.options), testOptions: keep(layout.testOptions) };
+  return { ...layout, tool: "gradle", options: keptOf(layout.options), testOptions: keptOf(layout.testOptions) };
 }
 
-function failure(tool: string, result: Captured, source: string, original: (text: string) => string): UserError {
+export function failure(tool: string, result: Captured, source: string, original: (text: string) => string): UserError {
   if (result.timedOut) {
     return new UserError(
       `The time limit passed while ${tool} was building the project.`,

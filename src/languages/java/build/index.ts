@@ -27,7 +27,7 @@ export async function openBuild(project: Project, source: string, stage: Stage):
   if (!snapshot) throw new UserError(`The build files of ${project.root} changed during the call.`, "Call again.");
   const { layout, changed } = snapshot;
   const module = (await moduleOf(source)) ?? project.root;
-  const jdk = await jdkOf(layout.javaHome);
+  const jdk = await jdkOf(layout.javaHome, "Generating tests");
   const changedIn = async (roots: readonly string[]): Promise<string[]> => {
     const inside = changed.filter((file) => file.endsWith(".java") && roots.some((root) => isInside(file, root)));
     const present = await Promise.all(inside.map((file) => exists(stage.locate(file))));
@@ -47,12 +47,12 @@ export async function openBuild(project: Project, source: string, stage: Stage):
   return renewed(build, await changedIn(layout.sourceRoots), stage);
 }
 
-async function jdkOf(home: string): Promise<number> {
+export async function jdkOf(home: string, purpose: string): Promise<number> {
   const release = (await readSetupOrNothing(join(home, "release"))) ?? "";
   const jdk = Number(/^JAVA_VERSION="(?:1\.)?(\d+)/m.exec(release)?.[1] ?? 0);
   if (jdk >= OLDEST_JDK) return jdk;
   throw new UserError(
-    `Generating tests needs JDK ${OLDEST_JDK} or later, and the build runs on ${home}.`,
+    `${purpose} needs JDK ${OLDEST_JDK} or later, and the build runs on ${home}.`,
     "Point JAVA_HOME at a newer JDK. The project's language level can stay.",
   );
 }

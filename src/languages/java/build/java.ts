@@ -11,9 +11,13 @@ import { exists } from "../../../system/files.ts";
 import { cacheFolder } from "../../../system/scratch.ts";
 import type { Build } from "./types.ts";
 
+/** What starting a JDK's programs takes, and where they are started. */
+type Jdk = Pick<Build, "javaHome" | "jdk" | "module">;
+type Ground = Pick<Stage, "scratch" | "capture" | "original">;
+
 const RUNTIME = "languages/java/instrument/runtime";
 /** These JVMs live too briefly to gain from the optimising compiler, or from a collector with threads of its own. */
-const QUICK_START = [
+export const QUICK_START = [
   "-XX:+IgnoreUnrecognizedVMOptions",
   "-XX:+NeverActAsServerClassMachine",
   "-XX:TieredStopAtLevel=1",
@@ -69,18 +73,18 @@ export function javacCommand(build: Build, stage: Stage, files: readonly string[
 }
 
 /** The arguments go in a file, since a class path may be longer than a command line, above all on Windows. */
-async function javac(build: Build, stage: Stage, args: readonly string[]): Promise<Command> {
+async function javac(build: Jdk, stage: Ground, args: readonly string[]): Promise<Command> {
   const file = join(stage.scratch, `javac-${randomUUID()}`);
   await writeFile(file, args.map((arg) => `"${arg.replace(/[\\"]/g, "\\$&")}"`).join("\n"));
   const flags = [...QUICK_START, "-XX:+UseSerialGC", ENGLISH].map((flag) => `-J${flag}`);
   return { program: join(build.javaHome, "bin", "javac"), args: [...flags, `@${file}`], cwd: build.module };
 }
 
-export async function compile(build: Build, stage: Stage, args: readonly string[], problem: string): Promise<void> {
+export async function compile(build: Jdk, stage: Ground, args: readonly string[], problem: string): Promise<void> {
   requireSuccess(await stage.capture(await javac(build, stage, args)), stage, problem);
 }
 
-export function requireSuccess({ code, stdout, stderr, timedOut }: Captured, stage: Stage, problem: string): void {
+export function requireSuccess({ code, stdout, stderr, timedOut }: Captured, stage: Ground, problem: string): void {
   if (timedOut) throw new UserError("The time limit passed while Java was compiling.", "Raise time_limit_s.");
   if (code === 0) return;
   const lines = `${stdout}\n${stderr}`.split(/\r?\n/).filter((line) => line.trim() && !line.startsWith("Picked up "));
@@ -90,7 +94,12 @@ export function requireSuccess({ code, stdout, stderr, timedOut }: Captured, sta
 }
 
 /** Compiles folders of our own assets, with the runtime, once for each JDK. Returns the folder of classes. */
-export async function compileOwn(build: Build, stage: Stage, folders: readonly string[]): Promise<string> {
+export async function compileOwn(
+  build: Jdk,
+  stage: Ground,
+  folders: readonly string[],
+  libraries: readonly string[] = [],
+): Promise<string> {
   const found = [RUNTIME, ...folders].map((folder) => glob("**/*.java", { cwd: assetPath(folder), absolute: true }));
   const files = (await Promise.all(found)).flat().sort();
   const hash = createHash("sha256").update(String(build.jdk));
@@ -100,6 +109,7 @@ export async function compileOwn(build: Build, stage: Stage, folders: readonly s
     const output = await mkdtemp(join(stage.scratch, "own-"));
     // Joining strings through method handles would cost each JVM its first tenth of a second.
     const options = ["-proc:none", "-encoding", "UTF-8", "-nowarn", "-XDstringConcat=inline", "-d", output];
+    if (libraries.length > 0) options.push("-cp", libraries.join(delimiter));
     await compile(build, stage, [...options, ...files], `JDK ${build.jdk} does not compile testloop's own classes`);
     const draft = await mkdtemp(`${cached}-`);
     await cp(output, draft, { recursive: true });

@@ -4,6 +4,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * A method's Code attribute (JVMS 4.7.3), with instructions put in front of some of its own. They leave the stack as it
@@ -12,6 +15,7 @@ import java.nio.ByteBuffer;
 final class Code {
   private static final int TABLE_SWITCH = 170;
   private static final int LOOKUP_SWITCH = 171;
+  private static final int INVOKE_STATIC = 184;
   private static final int WIDE = 196;
   private static final int IINC = 132;
   private static final int EXTRA_STACK = 2;
@@ -30,7 +34,7 @@ final class Code {
   /** By old offset: where what was put in front of an instruction now starts, and where it does itself. */
   private final int[] starts;
   private final int[] places;
-  private final java.util.Map<Integer, Integer> redirected = new java.util.HashMap<>();
+  private final Map<Integer, Integer> redirected = new HashMap<>();
   private byte[] opening = {};
 
   Code(ByteBuffer attribute, ConstantPool pool) {
@@ -63,6 +67,20 @@ final class Code {
 
   boolean jumpsBack(int at) {
     return isShortJump(at) ? code.getShort(at + 1) <= 0 : opcode(at) == 200 && code.getInt(at + 1) <= 0;
+  }
+
+  /** By offset, the source lines that begin there. */
+  Map<Integer, Integer> lines() throws IOException {
+    Map<Integer, Integer> lines = new HashMap<>();
+    ByteBuffer in = attribute.duplicate().position(8 + code.limit());
+    in.position(in.getChar() * 8 + in.position());
+    for (int attributes = in.getChar(); attributes > 0; attributes--) {
+      boolean isLines = pool.text(in.getChar()).equals("LineNumberTable");
+      int end = in.getInt() + in.position();
+      for (int left = isLines ? in.getChar() : 0; left > 0; left--) lines.put((int) in.getChar(), (int) in.getChar());
+      in.position(end);
+    }
+    return lines;
   }
 
   void open(byte[] instructions) {
@@ -183,5 +201,12 @@ final class Code {
     int value = in.getChar();
     out.writeShort(value);
     return value;
+  }
+
+  /** Instructions that push the arguments, then the call, padded with no-ops. */
+  static byte[] call(int method, int... pushing) {
+    ByteBuffer bytes = ByteBuffer.allocate(pushing.length + 6 & ~3);
+    Arrays.stream(pushing).forEach(one -> bytes.put((byte) one));
+    return bytes.put((byte) INVOKE_STATIC).putShort((short) method).array();
   }
 }

@@ -1,10 +1,11 @@
 package testloop.runtime;
 
+import static testloop.runtime.Code.call;
+
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -48,7 +49,7 @@ final class Rewriter {
   private final boolean isApplication;
   private final boolean isFramework;
   private final boolean isLogger;
-  private final ByteBuffer in;
+  private final ClassFile file;
   private final ConstantPool pool;
   private final UnaryOperator<String> platformBase;
   private final Map<Integer, byte[]> beforeCall = new HashMap<>();
@@ -62,79 +63,27 @@ final class Rewriter {
     this.isLogger = LOGGERS.matcher(name).lookingAt() || isApplication && FRAMEWORKS.matcher(name).lookingAt();
     this.isApplication = isApplication;
     this.isFramework = isApplication && isLogger;
-    this.in = ByteBuffer.wrap(bytes);
-    this.pool = new ConstantPool(bytes);
+    this.file = new ClassFile(bytes);
+    this.pool = file.pool;
     this.platformBase = platformBase;
   }
 
   byte[] rewritten() throws IOException {
-    in.position(pool.end + 8 + 2 * in.getChar(pool.end + 6));
-    skipMembers();
-    int methods = in.position();
-    skipMembers();
-    int rest = in.position();
     findBootstraps();
     // The static initialiser comes last, but says which fields the methods before it are not to read.
-    in.position(methods);
-    rewriteMethods(new DataOutputStream(new ByteArrayOutputStream()), true);
-
-    ByteArrayOutputStream body = new ByteArrayOutputStream();
-    body.write(in.array(), pool.end, methods - pool.end);
-    in.position(methods);
-    rewriteMethods(new DataOutputStream(body), false);
-    body.write(in.array(), rest, in.limit() - rest);
-    ByteArrayOutputStream whole = new ByteArrayOutputStream();
-    pool.writeTo(new DataOutputStream(whole));
-    body.writeTo(whole);
-    return whole.toByteArray();
-  }
-
-  private void skipMembers() {
-    for (int members = in.getChar(); members > 0; members--) {
-      in.position(in.position() + 6);
-      for (int attributes = in.getChar(); attributes > 0; attributes--) {
-        in.getChar();
-        nextBlock();
-      }
-    }
-  }
-
-  private ByteBuffer nextBlock() {
-    int length = in.getInt();
-    ByteBuffer block = in.slice().limit(length);
-    in.position(in.position() + length);
-    return block;
+    file.rewriteMethods(
+        new DataOutputStream(new ByteArrayOutputStream()), (code, isInitialiser) -> isInitialiser ? rewriteCode(code, true) : new byte[0]);
+    return file.rewritten(this::rewriteCode);
   }
 
   /** Notes, for each lambda and method reference, the method that it stands for. */
   private void findBootstraps() throws IOException {
-    for (int attributes = in.getChar(); attributes > 0; attributes--) {
-      String name = pool.text(in.getChar());
-      ByteBuffer block = nextBlock();
-      if (!name.equals("BootstrapMethods")) continue;
-      bootstraps = new int[block.getChar()];
-      for (int i = 0; i < bootstraps.length; i++) {
-        block.getChar();
-        for (int left = block.getChar(); left > 0; left--) bootstraps[i] = Math.max(bootstraps[i], pool.handled(block.getChar()));
-      }
-    }
-  }
-
-  private void rewriteMethods(DataOutputStream out, boolean onlyInitialiser) throws IOException {
-    for (int methods = Code.copy(in, out); methods > 0; methods--) {
-      Code.copy(in, out);
-      boolean isInitialiser = pool.text(Code.copy(in, out)).equals("<clinit>");
-      Code.copy(in, out);
-      for (int attributes = Code.copy(in, out); attributes > 0; attributes--) {
-        boolean isCode = pool.text(Code.copy(in, out)).equals("Code");
-        ByteBuffer block = nextBlock();
-        if (onlyInitialiser && !isInitialiser) continue;
-        byte[] bytes = new byte[block.limit()];
-        block.duplicate().get(bytes);
-        if (isCode) bytes = rewriteCode(block, isInitialiser);
-        out.writeInt(bytes.length);
-        out.write(bytes);
-      }
+    ByteBuffer block = file.attribute("BootstrapMethods");
+    if (block == null) return;
+    bootstraps = new int[block.getChar()];
+    for (int i = 0; i < bootstraps.length; i++) {
+      block.getChar();
+      for (int left = block.getChar(); left > 0; left--) bootstraps[i] = Math.max(bootstraps[i], pool.handled(block.getChar()));
     }
   }
 
@@ -228,12 +177,5 @@ final class Rewriter {
 
   private int guard(String name, String descriptor) throws IOException {
     return pool.method("testloop/runtime/Guards", name, descriptor);
-  }
-
-  /** Instructions that push the arguments, then the call, padded with no-ops. */
-  private static byte[] call(int method, int... pushing) {
-    ByteBuffer bytes = ByteBuffer.allocate(pushing.length + 6 & ~3);
-    Arrays.stream(pushing).forEach(one -> bytes.put((byte) one));
-    return bytes.put((byte) INVOKE_STATIC).putShort((short) method).array();
   }
 }
