@@ -36,6 +36,8 @@ const LEAST: Usage = { turns: 200_000, cpuMs: 400, waitMs: 1000 };
 const LEAST_IF_FAILED: Usage = { turns: 4_000_000, cpuMs: 600, waitMs: 2000 };
 const LEAST_FOR_SET_UP: Usage = { turns: 2_000_000, cpuMs: 1000, waitMs: 2000 };
 const MARGIN = 10;
+/** Verifying is much of the cost of loading a class. */
+const UNVERIFIED = ["-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"];
 /** The build's own limit for the heap may be too small for our copies, or too large for a candidate that fills it. */
 const DROPPED_FLAG = /^-Xm[sx]|^-XX:\+Use\w+GC$|^-XX:.*HeapDump|^-javaagent:.*jacoco|^-agentlib:jdwp/;
 
@@ -52,7 +54,7 @@ export class Bench {
       units.some(({ output }) => output === path) ||
       (isInside(path, workshop.project.workspaceRoot) && !path.endsWith(".jar"));
     const args = [
-      ...[...QUICK_START, "-XX:+UseSerialGC", "-Xms128m", "-Xmx1g", "-XX:-BytecodeVerificationRemote", "-ea"],
+      ...[...QUICK_START, "-XX:+UseSerialGC", "-Xms128m", "-Xmx1g", ...UNVERIFIED, "-ea"],
       ...suite.jvmArgs.filter((flag) => !DROPPED_FLAG.test(flag)),
       ...["-cp", [...suite.classPath, own].join(delimiter)],
       ...["testloop.lab.Bench", suite.usesPlatform ? "Platform" : "Classic"],
