@@ -61,7 +61,8 @@ export async function attempt(language, subject, fault, work) {
   writeIn(copy, fault.file, faulty);
   const lines = [fault.line, ...(await statementLines(fault.file, faulty, fault.at))];
 
-  const explained = explain(copy, subject.limitMs, work).suggestions.flatMap((one) => [one, ...(one.suspects ?? [])]);
+  const baseline = explain(copy, subject.limitMs, work);
+  const explained = baseline.suggestions.flatMap((one) => [one, ...(one.suspects ?? [])]);
   const before = snapshot(folder);
   const { suggestions, ...call } = verify(copy);
   const touched = changesBetween(before, snapshot(folder));
@@ -70,6 +71,7 @@ export async function attempt(language, subject, fault, work) {
     fault,
     lines,
     baselineRank: rankAmong(explained, folder, fault.file, lines),
+    baselineError: baseline.error,
     rank: rankAmong(first?.suspects ?? [], folder, fault.file, lines),
     verified: Boolean(first?.verified),
     ...(first?.verified && (await judgePatch(language, subject, fault, { copy, patch: first.patch ?? "", work }))),

@@ -35,7 +35,8 @@ export function printResult({ fault, rank, baselineRank, verdict, seconds, error
 
 /** All that a reader should look at: patches that are not the original, and calls that went wrong. */
 export function printDetails(results) {
-  for (const { fault, verdict, why = "", first, error, touched } of results) {
+  for (const { fault, verdict, why = "", first, error, baselineError, touched } of results) {
+    if (baselineError !== undefined) console.log(`\n${fault.id} got no explanation: ${baselineError.trim()}`);
     if (error !== undefined) console.log(`\n${fault.id} got no answer: ${error.trim()}`);
     if (touched.length > 0) console.log(`\n${fault.id} changed the project: ${touched.slice(0, 10).join(", ")}`);
     if (!verdict || verdict === "identical") continue;
