@@ -15,8 +15,8 @@ export interface Tag {
 }
 
 export interface XmlHandler {
-  /** The tag is valid during the call alone. True asks for the element's text. */
-  open(tag: Tag, parent: string | undefined): boolean;
+  /** The tag is valid during the call alone. True asks for the element's text, and `instead` in place of an outer one's. */
+  open(tag: Tag, parent: string | undefined): boolean | "instead";
   close(name: string, text: string): void;
   /** `fault` completes "The report ...", where it is not whole. Nothing after a fault is read. */
   end(fault: string | undefined): void;
@@ -252,7 +252,9 @@ class Scanner implements Reader, Tag {
     this.name = name;
     this.attributes = attributes;
     this.values = values;
-    if (this.handler.open(this, parent) && this.keeping === 0) this.keeping = names.length;
+    const wanted = this.handler.open(this, parent);
+    if (wanted === "instead") [this.keeping, this.text, this.undecoded] = [0, "", ""];
+    if (wanted && this.keeping === 0) this.keeping = names.length;
   }
 
   private close(): void {

@@ -1,6 +1,6 @@
 // Reads the SQLite file of flakiness-knowledge-graph-mcp, which has a row for each attempt and knows no runs.
 import { UserError } from "../model/errors.ts";
-import type { Attempt } from "../model/run.ts";
+import type { Attempt, Try } from "../model/run.ts";
 import { statNamed } from "../system/files.ts";
 import type { Limits } from "../system/process.ts";
 import type { RunFacts, Shard } from "./record.ts";
@@ -75,23 +75,22 @@ function splitIntoRuns(rows: readonly Row[]): Row[][] {
   return runs;
 }
 
+function tryOf({ status, duration_ms: durationMs, error }: Row): Try {
+  const outcome = ["passed", "flaky"].includes(status) ? "passed" : status === "skipped" ? "skipped" : "failed";
+  return { outcome, durationMs, problem: outcome === "failed" ? { message: error } : undefined };
+}
+
 function importedRun(rows: readonly Row[], projectOf: (row: Row) => string): ImportedRun {
   const tests = [...groupBy(rows, keyOf).values()].map((attempts): Attempt => {
     const row = attempts.findLast(({ status }) => status !== "skipped") ?? (attempts[0] as Row);
-    const outcome = ["passed", "flaky"].includes(row.status)
-      ? "passed"
-      : row.status === "skipped"
-        ? "skipped"
-        : "failed";
     return {
       project: projectOf(row),
       suite: row.suite,
       name: row.title,
       testFile: row.file || undefined,
-      outcome,
+      ...tryOf(row),
       retried: row.status === "flaky" || (attempts.length > 1 && attempts.some(({ status }) => status === "failed")),
-      durationMs: row.duration_ms,
-      problem: outcome === "failed" ? { message: row.error } : undefined,
+      tries: attempts.length > 1 ? attempts.map(tryOf) : undefined,
     };
   });
   const { timestamp, os } = rows[0] as Row;

@@ -14,6 +14,8 @@ export interface History {
   repository: number;
   /** The repository's folder, which the stored files are relative to. */
   root: string;
+  /** The schema's. A reader migrates nothing, so it may be an older one. */
+  version: number;
 }
 
 const MODES = ["on", "read-only", "off"] as const;
@@ -47,18 +49,13 @@ async function withHistory<T>(path: string, isWriter: boolean, limits: Limits, w
   if (!database) return undefined;
   try {
     if (isWriter) await migrate(database);
-    else if (!(await isReadable(database))) return undefined;
+    const version = isWriter ? MIGRATIONS.length : await versionOf(database);
+    if (version === 0) return undefined;
     const repository = (await idOf(database, name)) ?? (isWriter ? await register(database, name) : undefined);
-    return repository === undefined ? undefined : await work({ database, repository, root });
+    return repository === undefined ? undefined : await work({ database, repository, root, version });
   } finally {
     await database.close();
   }
-}
-
-async function isReadable(database: Database): Promise<boolean> {
-  const version = await versionOf(database);
-  if (version === 0 || version === MIGRATIONS.length) return version > 0;
-  throw new UserError(`${database.name} has an older schema.`, "Record a run, which migrates it.");
 }
 
 async function idOf(database: Database, name: string): Promise<number | undefined> {

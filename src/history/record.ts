@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { UserError } from "../model/errors.ts";
-import type { Attempt, Run } from "../model/run.ts";
+import type { Attempt, Run, Try } from "../model/run.ts";
 import type { Checkout } from "./checkout.ts";
 import { storable, transaction } from "./database.ts";
 import { speller } from "./names.ts";
@@ -9,6 +9,7 @@ import type { History } from "./open.ts";
 import { withIds } from "./ranges.ts";
 import { OUTCOMES, type Outcome } from "./schema.ts";
 import { idsOf } from "./tests.ts";
+import { packTries, type StoredTry } from "./tries.ts";
 
 export interface RunFacts extends Checkout {
   /** Shards share it. Without one, the reports are a run of their own. */
@@ -48,6 +49,7 @@ interface RunRow {
 
 const LONGEST_LABEL = 250;
 const RESULT = { run: "bigint", test: "bigint", ordinal: "bigint", outcome: "bigint" } as const;
+const FAILURE = { ...RESULT, related: "bigint", signature: "text", tries: "text" } as const;
 
 /** Stores reports as shards of one run, all or none. A report that the run already holds is left out. */
 export async function recordRun(
@@ -140,7 +142,7 @@ function outcomeOf({ outcome, retried }: Attempt): Outcome {
   return outcome === "passed" && retried ? "flaky" : outcome;
 }
 
-function millisecondsOf({ durationMs = -1 }: Attempt): number | null {
+function millisecondsOf({ durationMs = -1 }: Try): number | null {
   return typeof durationMs === "number" && durationMs >= 0 && durationMs < 2 ** 31 ? Math.round(durationMs) : null;
 }
 
@@ -153,22 +155,30 @@ async function addResults(
 ): Promise<number[]> {
   const ids = await idsOf(history, shard.tests.map(speller(history.root)));
   const signatures = new Map<string, string>();
+  const sign = (message: string): string => {
+    const signature = signatures.get(message) ?? storable(judges.sign(message));
+    signatures.set(message, signature);
+    return signature;
+  };
+  const stored = (one: Try): StoredTry => ({
+    outcome: one.outcome,
+    durationMs: millisecondsOf(one) ?? undefined,
+    signature: one.problem && sign(one.problem.message),
+  });
   const results: (number | null)[][] = [];
   const failures: (string | number | null)[][] = [];
   for (const [at, test] of shard.tests.entries()) {
     const outcome = outcomeOf(test);
     const key = [run.id, ids[at] as number, run.results + at, OUTCOMES.indexOf(outcome)];
     results.push([...key, millisecondsOf(test)]);
-    if (outcome === "flaky") failures.push([...key, null, null]);
-    if (outcome !== "failed") continue;
-    const message = test.problem?.message ?? "";
-    const signature = signatures.get(message) ?? storable(judges.sign(message));
-    signatures.set(message, signature);
-    const related = reach?.(test);
-    failures.push([...key, related === undefined ? null : Number(related), signature]);
+    if (outcome !== "flaky" && outcome !== "failed") continue;
+    const related = outcome === "failed" ? reach?.(test) : undefined;
+    const signature = outcome === "failed" ? sign(test.problem?.message ?? "") : null;
+    const tries = test.tries ? packTries(test.tries.map(stored)) : null;
+    failures.push([...key, related === undefined ? null : Number(related), signature, tries]);
   }
   await history.database.insert("testloop_results", { ...RESULT, duration_ms: "bigint" }, results);
-  await history.database.insert("testloop_failures", { ...RESULT, related: "bigint", signature: "text" }, failures);
+  await history.database.insert("testloop_failures", FAILURE, failures);
   return ids;
 }
 

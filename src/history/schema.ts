@@ -41,6 +41,8 @@ export const MIGRATIONS: readonly Migration[] = [
       run bigint not null, test bigint not null, ordinal bigint not null, outcome smallint not null, related smallint,
       signature text, primary key (run, test, ordinal)) ${clustered}`,
   ],
+  // A column and no new table, so that what a role was granted on the tables still serves. See tries.ts.
+  () => ["alter table testloop_failures add column tries text"],
 ];
 
 /** 0 for a database without our tables. One from a newer release is refused. */

@@ -4,6 +4,7 @@ import type { History } from "./open.ts";
 import { OUTCOMES } from "./schema.ts";
 import { groupBy, type KnownTest, testsWithIds } from "./tests.ts";
 import { latestRuns, WINDOW } from "./timeline.ts";
+import { triesColumn, unpackTries } from "./tries.ts";
 import { byId, byName, type ViewQuery } from "./views.ts";
 
 const DAY_MS = 86_400_000;
@@ -85,25 +86,50 @@ export async function environments(history: History, query: ViewQuery): Promise<
 export interface ErrorCluster {
   signature: string;
   failures: number;
+  /** The results that passed on a retry after this error. */
+  flaky: number;
   /** Those that failed most are first. */
   tests: KnownTest[];
   firstAt: number;
   lastAt: number;
 }
 
-/** Failures by signature, the commonest first. */
+type ErrorRow = { signature: string } & Record<"test" | "failures" | "flaky" | "earliest" | "latest", number>;
+
+/** A row for each error of each result that passed on a retry. */
+async function errorsBeforePasses(history: History, where: string, values: Parameter[]): Promise<ErrorRow[]> {
+  const column = triesColumn(history, "r");
+  const rows = await history.database.query<{ test: number; tries: string; at: number }>(
+    `select test, ${column} as tries, recorded_at as "at" from testloop_failures r join testloop_runs on id = r.run
+     where ${where} and r.outcome = ${FLAKY} and ${column} is not null order by test`,
+    ...values,
+  );
+  return rows.flatMap(({ test, tries, at }) => {
+    const signatures = new Set(unpackTries(tries).flatMap(({ signature }) => signature ?? []));
+    return [...signatures].map((signature) => ({ signature, test, failures: 0, flaky: 1, earliest: at, latest: at }));
+  });
+}
+
+const timesSeen = ({ failures, flaky }: Pick<ErrorRow, "failures" | "flaky">): number => failures + flaky;
+
+/** Failures, and the failed tries of tests that then passed, by signature. The commonest is first. */
 export async function errorClusters(history: History, query: ViewQuery, limit: number): Promise<ErrorCluster[]> {
   const { where, values } = await scopeOf(history, query, WINDOW);
-  type Row = { signature: string; test: number; failures: number; earliest: number; latest: number };
-  const rows = await history.database.query<Row>(
-    `select signature, test, count(*) as failures, min(recorded_at) as earliest, max(recorded_at) as latest
+  const failed = await history.database.query<ErrorRow>(
+    `select signature, test, count(*) as failures, 0 as flaky, min(recorded_at) as earliest, max(recorded_at) as latest
      from testloop_failures r join testloop_runs on id = r.run where ${where} and r.outcome = ${FAILED}
      group by signature, test order by failures desc, test`,
     ...values,
   );
+  const rows = [...failed, ...(await errorsBeforePasses(history, where, values))];
   const groups = [...groupBy(rows, ({ signature }) => signature)]
-    .map(([signature, group]) => ({ signature, group, failures: sum(group, ({ failures }) => failures) }))
-    .sort((a, b) => b.failures - a.failures)
+    .map(([signature, group]) => ({
+      signature,
+      group,
+      failures: sum(group, ({ failures }) => failures),
+      flaky: sum(group, ({ flaky }) => flaky),
+    }))
+    .sort((a, b) => timesSeen(b) - timesSeen(a))
     .slice(0, limit);
   const known = byId(
     await testsWithIds(
@@ -113,7 +139,10 @@ export async function errorClusters(history: History, query: ViewQuery, limit: n
   );
   return groups.map(({ group, ...cluster }) => ({
     ...cluster,
-    tests: [...new Set(group.flatMap(({ test }) => known.get(test) ?? []))],
+    tests: [...groupBy(group, ({ test }) => known.get(test))]
+      .map(([test, own]) => ({ test, times: sum(own, timesSeen) }))
+      .sort((a, b) => b.times - a.times)
+      .flatMap(({ test }) => test ?? []),
     firstAt: group.reduce((at, { earliest }) => Math.min(at, earliest), Number.POSITIVE_INFINITY),
     lastAt: group.reduce((at, { latest }) => Math.max(at, latest), 0),
   }));

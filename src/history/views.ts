@@ -4,6 +4,7 @@ import type { History } from "./open.ts";
 import { OUTCOMES, type Outcome } from "./schema.ts";
 import { groupBy, type KnownTest, testsWithIds } from "./tests.ts";
 import { latestRuns, type Sighting, type StoredRun, Timelines } from "./timeline.ts";
+import { type StoredTry, triesColumn, unpackTries } from "./tries.ts";
 
 export interface ViewQuery {
   /** By default, all. */
@@ -120,6 +121,7 @@ export interface StoredResult {
   outcome: Outcome;
   durationMs?: number;
   signature?: string;
+  tries?: StoredTry[];
 }
 
 export function byId(tests: readonly KnownTest[]): Map<number, KnownTest> {
@@ -135,8 +137,9 @@ export async function resultsOf(
   const runs = new Map((await latestRuns(history, { since })).map((run) => [run.id, run]));
   const known = byId(tests);
   type Row = { run: number; test: number; outcome: number; duration_ms: number | null; signature: string | null };
-  const rows = await history.database.query<Row>(
-    `select r.run, r.test, r.outcome, r.duration_ms, f.signature from testloop_results r
+  const rows = await history.database.query<Row & { tries: string | null }>(
+    `select r.run, r.test, r.outcome, r.duration_ms, f.signature, ${triesColumn(history, "f")} as tries
+     from testloop_results r
      join testloop_runs on testloop_runs.id = r.run
      left join testloop_failures f on f.run = r.run and f.test = r.test and f.ordinal = r.ordinal
      where r.run in ? and r.test in ? order by recorded_at desc, r.run desc, r.ordinal desc limit ?`,
@@ -148,5 +151,6 @@ export async function resultsOf(
     outcome: OUTCOMES[row.outcome] as Outcome,
     durationMs: row.duration_ms ?? undefined,
     signature: row.signature ?? undefined,
+    tries: row.tries ? unpackTries(row.tries) : undefined,
   }));
 }

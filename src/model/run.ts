@@ -31,9 +31,13 @@ export interface Attempt extends TestId {
   /** The test failed before, in this run, and was tried again. */
   retried?: boolean;
   problem?: Problem;
+  /** Each try of a test that had several, in order and with the last, as far as the report shows them. */
+  tries?: Try[];
   /** Playwright's traces of a failed test's tries, the latest first. */
   traces?: string[];
 }
+
+export type Try = Pick<Attempt, "outcome" | "durationMs" | "problem">;
 
 /** One of the parts that a suite was split into. `current` counts from 1. */
 export interface Shard {
@@ -96,6 +100,23 @@ export function fullName({ suite, name }: TestId): string {
 /** The identity of the test at the end of a path of titles. */
 export function testIdOf(titles: readonly string[]): TestId {
   return { suite: titles.slice(0, -1).join(SUITE_SEPARATOR), name: titles.at(-1) ?? "" };
+}
+
+const MOST_COUNTED_TRIES = 100;
+
+/** A failed try for each message, and one with no problem for each further failure that a report only counts. */
+export function failedTries(messages: readonly (string | undefined)[], count = 0): Try[] {
+  const length = Math.max(messages.length, Math.min(Number(count) || 0, MOST_COUNTED_TRIES));
+  return Array.from({ length }, (_, at) => {
+    const message = messages[at];
+    return { outcome: "failed", problem: typeof message === "string" && message.trim() ? { message } : undefined };
+  });
+}
+
+/** An attempt as the last try after these. */
+export function afterTries<T extends Try>(earlier: readonly Try[] | undefined, last: T): T & Pick<Attempt, "tries"> {
+  const { outcome, durationMs, problem } = last;
+  return earlier?.length ? { ...last, tries: [...earlier, { outcome, durationMs, problem }] } : last;
 }
 
 export function hasFailed(run: Pick<Run, "counts" | "errors">): boolean {

@@ -1,4 +1,4 @@
-import type { Attempt, Counts, Problem, Run, RunEvent, Shard } from "../model/run.ts";
+import type { Attempt, Counts, Problem, Run, RunEvent, Shard, Try } from "../model/run.ts";
 import { detached } from "../model/text.ts";
 import { type Placing, placeProblem } from "./problem.ts";
 
@@ -124,8 +124,13 @@ export class Fold {
     // An attempt with a key is kept, since a later one may take it back out of the counts.
     if (this.failuresOnly && !problem && key === undefined) return;
     attempt.name = detached(attempt.name);
+    if (attempt.tries) attempt.tries = this.failuresOnly ? undefined : attempt.tries.map(this.placeTry);
     this.tests[at] = attempt;
   }
+
+  /** A try's message is read as a failure's is, so that one error has one signature. */
+  private readonly placeTry = (one: Try): Try =>
+    one.problem ? { ...one, problem: placeProblem(one.problem, this.placing) } : one;
 }
 
 function joinFrameworks(runs: readonly { framework: string }[]): string {

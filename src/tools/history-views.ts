@@ -58,7 +58,7 @@ const BY_NAME: Record<(typeof VIEWS)[number], View> = {
     noun: "result",
     order: "latest first",
     rows: async (history, query, limit) =>
-      (await resultsOf(history, query, limit + 1)).map(({ test, run, outcome, durationMs, signature }) => ({
+      (await resultsOf(history, query, limit + 1)).map(({ test, run, outcome, durationMs, signature, tries }) => ({
         ...named(test),
         outcome,
         duration_ms: durationMs,
@@ -66,6 +66,7 @@ const BY_NAME: Record<(typeof VIEWS)[number], View> = {
         dirty: run.dirty,
         run_id: run.runId,
         error: signature,
+        attempts: tries?.map((one) => ({ outcome: one.outcome, duration_ms: one.durationMs, error: one.signature })),
       })),
   },
   slow: {
@@ -85,14 +86,17 @@ const BY_NAME: Record<(typeof VIEWS)[number], View> = {
     noun: "error cluster",
     order: "commonest first",
     rows: async (history, query, limit) =>
-      (await errorClusters(history, query, limit + 1)).map(({ signature, failures, tests, firstAt, lastAt }) => ({
-        signature,
-        failures,
-        tests: tests.length,
-        examples: tests.slice(0, SHOWN_TESTS).map(fullName),
-        first_seen: time(firstAt),
-        last_seen: time(lastAt),
-      })),
+      (await errorClusters(history, query, limit + 1)).map(
+        ({ signature, failures, flaky, tests, firstAt, lastAt }) => ({
+          signature,
+          failures,
+          flaky,
+          tests: tests.length,
+          examples: tests.slice(0, SHOWN_TESTS).map(fullName),
+          first_seen: time(firstAt),
+          last_seen: time(lastAt),
+        }),
+      ),
   },
   trend: {
     noun: "day",

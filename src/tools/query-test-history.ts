@@ -4,6 +4,14 @@ import { defineTool } from "./tool.ts";
 
 export const VIEWS = ["flaky", "test", "slow", "errors", "trend", "environments", "origin"] as const;
 
+type Row = Record<string, unknown>;
+
+/** In a table, a result's attempts are rows under it. */
+function withAttempts({ attempts, ...row }: Row): Row[] {
+  const own = Array.isArray(attempts) ? (attempts as Row[]) : [];
+  return [row, ...own.map((attempt, at) => ({ test_name: `attempt ${at + 1}`, ...attempt }))];
+}
+
 export const queryTestHistory = defineTool({
   name: "query_test_history",
   title: "Query the test history",
@@ -36,5 +44,6 @@ export const queryTestHistory = defineTool({
     const { historyView } = await import("./history-views.ts");
     return historyView(repo_path, { view, testName, since, limit }, context);
   },
-  text: ({ summary, rows }, paint) => [table(rows, paint), paint.strong(summary)].filter(Boolean).join("\n\n"),
+  text: ({ summary, rows }, paint) =>
+    [table(rows.flatMap(withAttempts), paint), paint.strong(summary)].filter(Boolean).join("\n\n"),
 });

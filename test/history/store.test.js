@@ -205,6 +205,30 @@ describe.each([
     expect(await view(root, "test", { test_name: "a" })).toMatchObject([{ outcome: "passed" }]);
   });
 
+  test("a database of version 1 is read as it is, and migrated by the first write", async () => {
+    const root = makeProject();
+    await recordRows(root, { a: "RF" });
+    // Undoing the later migrations leaves what the first release wrote.
+    await write(root, async ({ database }) => {
+      await database.query("alter table testloop_failures drop column tries");
+      await database.query("delete from testloop_schema where version > 1");
+    });
+    const results = () => view(root, "test", { test_name: "a" });
+    const old = [{ outcome: "failed", error: expect.stringContaining("timed out") }, { outcome: "flaky" }];
+    vi.stubEnv("TESTLOOP_HISTORY", "read-only");
+    expect(await results()).toMatchObject(old);
+    expect(await view(root, "errors")).toMatchObject([{ failures: 1, flaky: 0 }]);
+    expect(await read(root, ({ version }) => version)).toBe(1);
+
+    vi.stubEnv("TESTLOOP_HISTORY", "on");
+    const tries = ["F", "F", "P"].map((letter) => attempt("a", letter));
+    await write(root, (history) => record(history, [attempt("a", "R", { tries })], { commit: "c2" }));
+    const failed = { outcome: "failed", duration_ms: 10, error: old[0].error };
+    expect(await results()).toMatchObject([{ attempts: [failed, failed, { outcome: "passed" }] }, ...old]);
+    expect(await view(root, "errors")).toMatchObject([{ failures: 1, flaky: 1, tests: 1 }]);
+    expect(await view(root, "trend")).toMatchObject([{ runs: 3, passed: 2, flaky: 2, failed: 1 }]);
+  });
+
   // Last, as it leaves the schema newer.
   test("a migration is all or nothing, and a database from a newer release is refused untouched", async () => {
     const root = makeProject();

@@ -18,6 +18,7 @@ import { readResults } from "../../src/read/results.ts";
 import { withZip } from "../../src/system/zip.ts";
 import { analyzeTrace } from "../../src/traces/analyze.ts";
 import { likeliestCause } from "../../src/traces/cause.ts";
+import { commit } from "../history/support.js";
 import { makeContext } from "../support/context.js";
 import { makeProject, ROOT } from "../support/project.js";
 import { program, startServer } from "../support/server.js";
@@ -137,7 +138,19 @@ recorded("every kind of report leads to the failure's trace, and gives its shard
       counts: { flaky: 1 },
       shards: [{ current: 1, total: 1 }],
     });
+    const { tries } = (await readResults({ path }, makeContext())).tests.find(({ retried }) => retried);
+    expect(tries, path).toMatchObject([
+      { outcome: "failed", durationMs: expect.any(Number), problem: { message: expect.stringContaining("expect(") } },
+      { outcome: "passed", durationMs: expect.any(Number) },
+    ]);
   }
+});
+
+recorded("triage_run takes a failure's evidence from the trace inside a blob report", async () => {
+  const repo = makeProject({ files: { "blob.zip": readFileSync(blob()) } });
+  commit(repo);
+  const { failures } = await server.call("triage_run", { repo_path: repo, reports: ["blob.zip"], verify: false });
+  expect(failures.find(({ test_name }) => test_name === "refunds").evidence.join("\n")).toContain("not enabled");
 });
 
 recorded("a report from another machine finds the traces that came with it", async () => {

@@ -1,18 +1,30 @@
 import type { Format } from "../../model/format.ts";
 import { type JsonReading, JsonReport, withStack } from "../../model/json-report.ts";
-import { type Attempt, type Emit, type RunEvent, SUITE_SEPARATOR } from "../../model/run.ts";
+import {
+  type Attempt,
+  afterTries,
+  type Emit,
+  failedTries,
+  type RunEvent,
+  SUITE_SEPARATOR,
+  type Try,
+} from "../../model/run.ts";
 
-interface Test {
-  name: string;
+interface Result {
   status: string;
-  suite?: string | string[];
   duration?: number;
   message?: string;
   trace?: string;
+}
+
+interface Test extends Result {
+  name: string;
+  suite?: string | string[];
   filePath?: string;
   line?: number;
   flaky?: boolean;
   retries?: number;
+  retryAttempts?: Result[];
   browser?: string;
 }
 
@@ -59,19 +71,29 @@ function reading(emit: Emit): JsonReading<Test, Rest> {
   };
 }
 
-function attemptOf(test: Test): Attempt {
-  const { status } = test;
+function tryOf({ status, duration: durationMs, message, trace }: Result, line?: number): Try {
   // `other` is a test that timed out, was interrupted or ended in some way that the tool has no word for.
   const outcome = status === "passed" ? "passed" : status === "skipped" || status === "pending" ? "skipped" : "failed";
-  const message = withStack(test.message, test.trace) || `Its status is ${status}.`;
-  return {
+  if (outcome !== "failed") return { outcome, durationMs };
+  return { outcome, durationMs, problem: { message: withStack(message, trace) || `Its status is ${status}.`, line } };
+}
+
+/** Some tools list the last try among the `retryAttempts`, and some do not. */
+function earlierTries({ retryAttempts, retries }: Test): Try[] | undefined {
+  if (!Array.isArray(retryAttempts) || retryAttempts.length === 0)
+    return retries ? failedTries([], retries) : undefined;
+  const tries = retryAttempts.slice(0, retries || undefined).map((result) => tryOf(result ?? {}));
+  return tries.at(-1)?.outcome === "passed" ? tries.slice(0, -1) : tries;
+}
+
+function attemptOf(test: Test): Attempt {
+  const earlier = earlierTries(test);
+  return afterTries(earlier, {
     project: test.browser || undefined,
     suite: [test.suite ?? []].flat().join(SUITE_SEPARATOR),
     name: String(test.name),
-    outcome,
     testFile: test.filePath ? String(test.filePath) : undefined,
-    durationMs: test.duration,
-    retried: test.flaky ?? (test.retries ?? 0) > 0,
-    problem: outcome === "failed" ? { message, line: Number(test.line) || undefined } : undefined,
-  };
+    retried: test.flaky ?? Boolean(earlier?.length),
+    ...tryOf(test, Number(test.line) || undefined),
+  });
 }

@@ -1,8 +1,17 @@
 import type { Format } from "../../model/format.ts";
-import { type Attempt, type Emit, type Problem, type RunEvent, SUITE_SEPARATOR } from "../../model/run.ts";
+import {
+  type Attempt,
+  type Emit,
+  failedTries,
+  type Problem,
+  type RunEvent,
+  SUITE_SEPARATOR,
+  type Try,
+} from "../../model/run.ts";
 import { detached } from "../../model/text.ts";
 import { CUT_SHORT, readXml, rootOf, type Tag, type XmlHandler } from "../xml.ts";
 import { goLeaves, isGoTest, isOutsideTests, outcomeOfStatus, runnerOf } from "./junit-dialects.ts";
+import { PytestReruns } from "./junit-reruns.ts";
 
 const ID = "junit-xml";
 const RETRIES = new Set(["flakyFailure", "flakyError", "rerunFailure", "rerunError", "rerun"]);
@@ -25,6 +34,7 @@ interface Suite {
   claimed: number;
   output: string;
   goTests: Attempt[];
+  pytest?: PytestReruns;
 }
 
 interface Case {
@@ -32,6 +42,8 @@ interface Case {
   className: string;
   line?: number;
   faults?: string[];
+  /** Its other tries, and whether they came after its own, as the reruns of a test that never passed do. */
+  retries?: { tries: Try[]; areLater: boolean };
   output: string;
   hasCases: boolean;
 }
@@ -42,6 +54,7 @@ class JunitReader implements XmlHandler {
   private readonly cases: Case[] = [];
   private framework?: string;
   private fault = { message: "", type: "" };
+  private retry?: { message: string; type: string; durationMs?: number; stack?: string };
   private signsOfFailure = 0;
   private lastClassName = "";
   private lastFailed?: Attempt;
@@ -52,7 +65,7 @@ class JunitReader implements XmlHandler {
     emit({ type: "start", framework: ID });
   }
 
-  open(tag: Tag, parent: string | undefined): boolean {
+  open(tag: Tag, parent: string | undefined): boolean | "instead" {
     const { name } = tag;
     const test = this.cases.at(-1);
     if (name === "testcase") this.openCase(tag);
@@ -69,14 +82,19 @@ class JunitReader implements XmlHandler {
     else if (test && RETRIES.has(name)) {
       test.attempt.retried = true;
       this.signsOfFailure++;
+      const [message = "", type = ""] = [tag.get("message"), tag.get("type")];
+      this.retry = { message, type, durationMs: milliseconds(tag.peek("time")) };
+      return true;
     }
-    return false;
+    return name === "stackTrace" && this.retry ? "instead" : false;
   }
 
   close(name: string, text: string): void {
     if (name === "testcase") this.closeCase();
     else if (isSuite(name)) this.closeSuite();
     else if (name === "failure" || name === "error") this.closeFault(text);
+    else if (this.retry && name === "stackTrace") this.retry.stack = text;
+    else if (RETRIES.has(name)) this.closeRetry(name, text);
     else if (text) {
       const owner = this.cases.at(-1) ?? this.suites.at(-1);
       if (owner) owner.output += `\n${text}`;
@@ -85,7 +103,7 @@ class JunitReader implements XmlHandler {
 
   end(fault: string | undefined): void {
     if (this.cases.at(-1)?.faults) this.closeCase();
-    for (const suite of this.suites) this.flushGoTests(suite);
+    for (const suite of this.suites) this.flush(suite);
     if (this.claim && this.signsOfFailure === 0) this.error(this.claim);
     if (fault === CUT_SHORT) return;
     if (fault) this.error({ message: `The JUnit report ${fault}, so results may be missing.` });
@@ -103,6 +121,7 @@ class JunitReader implements XmlHandler {
       claimed: (Number(tag.get("failures")) || 0) + (Number(tag.get("errors")) || 0),
       output: "",
       goTests: [],
+      pytest: this.framework === "pytest" ? new PytestReruns(Number(tag.get("tests")), this.emit) : undefined,
     });
   }
 
@@ -114,7 +133,7 @@ class JunitReader implements XmlHandler {
   private closeSuite(): void {
     const suite = this.suites.pop();
     if (!suite) return;
-    this.flushGoTests(suite);
+    this.flush(suite);
     if (!this.isUnexplained(suite)) return;
     const who = suite.path ? `The suite ${suite.path}` : "The report";
     this.claim ??= {
@@ -123,7 +142,8 @@ class JunitReader implements XmlHandler {
     };
   }
 
-  private flushGoTests(suite: Suite): void {
+  private flush(suite: Suite): void {
+    suite.pytest?.flush();
     for (const attempt of goLeaves(suite.goTests)) this.emit({ type: "attempt", attempt });
   }
 
@@ -163,6 +183,15 @@ class JunitReader implements XmlHandler {
     }
   }
 
+  private closeRetry(element: string, text: string): void {
+    const [test, retry] = [this.cases.at(-1), this.retry];
+    this.retry = undefined;
+    if (!test || !retry) return;
+    const [failure] = failedTries([faultText(retry.message, retry.stack ?? text.trim()) || retry.type]);
+    test.retries ??= { tries: [], areLater: /^rerun./.test(element) };
+    test.retries.tries.push({ ...(failure as Try), durationMs: retry.durationMs });
+  }
+
   private closeCase(): void {
     const test = this.cases.pop();
     if (!test) return;
@@ -170,8 +199,14 @@ class JunitReader implements XmlHandler {
     if (attempt.outcome === "failed") {
       if (!this.takeFailure(test)) return;
     } else if (test.hasCases || (attempt.name === "" && this.framework === "pytest")) return;
+    if (test.retries) {
+      const { tries, areLater } = test.retries;
+      const own = { outcome: attempt.outcome, durationMs: attempt.durationMs, problem: attempt.problem };
+      attempt.tries = areLater && own.problem ? [own, ...tries] : [...tries, own];
+    }
     const suite = this.suites.at(-1);
     if (suite && isGoTest(attempt.name, test.className, this.framework)) suite.goTests.push(attempt);
+    else if (suite?.pytest) suite.pytest.take(attempt);
     else this.emit({ type: "attempt", attempt });
   }
 

@@ -1,5 +1,5 @@
 import { keep } from "../../../model/kept-lines.ts";
-import type { Attempt, Emit } from "../../../model/run.ts";
+import { type Attempt, afterTries, type Emit, type Try } from "../../../model/run.ts";
 import { PLACED } from "../failure.ts";
 import { FRAMEWORK } from "../naming.ts";
 import { isFailed, type PackageRun, type Test } from "./package-run.ts";
@@ -23,7 +23,7 @@ export class Session {
   private readonly known: Knowledge;
   private readonly percents: number[] = [];
   /** The last attempt of each test of the packages whose latest run failed. A later run retries those. */
-  private readonly retriable = new Map<string, Map<string, { key: string; failed: boolean }>>();
+  private readonly retriable = new Map<string, Map<string, { key: string; failed: boolean; failures?: Try[] }>>();
   private readonly diagnostics: string[][] = [];
   private attempts = 0;
 
@@ -106,9 +106,12 @@ export class Session {
       const said = this.placed(suite, output).filter((line) => !FRAME.test(line));
       if (failed) attempt.problem = { message: said.join("\n") };
       const key = before?.key ?? String(this.attempts++);
-      if (before || !next.get(name)?.failed) next.set(name, { key, failed });
+      const failures = failed
+        ? [...(before?.failures ?? []), { outcome, durationMs, problem: attempt.problem }]
+        : undefined;
+      if (before || !next.get(name)?.failed) next.set(name, { key, failed, failures });
       this.hasFailed ||= failed;
-      this.emit({ type: "attempt", attempt, key });
+      this.emit({ type: "attempt", attempt: afterTries(before?.failures, attempt), key });
     }
     const isOwed = [...next.values()].some(({ failed }) => failed);
     if (isOwed && (mayBeRetried || !leaves.some(isFailed))) this.retriable.set(suite, next);

@@ -1,5 +1,5 @@
 // What Maven's and Gradle's logs have in common.
-import type { Emit, RunEvent } from "../../../model/run.ts";
+import type { Emit, RunEvent, Try } from "../../../model/run.ts";
 
 const MAX_LINES = 2000;
 const MAX_COMPILE_ERRORS = 200;
@@ -21,11 +21,11 @@ export function isOfClass({ name }: Failed): boolean {
 }
 
 /** A class's own failure is marked, since a report beside the log has it too. */
-export function eventOf(failed: Failed): RunEvent & { ofClass?: true } {
+export function eventOf(failed: Failed, tries?: Try[]): RunEvent & { ofClass?: true } {
   const { suite, name, lines } = failed;
   const problem = { message: lines.join("\n").trimEnd() || `${suite} ${name} failed.` };
   if (isOfClass(failed)) return { type: "error", problem, ofClass: true };
-  return { type: "attempt", attempt: { suite, name, outcome: "failed", problem } };
+  return { type: "attempt", attempt: { suite, name, outcome: "failed", problem, tries } };
 }
 
 /** The errors of javac and kotlinc, each once, though a build repeats them in its summary. */

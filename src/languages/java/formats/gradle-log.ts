@@ -1,6 +1,6 @@
 import type { LineReader, LogFormat } from "../../../model/format.ts";
-import type { Attempt, Counts, Emit, RunEvent } from "../../../model/run.ts";
-import { SUITE_SEPARATOR } from "../../../model/run.ts";
+import type { Attempt, Counts, Emit, RunEvent, Try } from "../../../model/run.ts";
+import { failedTries, SUITE_SEPARATOR } from "../../../model/run.ts";
 import { addLine, CompileErrors, eventOf, type Failed, isOfClass } from "./build-log.ts";
 
 const TASK = /^(?:> Task )?(:[\w:.-]+)(?: ([A-Z-]+))?$/;
@@ -26,9 +26,14 @@ export const gradleLog: LogFormat<RunEvent> = {
   open: (emit, earlier) => new GradleReader(emit, earlier),
 };
 
+interface Test extends Failed, Pick<Attempt, "outcome" | "retried"> {
+  /** What each of its earlier tries printed. */
+  earlier: string[][];
+}
+
 /** What one test task has shown. */
 interface Task {
-  tests: Map<string, Failed & Pick<Attempt, "outcome" | "retried">>;
+  tests: Map<string, Test>;
   /** Gradle counts each attempt of a retried test. */
   repeats: number;
   completed?: Omit<Counts, "flaky">;
@@ -99,13 +104,15 @@ class GradleReader implements LineReader {
   private result(title: string, outcome: Attempt["outcome"]): void {
     const titles = title.replace(/^(?:Gradle Test (?:Run \S+|Executor \d+) > )+/, "").split(SUITE_SEPARATOR);
     const { task } = this;
-    const isRetry = task.tests.get(title)?.outcome === "failed";
+    const before = task.tests.get(title);
+    const isRetry = before?.outcome === "failed";
     const test = {
       suite: titles.slice(0, -1).join(SUITE_SEPARATOR),
       name: titles.at(-1) ?? "",
       outcome,
       retried: isRetry,
       lines: [],
+      earlier: isRetry ? [...before.earlier, before.lines] : [],
     };
     if (isRetry) task.repeats++;
     task.tests.set(isRetry || !task.tests.has(title) ? title : `${title} ${task.tests.size}`, test);
@@ -121,7 +128,9 @@ class GradleReader implements LineReader {
       let extra = repeats;
       for (const test of tests.values()) {
         const { suite, name, outcome, retried } = test;
-        emit(outcome === "failed" ? eventOf(test) : { type: "attempt", attempt: { suite, name, outcome, retried } });
+        const tries = triesOf(test);
+        if (outcome === "failed") emit(eventOf(test, tries));
+        else emit({ type: "attempt", attempt: { suite, name, outcome, retried, tries } });
         if (outcome === "failed" && isOfClass(test)) extra++;
         else named[outcome]++;
       }
@@ -144,4 +153,11 @@ class GradleReader implements LineReader {
     for (const message of troubles) emit({ type: "error", problem: { message } });
     if (this.verdict) emit({ type: "end" });
   }
+}
+
+function triesOf({ earlier, lines, outcome }: Test): Try[] | undefined {
+  if (earlier.length === 0) return undefined;
+  const failures = outcome === "failed" ? [...earlier, lines] : earlier;
+  const tries = failedTries(failures.map((said) => said.join("\n").trimEnd()));
+  return outcome === "failed" ? tries : [...tries, { outcome }];
 }

@@ -1,4 +1,4 @@
-import type { Counts, Emit } from "../../../model/run.ts";
+import { type Counts, type Emit, failedTries, type Try } from "../../../model/run.ts";
 import { addLine, eventOf, type Failed, isOfClass } from "./build-log.ts";
 
 export const TESTS_RUN =
@@ -10,6 +10,8 @@ const LIST_HEADING = /^(Failures|Errors|Flakes|Failed tests|Tests in error|Flake
 export class SurefireRun {
   hasBegun = false;
   private readonly failures = new Map<string, Failed>();
+  /** Every failed try of each of the failures. */
+  private readonly tries = new Map<Failed, { lines: string[]; durationMs: number }[]>();
   /** The closing lists, which stand in where the failures' own blocks are not in the text. */
   private readonly listed: Failed[] = [];
   private readonly flakes: string[] = [];
@@ -43,7 +45,7 @@ export class SurefireRun {
     if (counted || running || isVerdict || closes) [this.open, this.hasBegun] = [undefined, true];
     if (counted) this.count(counted);
     else if (running) [this.suite, this.isClosing] = [running, false];
-    else if (isVerdict) this.fail(text.slice(0, text.lastIndexOf("Time elapsed")).replace(/ -- $/, "").trim());
+    else if (isVerdict) this.fail(text);
     else if (closes) this.isClosing = true;
     else if (heading) {
       this.list = heading[1];
@@ -62,12 +64,30 @@ export class SurefireRun {
   }
 
   /** A rerun prints the same title again. */
-  private fail(title: string): void {
+  private fail(verdict: string): void {
+    const at = verdict.lastIndexOf("Time elapsed");
+    const title = verdict.slice(0, at).replace(/ -- $/, "").trim();
+    const seconds = /[\d.,]+/
+      .exec(verdict.slice(at))?.[0]
+      .replace(/,(?=.*\.)/g, "")
+      .replace(",", ".");
     const failed = { ...identify(title, this.suite), lines: [] };
     const key = `${failed.suite} ${failed.name}`;
-    const isRerun = this.failures.has(key);
-    this.open = isRerun ? undefined : failed;
-    if (!isRerun) this.failures.set(key, failed);
+    const first = this.failures.get(key) ?? failed;
+    this.open = failed;
+    this.failures.set(key, first);
+    const tries = this.tries.get(first) ?? [];
+    tries.push({ lines: failed.lines, durationMs: Number(seconds) * 1000 });
+    this.tries.set(first, tries);
+  }
+
+  private triesOf(failed: Failed, hasPassed: boolean): Try[] | undefined {
+    const tries = (this.tries.get(failed) ?? []).map(({ lines, durationMs }) => ({
+      ...(failedTries([lines.join("\n").trimEnd()])[0] as Try),
+      durationMs,
+    }));
+    const all: Try[] = hasPassed ? [...tries, { outcome: "passed" }] : tries;
+    return all.length > 1 ? all : undefined;
   }
 
   private entry(text: string): void {
@@ -89,9 +109,10 @@ export class SurefireRun {
     const flakes = new Set(this.flakes.map((title) => identify(title, "")).map(keyOf));
     for (const failed of this.failures.size > 0 ? this.failures.values() : this.listed) {
       const { suite, name } = failed;
-      if (flakes.has(keyOf(failed)))
-        emit({ type: "attempt", attempt: { suite, name, outcome: "passed", retried: true } });
-      else emit(eventOf(failed));
+      const isFlake = flakes.has(keyOf(failed));
+      const tries = this.triesOf(failed, isFlake);
+      if (isFlake) emit({ type: "attempt", attempt: { suite, name, outcome: "passed", retried: true, tries } });
+      else emit(eventOf(failed, tries));
       if (isOfClass(failed)) counts.failed = Math.max(0, counts.failed - 1);
     }
     add(total, counts);

@@ -1,5 +1,5 @@
 import { withStack } from "../../../model/json-report.ts";
-import type { Attempt, Problem, RunEvent } from "../../../model/run.ts";
+import { type Attempt, afterTries, failedTries, type Problem, type RunEvent } from "../../../model/run.ts";
 import { jsonDocument } from "./json-document.ts";
 
 interface Test {
@@ -20,10 +20,11 @@ export function isHook(title: string): boolean {
   return /^(?:"(?:before|after) (?:all|each)" hook|Uncaught error outside test suite)/.test(title);
 }
 
-function attemptOf(test: Test, outcome: Attempt["outcome"]): Attempt {
+function attemptOf(test: Test, outcome: Attempt["outcome"], problem?: Problem): Attempt {
   const { title, fullTitle, file, duration, currentRetry = 0 } = test;
   const suite = fullTitle.slice(0, Math.max(0, fullTitle.length - title.length)).trim();
-  return { suite, name: title, outcome, testFile: file, durationMs: duration, retried: currentRetry > 0 };
+  const attempt = { suite, name: title, outcome, testFile: file, durationMs: duration, problem };
+  return { ...afterTries(failedTries([], currentRetry), attempt), retried: currentRetry > 0 };
 }
 
 function problemOf({ err = {}, file }: Test): Problem {
@@ -34,7 +35,7 @@ function problemOf({ err = {}, file }: Test): Problem {
 
 function failureOf(test: Test): RunEvent {
   const problem = problemOf(test);
-  if (!isHook(test.title)) return { type: "attempt", attempt: { ...attemptOf(test, "failed"), problem } };
+  if (!isHook(test.title)) return { type: "attempt", attempt: attemptOf(test, "failed", problem) };
   return { type: "error", problem: { ...problem, message: `${test.fullTitle}: ${problem.message}` } };
 }
 

@@ -1,5 +1,5 @@
 import type { LineReader, LogFormat } from "../../../model/format.ts";
-import { type Attempt, type Emit, type RunEvent, testIdOf } from "../../../model/run.ts";
+import { type Attempt, type Emit, failedTries, type RunEvent, type Try, testIdOf } from "../../../model/run.ts";
 import { Block, indentOf } from "./lines.ts";
 
 const RUNNING = /^Running (\d+) tests? using \d+ workers?/;
@@ -11,6 +11,9 @@ const TOTAL = /^ {2}(\d+) (failed|interrupted|flaky|skipped|did not run|passed)(
 const RUN_ERRORS = /^ {2}\d+ errors? w(?:as|ere) not a part of any test/;
 const SHARD = /, shard (\d+) of (\d+)$/;
 const TRACE = /^ {4}attachment #\d+: trace \(application\/zip\)/;
+const RETRY = /^ {4}Retry #\d/;
+const TOOK = / \(([\d.]+)(ms|[smh])\)$/;
+const UNITS_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const NOISE = /^ {4}(?:attachment #\d|Retry #\d|Error Context: )/;
 
 class PlaywrightLog implements LineReader {
@@ -23,6 +26,11 @@ class PlaywrightLog implements LineReader {
   /** The traces under each failure's heading, by the first block of its details. */
   private readonly traces = new Map<Block | undefined, string[]>();
   private latestTraces: string[] = [];
+  /** The details of the retries under each failure's heading, kept as its traces are. */
+  private readonly retries = new Map<Block | undefined, Block[]>();
+  private latestRetries: Block[] = [];
+  /** How long each try took, from a test's first failure on. */
+  private readonly durations = new Map<string, (number | undefined)[]>();
   private isTraceNext = false;
   private totals = new Map<string, number>();
   /** Under which total the summary names each test. */
@@ -91,7 +99,7 @@ class PlaywrightLog implements LineReader {
     if (this.isTraceNext) this.latestTraces.unshift(text.trim());
     this.isTraceNext = TRACE.test(text);
     if (mark && listed) {
-      this.marks.set(keyOf(listed.replace(/ \([\d.]+(?:ms|[smh])\)$/, "")), mark);
+      this.mark(listed, mark);
       this.totals = new Map();
       this.loose = new Block();
       this.kind = "";
@@ -100,12 +108,32 @@ class PlaywrightLog implements LineReader {
       this.details.set(keyOf(heading), this.detail);
       this.latestTraces = [];
       this.traces.set(this.detail, this.latestTraces);
-    } else if (NOISE.test(text)) this.detail = new Block();
-    else if (this.detail && (text === "" || indentOf(text) >= 4)) this.detail.add(text);
+      this.latestRetries = [];
+      this.retries.set(this.detail, this.latestRetries);
+    } else if (NOISE.test(text)) {
+      this.detail = new Block();
+      if (RETRY.test(text)) this.latestRetries.push(this.detail);
+    } else if (this.detail && (text === "" || indentOf(text) >= 4)) this.detail.add(text);
     else {
       this.detail = undefined;
       if (!/^\[\d+\/\d+\] /.test(text)) this.loose.add(text);
     }
+  }
+
+  private mark(listed: string, mark: string): void {
+    const [, amount, unit = ""] = TOOK.exec(listed) ?? [];
+    const key = keyOf(listed.replace(TOOK, ""));
+    this.marks.set(key, mark);
+    if (this.isCrossed(key) && !this.durations.has(key)) this.durations.set(key, []);
+    if (mark !== "-") this.durations.get(key)?.push(amount ? Number(amount) * (UNITS_MS[unit] as number) : undefined);
+  }
+
+  private triesOf(key: string, hasPassed: boolean): Try[] | undefined {
+    const first = this.details.get(key);
+    const tries = failedTries(first ? [first, ...(this.retries.get(first) ?? [])].map(String) : []);
+    if (hasPassed) tries.push({ outcome: "passed" });
+    const durations = this.durations.get(key);
+    return tries.length > 1 ? tries.map((one, at) => ({ ...one, durationMs: durations?.[at] })) : undefined;
   }
 
   /** A failure's heading may go on to name the step that failed, which the list of tests does not. */
@@ -129,12 +157,13 @@ class PlaywrightLog implements LineReader {
     const test = { ...testIdOf(titles.split(" › ")), project, testFile };
     const kind = this.named.get(key);
     const isSettled = this.isWhole() && !this.details.has(key);
-    if (kind === "flaky") return { ...test, outcome: "passed", retried: true };
+    if (kind === "flaky") return { ...test, outcome: "passed", retried: true, tries: this.triesOf(key, true) };
     if (kind || this.details.has(key) || (this.isCrossed(key) && !isSettled)) {
       const message = String(this.details.get(key) ?? "");
       const traces = this.traces.get(this.details.get(key));
       const problem = { message, line: Number(line) || undefined };
-      return { ...test, outcome: "failed", problem, traces: traces?.length ? traces : undefined };
+      const tries = this.triesOf(key, false);
+      return { ...test, outcome: "failed", problem, tries, traces: traces?.length ? traces : undefined };
     }
     return { ...test, outcome: this.isCrossed(key) || this.marks.get(key) === "-" ? "skipped" : "passed" };
   }

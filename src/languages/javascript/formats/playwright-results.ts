@@ -1,5 +1,5 @@
 import { withStack } from "../../../model/json-report.ts";
-import type { Attempt, Place, Problem, TestId } from "../../../model/run.ts";
+import type { Attempt, Place, Problem, TestId, Try } from "../../../model/run.ts";
 
 /** As Playwright gives it to reporters and writes it in JSON. */
 export interface TestError {
@@ -36,7 +36,16 @@ export function outcomeOf(
   const last = results.findLast(({ status }) => status !== "skipped");
   const verdict = verdictOf(last, expectedStatus, line);
   verdict.retried &&= results.some(({ status }) => status !== "passed" && status !== "skipped");
-  return verdict.outcome === "failed" ? { ...verdict, traces: tracesOf(results) } : verdict;
+  const judged = results.length > 1 ? { ...verdict, tries: triesOf(results, expectedStatus) } : verdict;
+  return verdict.outcome === "failed" ? { ...judged, traces: tracesOf(results) } : judged;
+}
+
+/** A serial group runs its sound tests again too, which is no retry of theirs. */
+function triesOf(results: readonly TestResult[], expectedStatus: string): Try[] | undefined {
+  const tries = results
+    .map((result) => verdictOf(result, expectedStatus, undefined))
+    .flatMap(({ outcome, durationMs, problem }) => (outcome === "skipped" ? [] : { outcome, durationMs, problem }));
+  return tries.length > 1 && tries.some(({ problem }) => problem) ? tries : undefined;
 }
 
 /** An empty selection is no fault of a run. */

@@ -3,15 +3,17 @@ import type { Emit, RunEvent } from "../../../model/run.ts";
 import { listedOf, marksOf, PERCENT, resultOf, SECTION, SESSION, summaryOf } from "./pytest-lines.ts";
 import { countsOf, Session } from "./pytest-session.ts";
 
-type Part = "progress" | "failures" | "listing" | "other";
+type Part = "progress" | "failures" | "listing" | "reruns" | "other";
 
 const PARTS = new Map<string, Part>([
   ["ERRORS", "failures"],
   ["FAILURES", "failures"],
   ["short test summary info", "listing"],
-  ...["PASSES", "XFAILURES", "XPASSES", "RERUNS", "warnings summary", "tests coverage", "rerun test summary info"].map(
-    (title): [string, Part] => [title, "other"],
-  ),
+  ["rerun test summary info", "reruns"],
+  ...["PASSES", "XFAILURES", "XPASSES", "RERUNS", "warnings summary", "tests coverage"].map((title): [string, Part] => [
+    title,
+    "other",
+  ]),
 ]);
 const HEADING = /^_+ (.*[^_ ].*) _+$/;
 const CAPTURED = /^-+ Captured .* -+$/;
@@ -47,6 +49,7 @@ class PytestReader implements LineReader {
   private isNested = false;
   private selected?: number;
   private isWhole?: boolean;
+  private rerun?: string[];
   private running?: string;
   private summary?: Map<string, number>;
   /** A summary among a test's output. It is the run's own only if no more of the report follows. */
@@ -122,7 +125,15 @@ class PytestReader implements LineReader {
     else if (text.startsWith("INTERNALERROR>")) this.crash.push(text.slice("INTERNALERROR> ".length));
     else if (this.part === "progress") this.progress(text);
     else if (this.part === "listing") this.listing(text);
+    else if (this.part === "reruns") this.reruns(text);
     else if (this.part === "failures") this.failure(text);
+  }
+
+  private reruns(text: string): void {
+    const entry = listedOf(text);
+    if (entry) this.rerun = entry.word === "RERUN" ? this.session.rerun(entry.nodeId) : undefined;
+    else if (this.rerun && this.rerun.length < MAX_BLOCK_LINES) this.rerun.push(text);
+    if (entry?.word === "PASSED") this.session.note(entry);
   }
 
   private failure(text: string): void {

@@ -1,4 +1,4 @@
-import type { Attempt, Counts, Emit } from "../../../model/run.ts";
+import { type Attempt, afterTries, type Counts, type Emit, failedTries, type Try } from "../../../model/run.ts";
 import { headingOf, identityOf, type Listed, type Result } from "./pytest-lines.ts";
 
 /** One failure's part of the report. */
@@ -31,7 +31,10 @@ export class Session {
   marks = "";
   private readonly listed: Listed[] = [];
   private readonly results = new Map<string, string>();
-  private readonly retried = new Set<string>();
+  /** How many reruns of each test the progress shows. */
+  private readonly retried = new Map<string, number>();
+  /** The reruns that a summary lists, each with its traceback if that is shown. */
+  private readonly reruns = new Map<string, string[][]>();
   private readonly parents = new Set<string>();
 
   get hasFailures(): boolean {
@@ -40,14 +43,28 @@ export class Session {
   }
 
   note({ nodeId, word }: Result): void {
-    if (word === "RERUN") this.retried.add(nodeId);
+    if (word === "RERUN") this.retried.set(nodeId, (this.retried.get(nodeId) ?? 0) + 1);
     else if (word.startsWith("SUB")) this.parents.add(nodeId);
     else if (this.results.get(nodeId) !== "FAILED") this.results.set(nodeId, word);
   }
 
   list(entry: Listed): void {
-    if (entry.word === "PASSED" || entry.word === "RERUN") this.note(entry);
+    if (entry.word === "PASSED") this.note(entry);
+    else if (entry.word === "RERUN") this.rerun(entry.nodeId);
     else this.listed.push(entry);
+  }
+
+  /** Notes a listed rerun, and gives the list for its traceback's lines. */
+  rerun(nodeId: string): string[] {
+    const [all, lines] = [this.reruns.get(nodeId) ?? [], []];
+    all.push(lines);
+    this.reruns.set(nodeId, all);
+    return lines;
+  }
+
+  private earlierTries(nodeId: string): Try[] | undefined {
+    const [listed, count] = [this.reruns.get(nodeId), this.retried.get(nodeId)];
+    return listed || count ? failedTries(listed?.map((lines) => lines.join("\n").trim()) ?? [], count) : undefined;
   }
 
   /** Emits each test and error that the report names, then its totals. */
@@ -66,13 +83,15 @@ export class Session {
     for (const { nodeId, label, message } of failed.values()) {
       const test = identityOf(nodeId);
       const attempt = { ...test, name: test.name + label, outcome: "failed", problem: { message } } as const;
-      emit({ type: "attempt", attempt });
+      emit({ type: "attempt", attempt: afterTries(label ? undefined : this.earlierTries(nodeId), attempt) });
     }
     const faulty = new Set(all.map(({ nodeId }) => nodeId));
     for (const [nodeId, word] of this.results) {
       if (faulty.has(nodeId) || this.parents.has(nodeId)) continue;
       const outcome = OUTCOMES[word] ?? "failed";
-      emit({ type: "attempt", attempt: { ...identityOf(nodeId), outcome, retried: this.retried.has(nodeId) } });
+      const earlier = this.earlierTries(nodeId);
+      const attempt = { ...identityOf(nodeId), outcome, retried: earlier !== undefined };
+      emit({ type: "attempt", attempt: afterTries(earlier, attempt) });
     }
 
     const counts = summary ? countsOf(summary) : this.countMarks();

@@ -1,3 +1,4 @@
+import type { Try } from "../../../../model/run.ts";
 import { type AssertionResult, attemptOf, titlesOf } from "../../formats/jest-results.ts";
 import { emit, isDeselected, noteFocus } from "./shared.ts";
 
@@ -51,12 +52,20 @@ function hasRun({ status }: AssertionResult): boolean {
   return status === "passed" || status === "failed";
 }
 
+/** The failed tries of each key, which Jest itself forgets. */
+const failures = new Map<string, Try[]>();
+
 /** Tests may share a name, so a key counts the namesakes before it. A retry is no namesake. */
 function report(file: TestFile, result: AssertionResult, seen: Map<string, number>, streaming: boolean): void {
   const config = file.context?.config;
-  const attempt = { ...attemptOf(result, file.path), project: config?.displayName?.name };
   const name = JSON.stringify([config?.id ?? config?.name, file.path, titlesOf(result), hasRun(result)]);
   const isRetry = streaming && (result.invocations ?? 1) > 1;
   seen.set(name, (seen.get(name) ?? 0) + (isRetry ? 0 : 1));
-  emit({ type: "attempt", attempt, key: `${name}${seen.get(name)}` });
+  const key = `${name}${seen.get(name)}`;
+  const retries = (result.invocations ?? 1) - 1;
+  const earlier = failures.get(key)?.slice(0, retries) ?? [];
+  const attempt = attemptOf(result, file.path, earlier.length === retries ? earlier : undefined);
+  const { outcome, durationMs, problem } = attempt;
+  if (streaming && problem) failures.set(key, [...earlier, { outcome, durationMs, problem }]);
+  emit({ type: "attempt", attempt: { ...attempt, project: config?.displayName?.name }, key });
 }

@@ -1,5 +1,5 @@
 import { basename, resolve } from "node:path";
-import { type Attempt, fullName, testIdOf } from "../../../../model/run.ts";
+import { type Attempt, afterTries, fullName, type Try, testIdOf } from "../../../../model/run.ts";
 import { emit, focusNote, isDeselected, isSelectedFile, problemOf, settings } from "./shared.ts";
 
 interface Runnable {
@@ -55,6 +55,7 @@ export default class MochaReporter {
     runner.on("test", (test) => emit({ type: "enter", what: labelOf(test) }));
     runner.on("test end", (test) => emit({ type: "leave", what: labelOf(test) }));
     runner.on("pass", (test) => report(test, "passed"));
+    runner.on("retry", noteRetry);
     runner.on("pending", (test) => report(test, "skipped"));
     runner.on("fail", (test, error) =>
       test.type === "hook" ? reportHook(test, error) : report(test, "failed", error),
@@ -83,6 +84,19 @@ function labelOf(test: Runnable): string {
   return fullName(testIdOf(test.titlePath()));
 }
 
+/** Each try is a copy of the test, so its failed tries go by its file and titles. */
+const failures = new Map<string, Try[]>();
+
+function failuresBefore(test: Runnable): Try[] {
+  const retries = test.currentRetry?.() ?? 0;
+  return retries > 0 ? (failures.get(`${test.file} ${labelOf(test)}`)?.slice(0, retries) ?? []) : [];
+}
+
+function noteRetry(test: Runnable, error: unknown): void {
+  const failure: Try = { outcome: "failed", durationMs: test.duration, problem: problemOf(error, isParallel) };
+  failures.set(`${test.file} ${labelOf(test)}`, [...failuresBefore(test), failure]);
+}
+
 /** A test that has passed can still fail, as by calling `done` twice. It counts once. */
 const keys = new Map<Runnable, string>();
 
@@ -101,7 +115,7 @@ function report(test: Runnable, outcome: Attempt["outcome"], error?: unknown): v
   };
   const key = keys.get(test) ?? String(keys.size);
   keys.set(test, key);
-  emit({ type: "attempt", attempt, key });
+  emit({ type: "attempt", attempt: afterTries(failuresBefore(test), attempt), key });
 }
 
 function reportHook(hook: Runnable, error: unknown): void {

@@ -1,4 +1,4 @@
-import { type Attempt, fullName, type Problem, testIdOf } from "../../../../model/run.ts";
+import { type Attempt, fullName, type Problem, type Try, testIdOf } from "../../../../model/run.ts";
 import { emit, isDeselected, isSelectedFile, noteFocus } from "./shared.ts";
 
 interface TaskError {
@@ -101,9 +101,22 @@ function reportTest(task: Task): Attempt["outcome"] | undefined {
     durationMs: duration,
     retried: retryCount > 0,
     problem: outcome === "failed" ? problemOf(errors, testFile) : undefined,
+    tries: retryCount > 0 ? triesOf(errors, retryCount, outcome) : undefined,
   };
   emit({ type: "attempt", attempt, key: task.id });
   return outcome;
+}
+
+/** Vitest keeps the errors of all tries in one list, and times them as one. */
+function triesOf(errors: TaskError[], retries: number, last: Attempt["outcome"]): Try[] {
+  const failures = retries + Number(last === "failed");
+  const each = errors.length / failures;
+  const tries = Array.from({ length: failures }, (_, at): Try => {
+    // Where the tries had unequal numbers of errors, only the first error's try is known.
+    const own = Number.isInteger(each) ? errors.slice(at * each, (at + 1) * each) : errors.slice(0, at === 0 ? 1 : 0);
+    return { outcome: "failed", problem: own.length > 0 ? problemOf(own, undefined) : undefined };
+  });
+  return last === "failed" ? tries : [...tries, { outcome: last }];
 }
 
 function problemOf(errors: TaskError[], file: string | undefined): Problem {

@@ -87,7 +87,7 @@ class Reporter:
         self.root = str(getattr(config, "rootpath", None) or config.rootdir)
         self.file = open(SETTINGS["events"], "a", encoding="utf-8")
         self.write, self.encode = self.file.write, json.JSONEncoder().encode
-        self.retried, self.failed, self.parents = set(), set(), {}
+        self.retried, self.failed, self.parents = {}, set(), {}
         self.emit(type="start", framework="pytest")
 
     def emit(self, **event):
@@ -118,6 +118,9 @@ class Reporter:
         }
         if report.failed:
             attempt["problem"] = self.problem(report)
+        if key in self.retried:
+            last = {field: attempt[field] for field in ("outcome", "durationMs", "problem") if field in attempt}
+            attempt["tries"] = [*self.retried[key], last]
         self.emit(type="attempt", attempt=attempt, key=key)
 
     def pytest_collectreport(self, report):
@@ -135,7 +138,8 @@ class Reporter:
     def pytest_runtest_logreport(self, report):
         nodeid = report.nodeid
         if report.outcome == "rerun":
-            self.retried.add(nodeid)
+            failure = {"outcome": "failed", "durationMs": report.duration * 1000, "problem": self.problem(report)}
+            self.retried.setdefault(nodeid, []).append(failure)
             self.failed.discard(nodeid)
             self.parents.pop(nodeid, None)
         elif hasattr(report, "context"):
