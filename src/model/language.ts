@@ -1,4 +1,5 @@
 import type { Data, Dialect } from "./dialect.ts";
+import type { Phrasing } from "./phrasing.ts";
 import type { FailureReading, Symptom } from "./failure.ts";
 import type { AnyFormat } from "./format.ts";
 import type { Generator } from "./generator.ts";
@@ -56,6 +57,7 @@ export interface Source {
   resolveImport(specifier: string, importer: string): Promise<string | undefined>;
   diagnose(problem: Problem): Symptom;
   dialect: Dialect;
+  phrasing: Phrasing;
   /** Its coverage tools count lines that hold only a brace. */
   listsBraces?: boolean;
   /** For languages whose tests live in the files that they test. */

@@ -55,6 +55,8 @@ export interface Node {
   text: string;
   /** As in C: `==`, `&&`, `!`. */
   operator?: string;
+  /** Its span with the parentheses, casts and the like that were left out around it, if there are any. */
+  outer?: { start: number; end: number };
   parent?: Node;
   children: Node[];
   parts: Partial<Record<Part, Node>>;

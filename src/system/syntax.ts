@@ -94,6 +94,7 @@ function nodeAt(cursor: TreeCursor, type: string, { role }: Rule, text: string):
     endLine: cursor.endPosition.row + 1,
     text: text.slice(start, end),
     operator: undefined,
+    outer: undefined,
     parent: undefined,
     children: [],
     parts: {},
@@ -102,6 +103,7 @@ function nodeAt(cursor: TreeCursor, type: string, { role }: Rule, text: string):
 
 function attach(child: Open, { node: parent, rule }: Open): void {
   const node = (child.rule.role === "wrapper" && child.node.children[0]) || child.node;
+  if (node !== child.node) node.outer = { start: child.node.start, end: child.node.end };
   const part = rule.parts?.[child.field ?? ""] ?? (parent.children.length === 0 ? rule.first : undefined);
   if (part) parent.parts[part] ??= node;
   node.parent = parent;

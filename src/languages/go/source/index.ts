@@ -7,8 +7,9 @@ import { isTestFile } from "../naming.ts";
 import { folderWith, goFiles, inModule, modulePath } from "../projects/modules.ts";
 import { admits, dialect } from "./dialect.ts";
 import { GRAMMAR, reshape } from "./grammar.ts";
+import { phrasing } from "./phrasing.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect, admits };
+export const source: Source = { outline, resolveImport, diagnose, dialect, phrasing, admits };
 
 async function outline(_: string, text: string): Promise<Outline> {
   const { root, broken } = await parse(GRAMMAR, text);

@@ -15,8 +15,9 @@ import { find } from "../projects/builds.ts";
 import { sourceOf, sourceRootOf } from "../projects/layout.ts";
 import { dialect } from "./dialect.ts";
 import { parseJava } from "./grammar.ts";
+import { phrasing } from "./phrasing.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect, listsBraces: true };
+export const source: Source = { outline, resolveImport, diagnose, dialect, phrasing, listsBraces: true };
 
 /** These name the JDK and the test tools, which no project holds. */
 const FOREIGN =

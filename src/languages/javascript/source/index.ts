@@ -11,8 +11,9 @@ import { diagnose } from "../diagnosis.ts";
 import { dialect } from "./dialect.ts";
 import { grammarFor } from "./grammar.ts";
 import { exportsOf, importsOf, plainPath, resolveImport } from "./modules.ts";
+import { phrasing } from "./phrasing.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect, orderedArms: ["istanbul", "lcov"] };
+export const source: Source = { outline, resolveImport, diagnose, dialect, phrasing, orderedArms: ["istanbul", "lcov"] };
 
 async function outline(path: string, text: string): Promise<Outline> {
   const { root, broken } = await parse(grammarFor(path), text);

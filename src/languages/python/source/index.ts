@@ -14,8 +14,9 @@ import { importRootOf } from "../projects/files.ts";
 import { rootOf } from "../projects/find.ts";
 import { dialect } from "./dialect.ts";
 import { parsePython } from "./grammar.ts";
+import { phrasing } from "./phrasing.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect };
+export const source: Source = { outline, resolveImport, diagnose, dialect, phrasing };
 
 async function outline(_path: string, text: string): Promise<Outline> {
   const { root, broken } = await parsePython(text);

@@ -7,8 +7,9 @@ import { diagnose } from "../diagnosis.ts";
 import { crateHolding, readManifest } from "../projects/manifest.ts";
 import { admits, dialect } from "./dialect.ts";
 import { GRAMMAR, reshape, withoutBangs } from "./grammar.ts";
+import { phrasing } from "./phrasing.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect, isTestCode, admits, listsBraces: true };
+export const source: Source = { outline, resolveImport, diagnose, dialect, phrasing, isTestCode, admits, listsBraces: true };
 
 async function outline(_: string, text: string): Promise<Outline> {
   const { root, broken } = await parse(GRAMMAR, withoutBangs(text));
