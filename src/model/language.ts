@@ -1,10 +1,10 @@
 import type { Data, Dialect } from "./dialect.ts";
-import type { Phrasing } from "./phrasing.ts";
 import type { FailureReading, Symptom } from "./failure.ts";
 import type { AnyFormat } from "./format.ts";
 import type { Generator } from "./generator.ts";
 import type { Links } from "./links.ts";
 import type { Node, Outline } from "./outline.ts";
+import type { Phrasing } from "./phrasing.ts";
 import type { Project } from "./project.ts";
 import type { OpenLab } from "./repair.ts";
 import type { Problem, RunEvent, Runner } from "./run.ts";

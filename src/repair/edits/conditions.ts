@@ -26,6 +26,15 @@ export function editConditions(site: Site): void {
           site.replace("forcedCondition", node, atom(text));
       if (!site.isTyped && survey.isTested(node)) sharpen(site, node);
     }
+    const isResult = parent.role === "return" || parent.role === "function" || parent.parts.value === node;
+    if (
+      !isTruth &&
+      (isLogical(parent) || (isResult && !types.of(node))) &&
+      parent.role !== "unary" &&
+      node.role !== "literal"
+    ) {
+      site.replace("negation", node, negated(site, node), isLogical(parent) || parent.role === "function" ? 1 : 2.5);
+    }
     const { body, otherwise } = node.parts;
     if (node.role === "if" && body && otherwise && otherwise.role !== "if") {
       site.swap("swapArms", outerOf(body), outerOf(otherwise));

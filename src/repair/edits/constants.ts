@@ -86,6 +86,12 @@ function editNumber(site: Site, node: Node): void {
     [-value, 0.7],
   ] as const)
     choices.set(other, cost);
+  const row = parent?.role === "list" ? parent.children : [];
+  for (const step of [-1, 1]) choices.set(numberIn(row[row.indexOf(node) + step]?.text ?? "") - step, -0.5);
+  if (parent?.role === "unary" && parent.operator === "-") {
+    for (const [other, cost] of choices)
+      if (other >= 0 && cost <= 1) site.offer("number", parent, spelledLike(node.text, other), cost + 1.5);
+  }
   const spelled = [...choices].flatMap(([other, cost]) =>
     Math.abs(other) < 1e15 && spell(other) ? { text: spell(other) as string, cost } : [],
   );

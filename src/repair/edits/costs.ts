@@ -85,23 +85,33 @@ const OPPOSITES =
     .split(",")
     .map((pair) => pair.trim().split(" "));
 
+const opposed = new Set(OPPOSITES.flatMap(([one, other]) => [`${one} ${other}`, `${other} ${one}`]));
+const split = new Map<string, string[]>();
+
 function wordsOf(name: string): string[] {
-  return name
-    .slice(0, 100)
-    .split(/[^\p{L}\p{N}]+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})(?=\p{N})/u)
-    .filter(Boolean)
-    .map((word) => word.toLowerCase());
+  if (split.size > 10_000) split.clear();
+  const words =
+    split.get(name) ??
+    name
+      .slice(0, 100)
+      .match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{N}+|\p{L}+/gu)
+      ?.map((word) => word.toLowerCase()) ??
+    [];
+  split.set(name, words);
+  return words;
+}
+
+function match(word: string, other: string): number {
+  if (word === other) return 1;
+  if (opposed.has(`${word} ${other}`)) return 0.8;
+  if (word.length === 1 && other.length === 1) return 0.4;
+  return Math.min(word.length, other.length) > 2 && (word.startsWith(other) || other.startsWith(word)) ? 0.7 : 0;
 }
 
 /** From 0 to 1: how easily one name is written for another. */
 export function likeness(one: string, other: string): number {
+  if (!one) return 0;
   const [ours, theirs] = [wordsOf(one), wordsOf(other)];
-  const match = (word: string, to: string): number => {
-    if (word === to) return 1;
-    if (OPPOSITES.some((pair) => pair.includes(word) && pair.includes(to))) return 0.8;
-    if (word.length === 1 && to.length === 1) return 0.4;
-    return Math.min(word.length, to.length) > 2 && (word.startsWith(to) || to.startsWith(word)) ? 0.7 : 0;
-  };
-  const matched = ours.reduce((sum, word) => sum + Math.max(0, ...theirs.map((to) => match(word, to))), 0);
+  const matched = ours.reduce((sum, word) => sum + theirs.reduce((best, to) => Math.max(best, match(word, to)), 0), 0);
   return Math.min(1, (2 * matched) / Math.max(1, ours.length + theirs.length));
 }

@@ -1,6 +1,6 @@
 import { quote } from "../../gaps/sources.ts";
 import { argumentsOf, calledName, holds, type Node } from "../../model/outline.ts";
-import { nearestName } from "../nearest.ts";
+import { nearestName } from "../explain/nearest.ts";
 import { likeness, shared } from "./costs.ts";
 import type { Site } from "./site.ts";
 import { fitting, type Item, stockAt } from "./stock.ts";

@@ -60,12 +60,14 @@ function alternatives(site: Site, operator: string, type: Type | undefined): Map
       if (other !== operator) found.set(other, isNear ? "operator" : sort);
     }
   };
-  if (isCounted && type?.kind !== "float") {
-    if (BITWISE.includes(operator)) add(ARITHMETIC.slice(0, 3), "alienOperator");
-    else if (ARITHMETIC.includes(operator) && site.neighbours.some((node) => BITWISE.includes(node.operator ?? ""))) {
-      add(BITWISE, "alienOperator");
-    }
-  }
+  // Without a compiler a type is only a guess, and any operator may have stood here.
+  const isOpen = !site.isTyped || (isCounted && type?.kind !== "float");
+  const all = [...ARITHMETIC, ...families.flat().filter((one) => one === "//" || one === "**")];
+  const hasBits = (): boolean => site.neighbours.some((node) => BITWISE.includes(node.operator ?? ""));
+  if (isOpen && (BITWISE.includes(operator) || all.includes(operator)))
+    add([...all, ...(hasBits() ? BITWISE : [])], "alienOperator");
+  if (!site.isTyped && COMPARISONS.includes(operator))
+    add([...comparisons, ...families.flat().filter((one) => /^is\b/.test(one))], "alienOperator");
   if (BITWISE.includes(operator)) add(isCounted ? BITWISE : BITWISE.slice(0, 3), "farOperator");
   if (isCounted && (ARITHMETIC.includes(operator) || operator === "//")) add(ARITHMETIC, "farOperator");
   if (isOrdered && (COMPARISONS.includes(operator) || comparisons.includes(operator))) add(comparisons, "farOperator");
@@ -87,8 +89,9 @@ function editBinary(site: Site, node: Node): void {
   if (!left || !right || writer.operatorOf(node) === "instanceof") return;
   const type = operandType(site, node.children);
   for (const operator of operatorsIn(site, node)) {
-    // Without a compiler, what is ordered or subtracted is a number, whatever else it looked like.
-    const isNumeric = !site.isTyped && /^(?:[-/<>]|[<>]=)$/.test(operator.text);
+    // What is ordered or subtracted acts as a number, whatever else it looked like.
+    const isNumeric =
+      /^(?:[-/<>]|[<>]=)$/.test(operator.text) || (type?.kind === "object" && ARITHMETIC.includes(operator.text));
     for (const [text, sort] of alternatives(site, operator.text, isNumeric ? undefined : type)) {
       const spaced = /^[a-z]/.test(text) && writer.source[operator.end] !== " " ? ` ${text} ` : text;
       const regroups = node.children.length === 2 && writer.rankOf(text) !== writer.rankOf(operator.text);
@@ -193,8 +196,10 @@ function editUnary(site: Site, node: Node): void {
   const { operator = "" } = node;
   if (!value || !/^[-+~^!]$/.test(operator)) return;
   site.replace("dropUnary", node, site.writer.of(value), value.role === "literal" ? 0.6 : 0);
-  if (operator === "!" || value.role === "literal") return;
   const rest = site.writer.textOf(outerOf(value));
-  if (operator !== "-") site.replace("operator", node, atom(`-${rest}`), 0.5);
-  else if (!site.isTyped && site.phrasing.words.end) site.offer("operator", node, `+${rest}`, 1);
+  if (operator === "!") {
+    if (!site.isTyped && !site.survey.isTested(node))
+      site.replace("negation", node, site.writer.fill(site.phrasing.not, site.writer.inner(node)), 1);
+  } else if (operator !== "-") site.replace("operator", node, atom(`-${rest}`));
+  else if (!site.isTyped && value.role !== "literal") site.offer("operator", node, `+${rest}`, 2);
 }

@@ -123,6 +123,9 @@ function exitsAt(site: Site, node: Node): Exit[] {
 function changeJump(site: Site, node: Node): void {
   const word = /^(?:break|continue|return)\b/.exec(node.text)?.[0];
   const old = node.text.replace(/;$/, "");
+  if (word && word !== "return" && old !== word && loopAround(node)) {
+    site.offer("jump", { start: node.start, end: node.start + word.length }, word === "break" ? "continue" : "break");
+  }
   if (!word || node.line !== node.endLine || (word !== "return" && old !== word)) return;
   const span = { start: node.start, end: node.start + old.length };
   for (const { text, cost } of exitsAt(site, node)) {

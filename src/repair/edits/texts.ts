@@ -1,5 +1,5 @@
 import { calledName, type Node } from "../../model/outline.ts";
-import { edits } from "../nearest.ts";
+import { edits } from "../explain/nearest.ts";
 import { shared } from "./costs.ts";
 import type { Site } from "./site.ts";
 

@@ -4,15 +4,18 @@ const NULL = ["$1 == null", "$1 != null"] as const;
 const EMPTY = ["$1.isEmpty()", "!$1.isEmpty()"] as const;
 const CONTAINS = ["$1.contains($2)", "!$1.contains($2)"] as const;
 
+const formByType = formsByType({
+  fixed:
+    "import_declaration package_declaration annotation marker_annotation generic_type method_reference class_literal",
+  effect: "expression_statement",
+  operand: "array_creation_expression",
+  cast: "cast_expression",
+});
+
 export const phrasing: Phrasing = {
   checks: "kinds",
-  formOf: formsByType({
-    fixed:
-      "import_declaration package_declaration annotation marker_annotation generic_type method_reference class_literal",
-    effect: "expression_statement",
-    operand: "array_creation_expression",
-    cast: "cast_expression",
-  }),
+  // The arguments of `this(…)` and of an enum's constant belong to no call.
+  formOf: (node) => (node.type === "argument_list" && node.parent?.role !== "call" ? "tuple" : formByType(node)),
   isStatement: ({ type, parent }) =>
     parent?.type !== "switch_rule" &&
     (/_(?:statement|declaration)$/.test(type) || (type === "switch_expression" && parent?.role === "block")),

@@ -13,7 +13,14 @@ import { grammarFor } from "./grammar.ts";
 import { exportsOf, importsOf, plainPath, resolveImport } from "./modules.ts";
 import { phrasing } from "./phrasing.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect, phrasing, orderedArms: ["istanbul", "lcov"] };
+export const source: Source = {
+  outline,
+  resolveImport,
+  diagnose,
+  dialect,
+  phrasing,
+  orderedArms: ["istanbul", "lcov"],
+};
 
 async function outline(path: string, text: string): Promise<Outline> {
   const { root, broken } = await parse(grammarFor(path), text);

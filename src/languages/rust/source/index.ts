@@ -9,7 +9,16 @@ import { admits, dialect } from "./dialect.ts";
 import { GRAMMAR, reshape, withoutBangs } from "./grammar.ts";
 import { phrasing } from "./phrasing.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect, phrasing, isTestCode, admits, listsBraces: true };
+export const source: Source = {
+  outline,
+  resolveImport,
+  diagnose,
+  dialect,
+  phrasing,
+  isTestCode,
+  admits,
+  listsBraces: true,
+};
 
 async function outline(_: string, text: string): Promise<Outline> {
   const { root, broken } = await parse(GRAMMAR, withoutBangs(text));
