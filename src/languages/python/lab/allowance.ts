@@ -1,7 +1,7 @@
 import type { Limits, Result } from "./server.ts";
 
-/** Enough for a fork to copy its pages, and for a test that does little. */
-const FLOOR_MS = 30;
+/** Enough for a test that does little, and for the ticks in which CPU time is counted. */
+const FLOOR_MS = 20;
 const MARGIN = 4;
 const WALL_FLOOR_MS = 2000;
 

@@ -2,7 +2,7 @@ import { type Context, timeLeftMs } from "../../../model/context.ts";
 import { applyEdit, type Trial, type Workshop } from "../../../model/repair.ts";
 import { Allowances } from "./allowance.ts";
 import { Editable } from "./change.ts";
-import { type Answer, type Change, type Ending, type Job, type Result, Server } from "./server.ts";
+import { type Answer, type Change, type Entry, type Excuse, type Job, type Result, Server } from "./server.ts";
 import { type Collected, untilOf } from "./trace.ts";
 
 export interface Tried {
@@ -11,7 +11,7 @@ export interface Tried {
   wasSlow: boolean;
   /** A test failed for some other reason. */
   hasFailed: boolean;
-  excuse?: Ending["excuse"];
+  excuse?: Excuse;
 }
 
 interface Manner {
@@ -33,6 +33,8 @@ export class Bench {
   private readonly spawning = new Set<string>();
   /** The tests that passed when traced, and whether they also pass by themselves, once that is known. */
   private readonly standsAlone = new Map<string, boolean | undefined>();
+  /** Whether a test gives the same result when it runs again in the same fork. */
+  private readonly repeats = new Map<string, boolean>();
   private imports: string[] = [];
   private loaded?: Set<number>;
 
@@ -57,30 +59,81 @@ export class Bench {
     this.imports = [...new Set(traced.flatMap(({ imports }) => imports ?? []))];
   }
 
+  /**
+   * Runs at once those of the trials that have one and the same test, and need only a switch. Most fail, and a fork
+   * costs ten times as much as such a test.
+   */
+  async tryTogether(trials: readonly Trial[], context: Context): Promise<Map<Trial, Tried>> {
+    const key = trials[0]?.tests[0]?.key;
+    if (!key || this.standsAlone.has(key) || !(await this.settle(context))) return new Map();
+    const alike = trials.filter(
+      (trial) => trial.tests.length === 1 && trial.tests[0]?.key === key && this.wayOf(trial) === "switch",
+    );
+    if (alike.length < 2 || !(await this.canRepeat(key, context))) return new Map();
+    const entries = alike.map((trial, id) => ({ key, id, change: this.changeFor(trial) }));
+    const tried = new Map<Trial, Tried>();
+    for (const result of await this.series(entries, context)) {
+      const { id, outcome } = result;
+      this.allowances.note(result, false);
+      tried.set(alike[id ?? 0] as Trial, {
+        passed: outcome === "passed" ? [key] : [],
+        wasSlow: outcome === "overran",
+        hasFailed: outcome !== "passed" && outcome !== "overran",
+        excuse: outcome === "invalid" || outcome === "import" ? outcome : undefined,
+      });
+    }
+    return tried;
+  }
+
+  private async canRepeat(key: string, context: Context): Promise<boolean> {
+    if (!this.repeats.has(key)) {
+      const [first, second] = await this.series([{ key }, { key }], context);
+      this.repeats.set(key, first?.sign !== null && first?.sign === second?.sign);
+    }
+    return this.repeats.get(key) === true;
+  }
+
+  private async series(entries: readonly Entry[], context: Context): Promise<Result[]> {
+    const tests = entries.map((entry) => ({ ...entry, ...this.allowances.of(entry.key, 0) }));
+    return (await this.warm.ask({ tests, isSeries: true, spare: 0, until: untilOf(context) }, context)).results;
+  }
+
+  private async settle(context: Context): Promise<boolean> {
+    if (this.loaded) return true;
+    const { ending } = await this.warm.ask({ modules: this.imports }, context);
+    if (ending) this.loaded = new Set(ending.loaded);
+    return ending !== undefined;
+  }
+
+  private fileOf({ candidate }: Trial): Editable {
+    const file = this.files.get(candidate.path);
+    if (!file) throw new Error(`${candidate.path} is no patient.`);
+    return file;
+  }
+
+  /** How a candidate gets into a warm fork. What is not loaded yet is read from the disk, as other processes do. */
+  private wayOf(trial: Trial): "unchanged" | "switch" | "write" | "both" | "import" {
+    const file = this.fileOf(trial);
+    const { edit } = trial.candidate;
+    if (file.patient.text.slice(edit.start, edit.end) === edit.text) return "unchanged";
+    if (!this.loaded?.has(file.number)) return "write";
+    if (trial.tests.some(({ key }) => this.spawning.has(key))) return "both";
+    return file.isRunByTests(edit) ? "switch" : "import";
+  }
+
   /** Gives nothing once the deadline has come. */
   async try(trial: Trial, manner: Manner, context: Context): Promise<Tried | undefined> {
+    if (!(await this.settle(context))) return undefined;
     const { path, edit } = trial.candidate;
-    const file = this.files.get(path);
-    if (!file) throw new Error(`${path} is no patient.`);
-    if (!this.loaded) {
-      const { ending } = await this.warm.ask({ modules: this.imports }, context);
-      if (!ending) return undefined;
-      this.loaded = new Set(ending.loaded);
-    }
-    if (!manner.isCold && file.patient.text.slice(edit.start, edit.end) === edit.text) {
-      return this.runAll(trial, (keys, spare) => this.ask(keys, spare, manner, undefined, context), context);
-    }
-    const spawns = trial.tests.some(({ key }) => this.spawning.has(key));
-    const isSwitched = !manner.isCold && this.loaded.has(file.number);
-    if (isSwitched && !spawns && !file.isRunByTests(edit)) {
-      return { passed: [], wasSlow: false, hasFailed: false, excuse: "import" };
-    }
-    const change = isSwitched ? file.changeFor(edit) : undefined;
-    const isWritten = spawns || !isSwitched;
+    const file = this.fileOf(trial);
+    const way = manner.isCold ? "write" : this.wayOf(trial);
+    if (way === "import") return { passed: [], wasSlow: false, hasFailed: false, excuse: "import" };
+    const isWritten = way === "write" || way === "both";
+    const isSwitched = way === "switch" || way === "both";
     const run = async (keys: string[], spare: number): Promise<Answer> => {
       if (isWritten) await this.workshop.write(path, applyEdit(file.patient.text, edit));
       try {
-        return await this.ask(keys, spare, manner, change && this.introduced(file, change), context);
+        return await this.ask(keys, spare, manner, isSwitched ? this.changeFor(trial) : undefined, context);
       } finally {
         if (isWritten) await this.workshop.write(path, file.patient.text);
       }
@@ -88,7 +141,9 @@ export class Bench {
     return this.runAll(trial, run, context);
   }
 
-  private introduced(file: Editable, change: Change): Change {
+  private changeFor(trial: Trial): Change {
+    const file = this.fileOf(trial);
+    const change = file.changeFor(trial.candidate.edit);
     if (this.sent.has(file)) return change;
     this.sent.add(file);
     return { ...change, whole: file.whole };
@@ -105,9 +160,9 @@ export class Bench {
       if (timeLeftMs(context) === 0) return undefined;
       const { results, ending } = await run(keys, spare);
       if (!ending) return undefined;
-      if (ending.excuse) return { ...tried, excuse: ending.excuse };
       for (const result of results) {
         const { key, outcome } = result;
+        if (outcome === "invalid" || outcome === "import") return { ...tried, excuse: outcome };
         this.allowances.note(result, false);
         if (outcome === "passed" || (await this.needsOthers(key, context))) {
           tried.passed.push(key);
@@ -140,8 +195,9 @@ export class Bench {
     context: Context,
   ): Promise<Answer> {
     const firstMs = isCold ? 2 * this.loadMs : 0;
-    const tests = keys.map((key, at) => ({ key, ...this.allowances.of(key, extraMs + (at === 0 ? firstMs : 0)) }));
-    const job: Job = { tests, spare, until: untilOf(context), change };
+    const tests = keys.map((key, at) =>
+ at === 0 ? { key, change, ...this.allowances.of(key, extraMs + firstMs) } : { key, ...this.allowances.of(key, extraMs) });
+    const job: Job = { tests, spare, until: untilOf(context) };
     if (!isCold) return this.warm.ask(job, context);
     if (!this.cold) {
       this.cold = new Server();

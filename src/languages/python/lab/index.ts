@@ -10,6 +10,8 @@ const LIKELY_EXTRA_MS = 2500;
 const UNLIKELY_EXTRA_MS = 300;
 const LIKELY_BUDGET_MS = 5000;
 const UNLIKELY_SHARE = 0.2;
+/** The most candidates that share a fork. */
+const SERIES = 50;
 
 export const openLab: OpenLab = async (workshop, context) => {
   if (process.platform === "win32") {
@@ -69,9 +71,11 @@ class PytestLab implements Lab {
     const late: [Trial, Tried][] = [];
     const cold: Trial[] = [];
     const began = Date.now();
-    for (const trial of trials) {
-      const tried = await this.bench.try(trial, { extraMs: 0, isCold: false }, context);
-      if (!tried) return;
+    let together = new Map<Trial, Tried>();
+    for (const [at, trial] of trials.entries()) {
+      if (at % SERIES === 0) together = await this.bench.tryTogether(trials.slice(at, at + SERIES), context);
+      const tried = together.get(trial) ?? (await this.bench.try(trial, { extraMs: 0, isCold: false }, context));
+      if (!tried) continue;
       if (tried.passed.length > 0) this.likely.add(trial.candidate.id);
       if (tried.excuse === "import") cold.push(trial);
       else if (tried.wasSlow && !tried.hasFailed) late.push([trial, tried]);

@@ -19,22 +19,35 @@ export interface Change {
   whole?: string;
 }
 
-/** Tests for one fork, which ends early at a crash, a limit, or the first failure beyond `spare`. */
+export interface Entry {
+  key: string;
+  id?: number;
+  change?: Change;
+}
+
+/** Tests for one fork, under the first one's change, until a crash, a limit, or the first failure beyond `spare`. */
 export interface Job {
-  tests: ({ key: string } & Limits)[];
+  tests: (Entry & Limits)[];
+  /** The entries are one test under many changes instead. All of them run, in as few forks as is safe. */
+  isSeries?: boolean;
   spare: number;
   until: number;
   /** The CPU milliseconds for which each test's lines are noted. */
   traces?: number;
-  change?: Change;
   /** What a cold server collects. */
   files?: string[];
 }
 
+/** The change does not compile, or acts only if its module is imported anew. */
+export type Excuse = "invalid" | "import";
+
 export interface Result extends Limits {
   type: "test";
   key: string;
-  outcome: "passed" | "failed" | "skipped" | "overran" | "stalled";
+  id?: number | null;
+  outcome: "passed" | "failed" | "skipped" | "overran" | "stalled" | Excuse;
+  /** In a series, how the test failed, unless it left something behind. */
+  sign?: string | null;
   /** By the number of the patient. */
   lines?: Record<string, number[]>;
   spawns?: boolean;
@@ -45,7 +58,6 @@ export interface Ending {
   type: "ready" | "done";
   tests?: [key: string, suite: string, name: string, file: string][];
   cpuMs?: number;
-  excuse?: "invalid" | "import";
   loaded?: number[];
 }
 

@@ -51,6 +51,7 @@ def pytest_runtestloop(session):
         from testloop_pytest import identity
 
         tests = [[key, *identity(key), str(getattr(item, "path", None) or item.fspath)] for key, item in items.items()]
+        SERVER.items = items
         SERVER.settle([])
         SERVER.send(type="ready", tests=tests, cpuMs=time.process_time() * 1000)
         RUNNER.take(*SERVER.serve())

@@ -1,21 +1,29 @@
 """What a fork does: it runs its tests by pytest's own protocol, within limits, and ends."""
 
+import itertools
 import json
 import os
 import resource
 import signal
 import sys
 import time
+import traceback
+import types
 
 import pytest
 from _pytest.runner import runtestprotocol
 
+from .state import is_library, namespace_of
+
 MEMORY = 1 << 30
 # What a fixture that many tests share may take when traced, in CPU time.
 FIXTURE_MS = 5000
-# Tests may replace these.
-cpu_time, wall_time, now = time.process_time, time.perf_counter, time.time
-write, end, encode = os.write, os._exit, json.dumps
+# What the first test of a fork spends on copying pages.
+FORK_MS = 50
+# Tests may replace these, and freezegun does so among the variables of every module.
+REAL = types.SimpleNamespace(
+    cpu=time.process_time, wall=time.perf_counter, now=time.time, write=os.write, end=os._exit, encode=json.dumps
+)
 
 
 def limit_memory():
@@ -38,24 +46,35 @@ def work_of_children():
 
 
 def libraries_since(known):
-    prefixes = (os.path.join(sys.prefix, ""), os.path.join(sys.base_prefix, ""))
     new = [(name, module) for name, module in list(sys.modules.items()) if name not in known]
-    return [name for name, module in new if str(getattr(module, "__file__", "")).startswith(prefixes)]
+    return [name for name, module in new if is_library(str(namespace_of(module).get("__file__")))]
 
 
-def no_traceback(*_, **__):
-    return "failed"
+def no_traceback(excinfo, *_, **__):
+    """Only what tells one failure from another."""
+    frames = itertools.islice(traceback.walk_tb(excinfo.tb), 100)
+    return "%s %s" % (excinfo.typename, [line for _, line in frames])
+
+
+def swap(swaps):
+    """Returns the swaps that undo these."""
+    before = [(function, function.__code__) for function, _ in swaps]
+    for function, code in swaps:
+        function.__code__ = code
+    return before
 
 
 class Runner:
     def __init__(self, tracer):
         self.tracer = tracer
-        self.job = self.pipe = self.test = None
+        self.job = self.pipe = self.own = self.test = None
         self.reports, self.fixtures, self.made = [], {}, {}
 
     def take(self, job, pipe):
         self.job, self.pipe = job, pipe
         limit_memory()
+        self.own = os.getpid()
+        job["tests"][0]["cpuMs"] += FORK_MS
         limit_cpu(job["tests"][0]["cpuMs"])
 
     @pytest.hookimpl(tryfirst=True)
@@ -68,48 +87,83 @@ class Runner:
         if report.failed:
             self.reports.append(report)
 
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_call(self):
+        with self.tracer.following():
+            yield
+
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef):
         if fixturedef.scope == "function":
-            yield
+            with self.tracer.following():
+                yield
             return
-        cpu, wall = cpu_time(), wall_time()
+        cpu, wall = REAL.cpu(), REAL.wall()
         if self.job.get("traces"):
             limit_cpu(FIXTURE_MS)
-            with self.tracer.sharing(fixturedef.argname):
+            with self.tracer.sharing(fixturedef.argname), self.tracer.following():
                 yield
             limit_cpu(self.test["cpuMs"])
         else:
             yield
-        self.fixtures[fixturedef.argname] = self.made[fixturedef.argname] = (cpu_time() - cpu, wall_time() - wall)
+        self.fixtures[fixturedef.argname] = self.made[fixturedef.argname] = (REAL.cpu() - cpu, REAL.wall() - wall)
 
     def run(self, items):
         try:
-            self.run_tests(items)
+            (self.run_series if self.job.get("isSeries") else self.run_tests)(items)
+            self.send("")
         finally:
-            end(0)
+            REAL.end(0)
 
     def run_tests(self, items):
-        tests, failures, own = self.job["tests"], 0, os.getpid()
+        tests, failures = self.job["tests"], 0
         queue = [items.get(test["key"]) for test in tests]
+        swap(tests[0]["swaps"])
         for test, item, following in zip(tests, queue, [*queue[1:], None]):
-            self.test, self.made = test, {}
-            limit_cpu(test["cpuMs"])
+            self.begin(test)
             result = (self.traced if self.job.get("traces") else self.timed)(item, following)
-            if os.getpid() != own:
-                return
-            self.send(encode({"type": "test", "key": test["key"], **result}))
+            self.report(result)
             failures += result["outcome"] != "passed"
-            if failures > self.job["spare"] or now() * 1000 > self.job["until"]:
+            if failures > self.job["spare"] or REAL.now() * 1000 > self.job["until"]:
                 if item and following:
                     self.tear_down(item)
-                break
-        self.send("")
+                return
+
+    def run_series(self, items):
+        """One test under one candidate after another, while it fails and leaves nothing behind."""
+        state = self.job["state"]
+        for test in self.job["tests"]:
+            item = items[test["key"]]
+            self.begin(test)
+            undo = swap(test["swaps"])
+            result = self.timed(item, None)
+            limit_cpu(0)
+            swap(undo)
+            self.tracer.clear_caches()
+            is_clean = state is not None and state.is_unchanged()
+            sign = [str(report.longrepr) for report in self.reports if report.failed]
+            self.report({**result, "sign": str(sign) if is_clean else None})
+            if not is_clean or result["outcome"] == "passed" or REAL.now() * 1000 > self.job["until"]:
+                return
+            # A method gets a new instance of its class.
+            if item.cls and type(item) is pytest.Function:
+                vars(item).pop("_instance", None)
+                item._obj = None
+
+    def begin(self, test):
+        self.test, self.made = test, {}
+        limit_cpu(test["cpuMs"])
+
+    def report(self, result):
+        self.send(REAL.encode({"type": "test", "key": self.test["key"], "id": self.test.get("id"), **result}))
 
     def send(self, line):
+        # A fork that a test made has come back here.
+        if os.getpid() != self.own:
+            REAL.end(0)
         data = line.encode() + b"\n"
         while data:
-            data = data[write(self.pipe, data) :]
+            data = data[REAL.write(self.pipe, data) :]
 
     @staticmethod
     def tear_down(item):
@@ -121,9 +175,9 @@ class Runner:
             pass
 
     def timed(self, item, following):
-        cpu, wall = cpu_time(), wall_time()
+        cpu, wall = REAL.cpu(), REAL.wall()
         outcome = self.outcome_of(item, following) if item else "failed"
-        cpu, wall = cpu_time() - cpu, wall_time() - wall
+        cpu, wall = REAL.cpu() - cpu, REAL.wall() - wall
         # In another fork the test may be the first, and set up the fixtures that it found ready here.
         for name in getattr(item, "fixturenames", ()):
             if name in self.fixtures and name not in self.made:

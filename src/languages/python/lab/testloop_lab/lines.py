@@ -43,6 +43,7 @@ class Tracer:
         self.hits = mmap.mmap(-1, self.starts[-1] + 1)
         self.names = {os.path.basename(path) for path in [*self.paths, *self.numbers]}
         self.files, self.followers, self.shared, self.caches = {}, {}, {}, []
+        self.is_on = False
 
     def patient_of(self, filename):
         if filename not in self.files:
@@ -102,18 +103,30 @@ class Tracer:
             self.rearm()
             yield
             return
-        followers = self.followers
-
-        def on_call(frame, *_):
-            return followers.get(frame.f_code.co_filename, True) and self.follower_of(frame.f_code)
-
-        signal.signal(signal.SIGVTALRM, lambda *_: sys.settrace(None))
+        signal.signal(signal.SIGVTALRM, self.stop)
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-        threading.settrace(on_call)
-        sys.settrace(on_call)
+        threading.settrace(self.on_call)
+        self.is_on = True
         yield
-        sys.settrace(None)
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        self.stop()
+
+    def on_call(self, frame, *_):
+        return self.followers.get(frame.f_code.co_filename, True) and self.follower_of(frame.f_code)
+
+    def stop(self, *_):
+        self.is_on = False
+        sys.settrace(None)
+
+    @contextlib.contextmanager
+    def following(self):
+        """The part of a test that is not pytest's own work, which a trace function would make several times slower."""
+        is_outermost = self.is_on and sys.gettrace() is None
+        if is_outermost:
+            sys.settrace(self.on_call)
+        yield
+        if is_outermost:
+            sys.settrace(None)
 
     @contextlib.contextmanager
     def sharing(self, fixture):

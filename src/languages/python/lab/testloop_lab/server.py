@@ -7,11 +7,14 @@ import os
 import select
 import signal
 import sys
+import time
+
+import pytest
 
 from .lines import Tracer
-from .switch import Invalid, NeedsImport, Switch
+from .state import State
+from .switch import Excuse, Switch
 
-OVERRUN = (signal.SIGPROF, signal.SIGXCPU)
 
 
 class Server:
@@ -22,6 +25,7 @@ class Server:
         os.dup2(2, 1)
         self.tracer = Tracer(patients)
         self.switch = Switch(patients, self.tracer.patient_of)
+        self.items, self.states = {}, {}
 
     def send(self, **reply):
         self.replies.write(b"\n" + json.dumps(reply).encode() + b"\n")
@@ -49,28 +53,44 @@ class Server:
                 self.settle(job["modules"])
                 self.send(type="done", loaded=self.switch.loaded())
                 continue
-            try:
-                swaps = self.switch.swaps_for(**job["change"]) if "change" in job else []
-            except (Invalid, NeedsImport) as excuse:
-                self.send(type="done", excuse="invalid" if isinstance(excuse, Invalid) else "import")
-                continue
-            reader, writer = os.pipe()
-            child = os.fork()
-            if child == 0:
+            job["tests"] = [test for test in job["tests"] if self.prepare(test)]
+            if job.get("isSeries") and job["tests"]:
+                job["state"] = self.state_before(job["tests"][0]["key"])
+            while job["tests"]:
+                reader, writer = os.pipe()
+                child = os.fork()
+                if child == 0:
+                    os.close(reader)
+                    self.requests.close()
+                    self.replies.close()
+                    return job, writer
+                os.close(writer)
+                count = self.watch(child, reader, job)
                 os.close(reader)
-                self.requests.close()
-                self.replies.close()
-                for function, code in swaps:
-                    function.__code__ = code
-                return job, writer
-            os.close(writer)
-            self.watch(child, reader, job)
-            os.close(reader)
+                goes_on = job.get("isSeries") and time.time() * 1000 < job["until"]
+                job["tests"] = job["tests"][max(1, count) :] if goes_on else []
+            self.send(type="done")
         sys.stderr.flush()
         os._exit(0)
 
+    def prepare(self, test):
+        try:
+            test["swaps"] = self.switch.swaps_for(**test["change"]) if "change" in test else []
+        except Excuse as excuse:
+            self.send_for(test, excuse.word)
+        return "swaps" in test
+
+    def state_before(self, key):
+        """Other kinds of test, such as doctests, cannot run twice in one process."""
+        if key not in self.states:
+            self.states[key] = State(self.items[key]) if isinstance(self.items[key], pytest.Function) else None
+        return self.states[key]
+
+    def send_for(self, test, outcome, **more):
+        self.send(type="test", key=test["key"], id=test.get("id"), outcome=outcome, cpuMs=0, wallMs=0, **more)
+
     def watch(self, child, reader, job):
-        """Passes on the fork's results, and gives one for the test in which it dies or stalls."""
+        """Passes on the fork's results, gives one for the test in which it dies or stalls, and counts them."""
         tests, at, rest, is_over, has_stalled = job["tests"], 0, b"", False, False
         while not is_over:
             wall_ms = tests[min(at, len(tests) - 1)]["wallMs"]
@@ -79,19 +99,17 @@ class Server:
             if not chunk:
                 break
             *lines, rest = (rest + chunk).split(b"\n")
-            for line in lines:
-                is_over = not line
-                if line:
-                    self.replies.write(line + b"\n")
-                    at += 1
+            is_over = b"" in lines
+            self.replies.writelines(line + b"\n" for line in lines)
+            at += len(lines) - is_over
             if job.get("traces"):
                 self.replies.flush()
         if has_stalled:
             os.kill(child, signal.SIGKILL)
         status = os.waitpid(child, 0)[1]
-        if not is_over and at < len(tests):
-            has_overrun = os.WIFSIGNALED(status) and os.WTERMSIG(status) in OVERRUN
-            outcome = "stalled" if has_stalled else "overran" if has_overrun else "failed"
-            lines = self.tracer.take() if job.get("traces") else {}
-            self.send(type="test", key=tests[at]["key"], outcome=outcome, cpuMs=0, wallMs=0, lines=lines)
-        self.send(type="done")
+        if is_over or at == len(tests):
+            return at
+        has_overrun = os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGPROF
+        outcome = "stalled" if has_stalled else "overran" if has_overrun else "failed"
+        self.send_for(tests[at], outcome, lines=self.tracer.take() if job.get("traces") else {})
+        return at + 1

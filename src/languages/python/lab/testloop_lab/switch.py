@@ -5,19 +5,26 @@ import __future__
 import ast
 import functools
 import io
-import sys
 import types
 import warnings
+
+from .state import loaded_namespaces
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
-class Invalid(Exception):
+class Excuse(Exception):
     pass
 
 
-class NeedsImport(Exception):
+class Invalid(Excuse):
+    word = "invalid"
+
+
+class NeedsImport(Excuse):
     """The change acts as its module loads, or the loaded functions cannot take it."""
+
+    word = "import"
 
 
 def outermost_functions(node, classes=()):
@@ -108,10 +115,7 @@ class Switch:
                     self.functions.setdefault((patient, code.co_firstlineno, code.co_name), []).append(one)
 
     def loaded(self):
-        modules = [module for module in list(sys.modules.values()) if isinstance(module, types.ModuleType)]
-        # A lazy module would load at the first look at an attribute.
-        files = [object.__getattribute__(module, "__dict__").get("__file__") for module in modules]
-        patients = {self.patient_of(file) for file in files if isinstance(file, str)} - {None}
+        patients = {self.patient_of(space["__file__"]) for space in loaded_namespaces()} - {None}
         return sorted(patients.union(patient for patient, _, _ in self.functions))
 
     def swaps_for(self, patient, start, end, text, whole=None):
