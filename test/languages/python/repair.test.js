@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { python } from "../../../src/languages/python/index.ts";
 import { withStages } from "../../../src/run/stage/index.ts";
+import { runCli } from "../../support/cli.js";
 import { makeContext } from "../../support/context.js";
 import { makeProject } from "../../support/project.js";
 import { PYTHON, PYTHON_ENVIRONMENT, testWith } from "../../support/toolchain.js";
@@ -65,6 +66,8 @@ pytest("the lab traces each test, and switches to each kind of candidate", async
     const cases = [
       ["while left:", "while sum(range(3000000)) and left > 0:", "test_hangs", "passes"],
       ["at <= count", "at < count", steps, "passes"],
+      ["at += 1", "at += 1; SEEN.append(at)", steps, "fails"],
+      ["at <= count", "at < count - len(SEEN)", steps, "passes"],
       ["at += 1", "at += 0", steps, "fails"],
       ["at += 1", "at += len(bytearray(1 << 32))", steps, "fails"],
       ["at += 1", "at += 10 ** 10 ** 10", steps, "fails"],
@@ -92,20 +95,18 @@ pytest("the lab traces each test, and switches to each kind of candidate", async
       ['"hello"', "'hello'", "test_late", "passes"],
       ["", "", "test_total", "passes"],
     ];
-    const trials = cases.map(([old, text, name], at) => {
+    const trialOf = ([old, text, name], at) => {
       const { path, text: whole } = patients.find((patient) => patient.text.includes(old));
       const start = whole.indexOf(old);
       const candidate = { id: at + 1, path, edit: { start, end: start + old.length, text } };
       return { candidate, tests: [traced.get(name)], spare: 0 };
-    });
+    };
     const seen = cases.map((one) => one.slice(0, 3));
-    await lab.load(
-      trials.map(({ candidate }) => candidate),
-      context,
-    );
     const note = ({ candidate }, { passed, excuse }) =>
       seen[candidate.id - 1].push(excuse ?? (passed.length > 0 ? "passes" : "fails"));
-    await lab.run(trials, note, context);
+    const trials = cases.map(trialOf);
+    await lab.run(trials.slice(0, 1), note, context);
+    await lab.run(trials.slice(1), note, context);
     expect(seen).toEqual(cases);
 
     const tests = [steps, "test_pair", "test_hangs", "test_tax"].map((name) => traced.get(name));
@@ -114,4 +115,14 @@ pytest("the lab traces each test, and switches to each kind of candidate", async
     await lab.run(spared, ({ spare }, { passed }) => (passes[spare] = passed.length), context);
     expect(passes).toEqual([0, 1, 2]);
   });
+});
+
+pytest("a fault is located and mended, among candidates that loop", () => {
+  const root = makeShop();
+  const { stdout } = runCli(["fix", "--verify", "--json"], { cwd: root, env: { PYTEST_ADDOPTS: "-n 0" } });
+  expect(stdout).not.toContain("No line could be traced");
+  const [first] = JSON.parse(stdout).suggestions;
+  expect(first).toMatchObject({ verified: true, line: 36 });
+  expect(first.patch).toContain("-    while at <= count:\n+    while at < count:\n");
+  expect(readFileSync(join(root, "src/shop/prices.py"), "utf8")).toContain("at <= count");
 });

@@ -196,7 +196,10 @@ export class Bench {
   ): Promise<Answer> {
     const firstMs = isCold ? 2 * this.loadMs : 0;
     const tests = keys.map((key, at) =>
- at === 0 ? { key, change, ...this.allowances.of(key, extraMs + firstMs) } : { key, ...this.allowances.of(key, extraMs) });
+      at === 0
+        ? { key, change, ...this.allowances.of(key, extraMs + firstMs) }
+        : { key, ...this.allowances.of(key, extraMs) },
+    );
     const job: Job = { tests, spare, until: untilOf(context) };
     if (!isCold) return this.warm.ask(job, context);
     if (!this.cold) {

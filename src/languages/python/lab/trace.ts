@@ -1,4 +1,4 @@
-import { type Context, timeLeftMs } from "../../../model/context.ts";
+import { type Context, timeLeftMs, within } from "../../../model/context.ts";
 import type { Workshop } from "../../../model/repair.ts";
 import type { Attempt } from "../../../model/run.ts";
 import { limitsFor } from "./allowance.ts";
@@ -13,6 +13,8 @@ export interface Collected {
 
 /** The CPU time for which a test is traced at first. It may then run as long again, without tracing. */
 const TRACED_MS = 300;
+const LONGER_MS = 1000;
+const AGAIN_MS = 5000;
 const SLOWDOWN = 10;
 const MAX_TRACED_MS = 3000;
 const TIMED_OUT = /\bTimeout (?:\(|>)|\bMemoryError\b/;
@@ -36,18 +38,22 @@ export async function traceTests(
   const ordered = [...tests.filter(fails), ...tests.filter((test) => !fails(test))];
   for (let at = 0; at < ordered.length && timeLeftMs(context) > 0; ) at += await trace(ordered.slice(at), TRACED_MS);
 
+  // What was cut short gets longer, until one test shows that the code does hang.
   let hasHung = false;
-  for (const test of tests) {
+  const again = within(context, AGAIN_MS);
+  for (const test of ordered) {
+    if (hasHung || timeLeftMs(again) === 0) break;
+    if (!isCutShort(results.get(test.key))) continue;
     const failure = failureOf(test, workshop.failing);
-    if (!failure || !isCutShort(results.get(test.key))) continue;
-    const tookMs = TIMED_OUT.test(failure.problem?.message ?? "") ? 0 : (failure.durationMs ?? 0);
-    const traces = Math.min(MAX_TRACED_MS, SLOWDOWN * tookMs);
-    if (traces > TRACED_MS && timeLeftMs(context) > 0) await trace([test], traces, tookMs);
+    if (workshop.failing.length > 0 && !failure) continue;
+    const tookMs = failure?.durationMs ?? 0;
+    hasHung = TIMED_OUT.test(failure?.problem?.message ?? "");
+    if (!hasHung) await trace([test], Math.min(MAX_TRACED_MS, Math.max(LONGER_MS, SLOWDOWN * tookMs)), tookMs);
     hasHung ||= isCutShort(results.get(test.key));
   }
-  // Where the runner came to its end, any other test that was cut short here is only slow.
+  // Where the runner has named what fails, any other test that was cut short here may only be slow.
   const isSlow = (test: Collected): boolean =>
-    workshop.failing.length > 0 && !hasHung && isCutShort(results.get(test.key)) && !fails(test);
+    workshop.failing.length > 0 && isCutShort(results.get(test.key)) && !fails(test);
   return ordered.flatMap((test) => (isSlow(test) ? [] : (results.get(test.key) ?? [])));
 }
 

@@ -19,7 +19,7 @@ MEMORY = 1 << 30
 # What a fixture that many tests share may take when traced, in CPU time.
 FIXTURE_MS = 5000
 # What the first test of a fork spends on copying pages.
-FORK_MS = 50
+FORK_MS = 30
 # Tests may replace these, and freezegun does so among the variables of every module.
 REAL = types.SimpleNamespace(
     cpu=time.process_time, wall=time.perf_counter, now=time.time, write=os.write, end=os._exit, encode=json.dumps

@@ -16,7 +16,6 @@ from .state import State
 from .switch import Excuse, Switch
 
 
-
 class Server:
     def __init__(self, patients):
         # Made before pytest captures the standard streams.
