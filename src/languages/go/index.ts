@@ -15,6 +15,7 @@ export const go: Language = {
   source: async () => (await import("./source/index.ts")).source,
   links: async () => (await import("./links/index.ts")).links,
   generator: async () => (await import("./generator/index.ts")).generator,
+  lab: async () => (await import("./lab/index.ts")).openLab,
   staging: async () => (await import("./staging.ts")).staging,
   toolchain: async () => (await import("./toolchain.ts")).toolchain,
 };

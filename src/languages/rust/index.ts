@@ -14,6 +14,7 @@ export const rust: Language = {
   runners: async () => (await import("./runners/index.ts")).runners,
   links: async () => (await import("./links/index.ts")).links,
   generator: async () => (await import("./generator/index.ts")).generator,
+  lab: async () => (await import("./lab/index.ts")).openLab,
   staging: async () => (await import("./staging.ts")).staging,
   toolchain: async () => (await import("./toolchain.ts")).toolchain,
   source: async () => (await import("./source/index.ts")).source,

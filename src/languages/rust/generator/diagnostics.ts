@@ -2,17 +2,19 @@ import { UserError } from "../../../model/errors.ts";
 import type { Captured } from "../../../model/generator.ts";
 import { clip } from "../../../model/text.ts";
 
-interface Span {
+export interface Span {
   file_name: string;
   line_start: number;
   is_primary: boolean;
+  label?: string | null;
   expansion?: { span: Span } | null;
 }
 
 interface CargoMessage {
   executable?: string | null;
+  target?: { src_path: string };
   profile?: { test: boolean };
-  message?: { level: string; message: string; spans: Span[] };
+  message?: { level: string; message: string; spans: Span[]; code?: { code: string } | null };
 }
 
 export interface Diagnostic {
@@ -23,7 +25,7 @@ export interface Diagnostic {
   line?: number;
 }
 
-function messagesIn(output: string): CargoMessage[] {
+export function messagesIn(output: string): CargoMessage[] {
   return output
     .split("\n")
     .filter((line) => line.startsWith('{"reason"') && line.trimEnd().endsWith("}"))
