@@ -85,6 +85,8 @@ pytest("the lab traces each test, and switches to each kind of candidate", async
       ["RATE = 20", "RATE = 30", "test_tax", "fails"],
       ["RATE = 20", "RATE = 21", "test_tax", "passes"],
       ["base=100", "base=10", "test_tax", "fails"],
+      ["base=100", "base=99", "test_tax", "passes"],
+      ["base=100", "base=RATE * 5", "test_tax", "passes"],
       ["self.__fee,", "-self.__fee,", "test_fee_again", "fails"],
       ["self.__fee,", "+self.__fee,", "test_fee_again", "passes"],
       ["super().total() + self.fee", "self.fee + super().total()", "test_total", "passes"],

@@ -2,20 +2,22 @@ import type { Limits, Result } from "./server.ts";
 
 /** Enough for a test that does little, and for the ticks in which CPU time is counted. */
 const FLOOR_MS = 20;
+const FIXTURE_FLOOR_MS = 200;
 const MARGIN = 4;
 const WALL_FLOOR_MS = 2000;
 
 /** What each test may take before its candidate is held to run away. */
 export class Allowances {
   private readonly took = new Map<string, Limits>();
-  private readonly passed = new Set<string>();
+  private fixturesMs = 0;
 
-  /** A pass replaces the measure of a failure, and a quicker pass that of a slower one. */
-  note({ key, outcome, cpuMs, wallMs }: Result, isTraced: boolean): void {
-    if (outcome !== "passed" && !isTraced) return;
-    const before = this.took.get(key);
-    if (!before || !this.passed.has(key) || cpuMs < before.cpuMs) this.took.set(key, { cpuMs, wallMs });
-    if (outcome === "passed") this.passed.add(key);
+  note({ key, cpuMs, wallMs, fixtureMs = 0 }: Result): void {
+    this.took.set(key, { cpuMs, wallMs });
+    this.fixturesMs = Math.max(this.fixturesMs, fixtureMs);
+  }
+
+  get fixtureMs(): number {
+    return FIXTURE_FLOOR_MS + MARGIN * this.fixturesMs;
   }
 
   of(key: string, extraMs: number): Limits {

@@ -3,7 +3,7 @@ import { applyEdit, type Trial, type Workshop } from "../../../model/repair.ts";
 import { Allowances } from "./allowance.ts";
 import { Editable } from "./change.ts";
 import { type Answer, type Change, type Entry, type Excuse, type Job, type Result, Server } from "./server.ts";
-import { type Collected, untilOf } from "./trace.ts";
+import { type Collected, isCutShort, untilOf } from "./trace.ts";
 
 export interface Tried {
   passed: string[];
@@ -13,6 +13,8 @@ export interface Tried {
   hasFailed: boolean;
   excuse?: Excuse;
 }
+
+const ALONE_EXTRA_MS = 3000;
 
 interface Manner {
   extraMs: number;
@@ -31,8 +33,9 @@ export class Bench {
   private readonly sent = new Set<Editable>();
   /** The tests that start a process, which reads the candidate from the disk. */
   private readonly spawning = new Set<string>();
-  /** The tests that passed when traced, and whether they also pass by themselves, once that is known. */
-  private readonly standsAlone = new Map<string, boolean | undefined>();
+  private readonly passing = new Set<string>();
+  /** Whether a test passes by itself, on the code as it is, for those that have been run so. */
+  private readonly alone = new Map<string, boolean>();
   /** Whether a test gives the same result when it runs again in the same fork. */
   private readonly repeats = new Map<string, boolean>();
   private imports: string[] = [];
@@ -49,9 +52,10 @@ export class Bench {
   learn(traced: readonly Result[]): void {
     const files = [...this.files.values()];
     for (const result of traced) {
-      this.allowances.note(result, true);
+      this.allowances.note(result);
+      if (isCutShort(result)) this.alone.set(result.key, false);
       if (result.spawns) this.spawning.add(result.key);
-      if (result.outcome === "passed") this.standsAlone.set(result.key, undefined);
+      if (result.outcome === "passed") this.passing.add(result.key);
       for (const [number, lines] of Object.entries(result.lines ?? {})) {
         for (const line of lines) files[Number(number)]?.reached.add(line);
       }
@@ -65,16 +69,14 @@ export class Bench {
    */
   async tryTogether(trials: readonly Trial[], context: Context): Promise<Map<Trial, Tried>> {
     const key = trials[0]?.tests[0]?.key;
-    if (!key || this.standsAlone.has(key) || !(await this.settle(context))) return new Map();
+    if (!key || this.passing.has(key) || !(await this.settle(context))) return new Map();
     const alike = trials.filter(
       (trial) => trial.tests.length === 1 && trial.tests[0]?.key === key && this.wayOf(trial) === "switch",
     );
     if (alike.length < 2 || !(await this.canRepeat(key, context))) return new Map();
     const entries = alike.map((trial, id) => ({ key, id, change: this.changeFor(trial) }));
     const tried = new Map<Trial, Tried>();
-    for (const result of await this.series(entries, context)) {
-      const { id, outcome } = result;
-      this.allowances.note(result, false);
+    for (const { id, outcome } of await this.series(entries, context)) {
       tried.set(alike[id ?? 0] as Trial, {
         passed: outcome === "passed" ? [key] : [],
         wasSlow: outcome === "overran",
@@ -87,15 +89,20 @@ export class Bench {
 
   private async canRepeat(key: string, context: Context): Promise<boolean> {
     if (!this.repeats.has(key)) {
+      await this.runAlone(key, context);
       const [first, second] = await this.series([{ key }, { key }], context);
       this.repeats.set(key, first?.sign !== null && first?.sign === second?.sign);
     }
     return this.repeats.get(key) === true;
   }
 
+  private jobOf(tests: Job["tests"], spare: number, context: Context): Job {
+    return { tests, spare, until: untilOf(context), fixtureMs: this.allowances.fixtureMs };
+  }
+
   private async series(entries: readonly Entry[], context: Context): Promise<Result[]> {
     const tests = entries.map((entry) => ({ ...entry, ...this.allowances.of(entry.key, 0) }));
-    return (await this.warm.ask({ tests, isSeries: true, spare: 0, until: untilOf(context) }, context)).results;
+    return (await this.warm.ask({ ...this.jobOf(tests, 0, context), isSeries: true }, context)).results;
   }
 
   private async settle(context: Context): Promise<boolean> {
@@ -160,11 +167,16 @@ export class Bench {
       if (timeLeftMs(context) === 0) return undefined;
       const { results, ending } = await run(keys, spare);
       if (!ending) return undefined;
-      for (const result of results) {
-        const { key, outcome } = result;
+      let done = 0;
+      for (const { key, outcome } of results) {
         if (outcome === "invalid" || outcome === "import") return { ...tried, excuse: outcome };
-        this.allowances.note(result, false);
-        if (outcome === "passed" || (await this.needsOthers(key, context))) {
+        const isNew = outcome !== "passed" && !this.alone.has(key);
+        if (isNew) await this.runAlone(key, context);
+        // Its limit was not fair, and now is.
+        if (isNew && outcome === "overran") break;
+        done++;
+        // A test that passes only after some other cannot speak against a candidate here.
+        if (outcome === "passed" || (this.passing.has(key) && this.alone.get(key) === false)) {
           tried.passed.push(key);
           continue;
         }
@@ -172,19 +184,19 @@ export class Bench {
         if (outcome === "overran") tried.wasSlow = true;
         else tried.hasFailed = true;
       }
-      keys = keys.slice(Math.max(1, results.length));
+      keys = keys.slice(results.length === 0 ? 1 : done);
     }
     return tried;
   }
 
-  /** A test that passes only after some other cannot speak against a candidate here. */
-  private async needsOthers(key: string, context: Context): Promise<boolean> {
-    if (!this.standsAlone.has(key)) return false;
-    if (this.standsAlone.get(key) === undefined) {
-      const { results, ending } = await this.ask([key], 0, { extraMs: 0, isCold: false }, undefined, context);
-      if (ending) this.standsAlone.set(key, results[0]?.outcome === "passed");
-    }
-    return this.standsAlone.get(key) === false;
+  /** In the trace a test may have found caches filled and modules loaded, so this is its true measure. */
+  private async runAlone(key: string, context: Context): Promise<void> {
+    if (this.alone.has(key)) return;
+    const manner = { extraMs: ALONE_EXTRA_MS, isCold: false };
+    const [result] = (await this.ask([key], 0, manner, undefined, context)).results;
+    if (!result) return;
+    this.alone.set(key, result.outcome === "passed");
+    this.allowances.note(result);
   }
 
   private async ask(
@@ -200,7 +212,7 @@ export class Bench {
         ? { key, change, ...this.allowances.of(key, extraMs + firstMs) }
         : { key, ...this.allowances.of(key, extraMs) },
     );
-    const job: Job = { tests, spare, until: untilOf(context) };
+    const job = this.jobOf(tests, spare, context);
     if (!isCold) return this.warm.ask(job, context);
     if (!this.cold) {
       this.cold = new Server();

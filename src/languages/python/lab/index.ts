@@ -1,6 +1,6 @@
 import { type Context, timeLeftMs } from "../../../model/context.ts";
 import { UserError } from "../../../model/errors.ts";
-import type { Lab, OpenLab, TracedTest, Trial, TrialResult, Workshop } from "../../../model/repair.ts";
+import type { Candidate, Lab, OpenLab, TracedTest, Trial, TrialResult, Workshop } from "../../../model/repair.ts";
 import { Bench, type Tried } from "./bench.ts";
 import { Server } from "./server.ts";
 import { type Collected, failureOf, traceTests } from "./trace.ts";
@@ -12,6 +12,8 @@ const LIKELY_BUDGET_MS = 5000;
 const UNLIKELY_SHARE = 0.2;
 /** The most candidates that share a fork. */
 const SERIES = 50;
+/** A batch is sized to take about this long, since what it finds is verified only after it. */
+const BATCH = { ms: 3000, least: 25, most: 400 };
 
 export const openLab: OpenLab = async (workshop, context) => {
   if (process.platform === "win32") {
@@ -25,7 +27,6 @@ export const openLab: OpenLab = async (workshop, context) => {
 };
 
 class PytestLab implements Lab {
-  readonly batchSize = 200;
   private readonly workshop: Workshop;
   private readonly server: Server;
   private readonly tests: Map<string, Collected>;
@@ -33,12 +34,18 @@ class PytestLab implements Lab {
   /** The candidates that have passed a test. */
   private readonly likely = new Set<number>();
   private unlikelyBudgetMs = 1000;
+  private batch?: { began: number; size: number };
 
   constructor(workshop: Workshop, server: Server, tests: Collected[], loadMs: number) {
     this.workshop = workshop;
     this.server = server;
     this.tests = new Map(tests.map((test) => [test.key, test]));
     this.bench = new Bench(workshop, server, this.tests, loadMs);
+  }
+
+  get batchSize(): number {
+    const fitting = this.batch ? (this.batch.size * BATCH.ms) / (Date.now() - this.batch.began) : 0;
+    return Math.round(Math.max(BATCH.least, Math.min(BATCH.most, fitting || 0)));
   }
 
   async trace(context: Context): Promise<TracedTest[]> {
@@ -54,8 +61,9 @@ class PytestLab implements Lab {
   }
 
   /** Each candidate is compiled as its trial begins. */
-  load(): Promise<void> {
+  load(candidates: readonly Candidate[]): Promise<void> {
     this.likely.clear();
+    this.batch = { began: Date.now(), size: candidates.length };
     return Promise.resolve();
   }
 

@@ -32,6 +32,8 @@ export interface Job {
   isSeries?: boolean;
   spare: number;
   until: number;
+  /** The CPU time for setting up one fixture that tests share. */
+  fixtureMs: number;
   /** The CPU milliseconds for which each test's lines are noted. */
   traces?: number;
   /** What a cold server collects. */
@@ -50,6 +52,7 @@ export interface Result extends Limits {
   sign?: string | null;
   /** By the number of the patient. */
   lines?: Record<string, number[]>;
+  fixtureMs?: number;
   spawns?: boolean;
   imports?: string[];
 }

@@ -15,6 +15,7 @@ export interface Collected {
 const TRACED_MS = 300;
 const LONGER_MS = 1000;
 const AGAIN_MS = 5000;
+const FIXTURE_MS = 5000;
 const SLOWDOWN = 10;
 const MAX_TRACED_MS = 3000;
 const TIMED_OUT = /\bTimeout (?:\(|>)|\bMemoryError\b/;
@@ -29,7 +30,7 @@ export async function traceTests(
   const results = new Map<string, Result>();
   const trace = async (some: readonly Collected[], traces: number, tookMs = 0): Promise<number> => {
     const limited = some.map(({ key }) => ({ key, ...limitsFor(2 * traces, tookMs) }));
-    const job: Job = { tests: limited, spare: some.length, until: untilOf(context), traces };
+    const job: Job = { tests: limited, spare: some.length, until: untilOf(context), traces, fixtureMs: FIXTURE_MS };
     const answer = await server.ask(job, context);
     for (const result of answer.results) results.set(result.key, result);
     return Math.max(1, answer.results.length);
@@ -57,7 +58,7 @@ export async function traceTests(
   return ordered.flatMap((test) => (isSlow(test) ? [] : (results.get(test.key) ?? [])));
 }
 
-function isCutShort(result: Result | undefined): boolean {
+export function isCutShort(result: Result | undefined): boolean {
   return result?.outcome === "overran" || result?.outcome === "stalled";
 }
 

@@ -1,5 +1,6 @@
 """What a fork does: it runs its tests by pytest's own protocol, within limits, and ends."""
 
+import contextlib
 import itertools
 import json
 import os
@@ -16,8 +17,6 @@ from _pytest.runner import runtestprotocol
 from .state import is_library, namespace_of
 
 MEMORY = 1 << 30
-# What a fixture that many tests share may take when traced, in CPU time.
-FIXTURE_MS = 5000
 # What the first test of a fork spends on copying pages.
 FORK_MS = 30
 # Tests may replace these, and freezegun does so among the variables of every module.
@@ -37,8 +36,8 @@ def limit_memory():
 
 
 def limit_cpu(ms):
-    """The signal ends the process, even within native code."""
-    signal.setitimer(signal.ITIMER_PROF, ms / 1000)
+    """The signal ends the process, even within native code. Returns what was left of the limit before."""
+    return signal.setitimer(signal.ITIMER_PROF, ms / 1000)[0] * 1000
 
 
 def work_of_children():
@@ -58,9 +57,9 @@ def no_traceback(excinfo, *_, **__):
 
 def swap(swaps):
     """Returns the swaps that undo these."""
-    before = [(function, function.__code__) for function, _ in swaps]
-    for function, code in swaps:
-        function.__code__ = code
+    before = [(function, name, getattr(function, name)) for function, name, _ in swaps]
+    for function, name, value in swaps:
+        setattr(function, name, value)
     return before
 
 
@@ -68,7 +67,7 @@ class Runner:
     def __init__(self, tracer):
         self.tracer = tracer
         self.job = self.pipe = self.own = self.test = None
-        self.reports, self.fixtures, self.made = [], {}, {}
+        self.reports, self.fixture_time = [], 0
 
     def take(self, job, pipe):
         self.job, self.pipe = job, pipe
@@ -98,15 +97,13 @@ class Runner:
             with self.tracer.following():
                 yield
             return
-        cpu, wall = REAL.cpu(), REAL.wall()
-        if self.job.get("traces"):
-            limit_cpu(FIXTURE_MS)
-            with self.tracer.sharing(fixturedef.argname), self.tracer.following():
+        # Whichever test comes first sets up a shared fixture, so the fixture has a limit and a measure of its own.
+        left, began = limit_cpu(self.job["fixtureMs"]), REAL.cpu()
+        with self.tracer.sharing(fixturedef.argname) if self.job.get("traces") else contextlib.nullcontext():
+            with self.tracer.following():
                 yield
-            limit_cpu(self.test["cpuMs"])
-        else:
-            yield
-        self.fixtures[fixturedef.argname] = self.made[fixturedef.argname] = (REAL.cpu() - cpu, REAL.wall() - wall)
+        limit_cpu(left)
+        self.fixture_time += REAL.cpu() - began
 
     def run(self, items):
         try:
@@ -151,7 +148,7 @@ class Runner:
                 item._obj = None
 
     def begin(self, test):
-        self.test, self.made = test, {}
+        self.test, self.fixture_time = test, 0
         limit_cpu(test["cpuMs"])
 
     def report(self, result):
@@ -177,12 +174,8 @@ class Runner:
     def timed(self, item, following):
         cpu, wall = REAL.cpu(), REAL.wall()
         outcome = self.outcome_of(item, following) if item else "failed"
-        cpu, wall = REAL.cpu() - cpu, REAL.wall() - wall
-        # In another fork the test may be the first, and set up the fixtures that it found ready here.
-        for name in getattr(item, "fixturenames", ()):
-            if name in self.fixtures and name not in self.made:
-                cpu, wall = cpu + self.fixtures[name][0], wall + self.fixtures[name][1]
-        return {"outcome": outcome, "cpuMs": cpu * 1000, "wallMs": wall * 1000}
+        cpu, wall = max(0, REAL.cpu() - cpu - self.fixture_time), REAL.wall() - wall
+        return {"outcome": outcome, "cpuMs": cpu * 1000, "wallMs": wall * 1000, "fixtureMs": self.fixture_time * 1000}
 
     def traced(self, item, following):
         children, modules = work_of_children(), set(sys.modules)

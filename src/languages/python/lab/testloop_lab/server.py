@@ -92,7 +92,7 @@ class Server:
         """Passes on the fork's results, gives one for the test in which it dies or stalls, and counts them."""
         tests, at, rest, is_over, has_stalled = job["tests"], 0, b"", False, False
         while not is_over:
-            wall_ms = tests[min(at, len(tests) - 1)]["wallMs"]
+            wall_ms = tests[min(at, len(tests) - 1)]["wallMs"] + 4 * job["fixtureMs"]
             has_stalled = not select.select([reader], [], [], wall_ms / 1000)[0]
             chunk = b"" if has_stalled else os.read(reader, 1 << 16)
             if not chunk:

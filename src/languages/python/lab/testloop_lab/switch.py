@@ -3,6 +3,7 @@
 import __future__
 
 import ast
+import copy
 import functools
 import io
 import types
@@ -43,7 +44,23 @@ def codes_in(code):
 
 
 def header_of(node):
-    return [type(node), node.name, *map(ast.dump, [node.args, *node.decorator_list])]
+    bare = copy.copy(node.args)
+    bare.defaults, bare.kw_defaults = [], []
+    shape = [len(node.args.defaults), *map(bool, node.args.kw_defaults)]
+    return [type(node), node.name, shape, *map(ast.dump, [bare, *node.decorator_list])]
+
+
+def default_swaps(function, old, new):
+    """A new default is switched in where it is a literal, whose value does not depend on when it is worked out."""
+
+    def value_of(held, before, after):
+        return held if ast.dump(before) == ast.dump(after) else ast.literal_eval(after)
+
+    places = zip(function.__defaults__ or (), old.defaults, new.defaults)
+    yield function, "__defaults__", tuple(value_of(*place) for place in places) or None
+    named = {one.arg: pair for one, *pair in zip(old.kwonlyargs, old.kw_defaults, new.kw_defaults) if pair[0]}
+    held = (function.__kwdefaults__ or {}).items()
+    yield function, "__kwdefaults__", {key: value_of(one, *named[key]) if key in named else one for key, one in held}
 
 
 class Unit:
@@ -64,7 +81,7 @@ class Unit:
         return self.compile(self.start, self.start, "")
 
     def compile(self, start, end, text):
-        """The function's header, and its code followed by that of all functions within it."""
+        """The function's node, and its code followed by that of all functions within it."""
         lines = self.source.lines
         node = tree = ast.parse("".join([self.prefix, *lines[self.start : start], text, *lines[end : self.end]]))
         for _ in range(self.depth + 1):
@@ -76,7 +93,7 @@ class Unit:
         codes = codes_in(compile(tree, self.source.path, "exec", self.source.flags, dont_inherit=True))
         first = min(one.lineno for one in [node, *node.decorator_list])
         own = next(code for code in codes if (code.co_name, code.co_firstlineno) == (node.name, first))
-        return header_of(node), [own, *codes_in(own)]
+        return node, [own, *codes_in(own)]
 
 
 class Source:
@@ -128,12 +145,12 @@ class Switch:
             try:
                 unit = next(unit for unit in source.units if unit.start <= start and end <= unit.end)
                 return self.pair(patient, unit.original, unit.compile(start, end, text))
-            except (StopIteration, SyntaxError, ValueError, NeedsImport) as error:
+            except (StopIteration, SyntaxError, ValueError, TypeError, NeedsImport) as error:
                 source.check(start, end, text)
                 raise NeedsImport from error
 
     def pair(self, patient, before, after):
-        if before[0] != after[0]:
+        if header_of(before[0]) != header_of(after[0]):
             raise NeedsImport
         swaps = []
         for old in before[1]:
@@ -146,5 +163,7 @@ class Switch:
             new = news[olds.index(old)]
             if any(function.__code__.co_freevars != new.co_freevars for function in functions):
                 raise NeedsImport
-            swaps.extend((function, new) for function in functions)
+            swaps.extend((function, "__code__", new) for function in functions)
+            if old is before[1][0] and ast.dump(before[0].args) != ast.dump(after[0].args):
+                swaps.extend(swap for one in functions for swap in default_swaps(one, before[0].args, after[0].args))
         return swaps
