@@ -6,13 +6,15 @@ import type { Project } from "../../model/project.ts";
 import type { Site, Staged, Staging } from "../../model/staging.ts";
 import { isInside, readTextOrNothing } from "../../system/files.ts";
 import { gradleNeeds } from "./build/needs.ts";
-import { toolOf } from "./projects/builds.ts";
+import { type Tool, toolOf } from "./projects/builds.ts";
 import { ALONE } from "./runners/gradle.ts";
 import { commandsOf } from "./runners/launcher.ts";
 import { ALWAYS, BATCH } from "./runners/maven.ts";
 
 const BUILD_FILE = /^pom\.xml$|\.gradle(?:\.kts)?$|\.versions\.toml$/;
 export const UNFETCHED = /offline mode|Downloading https?:|wrapper[\\/]dists/;
+/** A build tool's own JVM lives too briefly to repay the optimising compiler. The tests' JVM is another. */
+const BRIEF = "-XX:TieredStopAtLevel=1";
 /** Each resolves all that the tests need, and finds no test to run. */
 const FETCHING = {
   maven: [...BATCH, ...ALWAYS, "test", "-Dgroups=testloop.None", "--fail-never"],
@@ -25,12 +27,11 @@ export const staging: Staging = {
     (beside.some((one) => BUILD_FILE.test(one)) || (inside.includes("classes") && inside.includes("tmp"))),
   async prepare(project, site): Promise<Staged> {
     const doubts = await installedNeighbours(project, site);
-    // Maven's own JVM lives too briefly to repay the optimising compiler. The tests' JVM is another.
-    const quick = { MAVEN_OPTS: `-XX:TieredStopAtLevel=1 ${process.env.MAVEN_OPTS ?? ""}`.trim() };
-    if (!site.isolated) return { env: quick, doubts };
     const root = site.locate(project.root);
     const tool = await toolOf(root);
-    const options = [process.env.JAVA_TOOL_OPTIONS, `"-Djava.io.tmpdir=${join(site.scratch, "tmp")}"`];
+    const quick = quickEnvironment(tool);
+    if (!site.isolated) return { env: quick, doubts };
+    const options = [quick.JAVA_TOOL_OPTIONS ?? process.env.JAVA_TOOL_OPTIONS, `"-Djava.io.tmpdir=${join(site.scratch, "tmp")}"`];
     const env = { JAVA_TOOL_OPTIONS: [...options, await agentOption(project, site)].filter(Boolean).join(" ") };
     const caches = tool === "gradle" ? gradleNeeds({}).caches : [];
     for (const cache of caches) await mkdir(cache, { recursive: true });
@@ -38,6 +39,12 @@ export const staging: Staging = {
     return { env: { ...quick, ...env }, caches, doubts, fetch, args: ["--offline"] };
   },
 };
+
+/** Only this variable reaches the JVM that Gradle forks for the build. Our init script keeps the flag from the tests. */
+function quickEnvironment(tool: Tool): Record<string, string> {
+  const before = (name: string): Record<string, string> => ({ [name]: `${BRIEF} ${process.env[name] ?? ""}`.trim() });
+  return tool === "maven" ? before("MAVEN_OPTS") : { ...before("JAVA_TOOL_OPTIONS"), TESTLOOP_BUILD_FLAG: BRIEF };
+}
 
 async function buildText({ root }: Project, site: Site): Promise<string> {
   const files = site.files.filter((file) => BUILD_FILE.test(basename(file)) && isInside(file, root));

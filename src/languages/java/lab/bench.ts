@@ -31,9 +31,8 @@ export interface Seen {
 }
 
 const NOTHING: Usage = { turns: 0, cpuMs: 0, waitMs: 0 };
-/** What any test may use, and what one that failed may: mended, it runs further. */
-const LEAST: Usage = { turns: 200_000, cpuMs: 400, waitMs: 1000 };
-const LEAST_IF_FAILED: Usage = { turns: 4_000_000, cpuMs: 600, waitMs: 2000 };
+/** What any test may use. One that failed runs further once it is mended. */
+const LEAST: Usage = { turns: 4_000_000, cpuMs: 500, waitMs: 2000 };
 const LEAST_FOR_SET_UP: Usage = { turns: 2_000_000, cpuMs: 1000, waitMs: 2000 };
 const MARGIN = 10;
 /** Verifying is much of the cost of loading a class. */
@@ -109,9 +108,9 @@ export class Bench {
   }
 
   #allowanceOf({ outcome, owner, used }: Seen): Usage {
-    const own = times(MARGIN, used);
-    if (outcome === "passed") return most(LEAST, own);
-    return most(most(LEAST_IF_FAILED, own), times(3, this.#heaviest.get(owner) ?? NOTHING));
+    // Another test may have paid for what is made on first use. Few runaways get as far as the passing tests.
+    const peers = outcome === "passed" ? [...this.#heaviest.values()] : [this.#heaviest.get(owner) ?? NOTHING];
+    return [times(MARGIN, used), ...peers.map((peer) => times(3, peer))].reduce(most, LEAST);
   }
 }
 

@@ -1,6 +1,6 @@
 // The lab's compiling, which compile/Forge.java does.
 import { basename, join } from "node:path";
-import type { Context } from "../../../model/context.ts";
+import { type Context, timeLeftMs } from "../../../model/context.ts";
 import { applyEdit, type Candidate, type Patient, type TrialResult, type Workshop } from "../../../model/repair.ts";
 import { escapeRegex } from "../../../model/text.ts";
 import { exists, isInside } from "../../../system/files.ts";
@@ -67,9 +67,10 @@ export class Forge {
 
   async compilesAsItIs(path: string, context: Context): Promise<boolean> {
     const source = this.#sourceOf(path);
-    if (source && !this.#compiles.has(path))
-      this.#compiles.set(path, await this.#compile(source, this.#newFolder(), context));
-    return this.#compiles.get(path) ?? false;
+    if (!source) return false;
+    const compiles = this.#compiles.get(path) ?? (await this.#compile(source, this.#newFolder(), context)) === "compiled";
+    if (timeLeftMs(context) > 0) this.#compiles.set(path, compiles);
+    return compiles;
   }
 
   async load(candidates: readonly Candidate[], context: Context): Promise<void> {
@@ -93,7 +94,7 @@ export class Forge {
 
   async build(candidate: Candidate, context: Context): Promise<Built | Excuse> {
     const built = this.#built.get(candidate.id) ?? (await this.#buildAlone(candidate, context));
-    this.#built.set(candidate.id, built);
+    if (timeLeftMs(context) > 0) this.#built.set(candidate.id, built);
     return built;
   }
 
@@ -102,9 +103,10 @@ export class Forge {
     const constants = this.#alone.get(id);
     if (!source || !constants || !(await this.compilesAsItIs(path, context))) return "unswitchable";
     const overlay = this.#newFolder();
-    if (!(await this.#compile({ ...source, text: applyEdit(source.text, edit) }, overlay, context))) return "invalid";
+    const verdict = await this.#compile({ ...source, text: applyEdit(source.text, edit) }, overlay, context);
+    if (verdict !== "compiled") return verdict === "invalid" ? verdict : "unswitchable";
     for (const user of await this.#usersOf(constants, source.file))
-      if (!(await this.#compile(user, overlay, context))) return "unswitchable";
+      if ((await this.#compile(user, overlay, context)) !== "compiled") return "unswitchable";
     return { overlay, host: 0 };
   }
 
@@ -127,8 +129,9 @@ export class Forge {
     return join(this.#workshop.scratch, `classes-${++this.#folders}`);
   }
 
-  async #compile(source: Source, output: string, context: Context): Promise<boolean> {
-    return (await this.#ask("file", source, output, [], context))[0]?.[0] === "compiled";
+  /** "compiled", "invalid", or nothing where javac has not said. */
+  async #compile(source: Source, output: string, context: Context): Promise<string | undefined> {
+    return (await this.#ask("file", source, output, [], context))[0]?.[0];
   }
 
   async #ask(verb: string, source: Source, output: string, more: Fields, context: Context): Promise<string[][]> {

@@ -8,6 +8,7 @@ import type { Helper, Workshop } from "../../../model/repair.ts";
 export type Fields = readonly (string | number)[];
 
 const MARK = "@testloop\t";
+const TIMER_SLACK_MS = 20;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A JVM that speaks the lines of Wire.java, one request at a time. It starts when it is needed, also after a crash. */
@@ -64,7 +65,8 @@ export class Jvm {
         isLate = true;
         this.#helper?.kill();
       };
-      const timer = setTimeout(late, Math.min(LONGEST_TIMER_MS, timeLeftMs(context)));
+      // A timer may be early, and callers tell the deadline from a crash by the clock.
+      const timer = setTimeout(late, Math.min(LONGEST_TIMER_MS, timeLeftMs(context) + TIMER_SLACK_MS));
       this.#listener = (fields) => {
         if (fields && fields[0] !== "done") replies.push(fields);
         else if (!fields || !isLate) {

@@ -71,7 +71,7 @@ final class Attempt implements Engine.Listener {
     if (!isTest) return;
     setUpMs += watch.used().cpuMs;
     Usage own = running.containsKey(key) ? running.get(key).allowance : setUp;
-    watch.allow(isCold ? new Usage(own.turns, own.cpuMs + setUp.cpuMs, own.waitMs) : own);
+    watch.allow(isCold ? new Usage(own.turns + setUp.turns, own.cpuMs + setUp.cpuMs, own.waitMs) : own);
     if (spare < 0) Meter.stop();
   }
 

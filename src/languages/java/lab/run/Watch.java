@@ -1,5 +1,6 @@
 package testloop.lab;
 
+import java.lang.management.ClassLoadingMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 
@@ -19,6 +20,9 @@ final class Watch extends Thread {
   }
 
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+  private static final ClassLoadingMXBean CLASSES = ManagementFactory.getClassLoadingMXBean();
+  /** A library starts up once, in whichever test needs it first. */
+  private static final int MS_FOR_A_CLASS = 3;
   private static final int TICK_MS = 20;
   /** How long a test that was told to stop may take over it. It is then in a library's code, or deaf. */
   private static final int PATIENCE_MS = 1500;
@@ -28,6 +32,7 @@ final class Watch extends Thread {
   private final Thread tests = Thread.currentThread();
   private Usage allowance;
   private long cpuStart;
+  private long classesStart;
   private long wallStart;
   private long waitMs;
 
@@ -44,6 +49,7 @@ final class Watch extends Thread {
   synchronized void allow(Usage next) {
     allowance = next;
     cpuStart = cpuMs();
+    classesStart = CLASSES.getTotalLoadedClassCount();
     wallStart = System.nanoTime();
     waitMs = 0;
     if (Meter.isStopped) Thread.interrupted();
@@ -81,6 +87,7 @@ final class Watch extends Thread {
     long wallMs = (System.nanoTime() - wallStart) / 1_000_000;
     long excess = Math.max(cpuMs() - cpuStart - allowance.cpuMs, waitMs - allowance.waitMs);
     excess = Math.max(excess, wallMs / WALL_FACTOR - allowance.cpuMs - allowance.waitMs);
+    excess -= MS_FOR_A_CLASS * (CLASSES.getTotalLoadedClassCount() - classesStart);
     if (excess <= 0) return false;
     Meter.stop();
     tests.interrupt();
