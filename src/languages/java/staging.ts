@@ -31,7 +31,10 @@ export const staging: Staging = {
     const tool = await toolOf(root);
     const quick = quickEnvironment(tool);
     if (!site.isolated) return { env: quick, doubts };
-    const options = [quick.JAVA_TOOL_OPTIONS ?? process.env.JAVA_TOOL_OPTIONS, `"-Djava.io.tmpdir=${join(site.scratch, "tmp")}"`];
+    const options = [
+      quick.JAVA_TOOL_OPTIONS ?? process.env.JAVA_TOOL_OPTIONS,
+      `"-Djava.io.tmpdir=${join(site.scratch, "tmp")}"`,
+    ];
     const env = { JAVA_TOOL_OPTIONS: [...options, await agentOption(project, site)].filter(Boolean).join(" ") };
     const caches = tool === "gradle" ? gradleNeeds({}).caches : [];
     for (const cache of caches) await mkdir(cache, { recursive: true });

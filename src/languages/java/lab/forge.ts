@@ -68,7 +68,8 @@ export class Forge {
   async compilesAsItIs(path: string, context: Context): Promise<boolean> {
     const source = this.#sourceOf(path);
     if (!source) return false;
-    const compiles = this.#compiles.get(path) ?? (await this.#compile(source, this.#newFolder(), context)) === "compiled";
+    const compiles =
+      this.#compiles.get(path) ?? (await this.#compile(source, this.#newFolder(), context)) === "compiled";
     if (timeLeftMs(context) > 0) this.#compiles.set(path, compiles);
     return compiles;
   }
