@@ -38,6 +38,12 @@ export interface Symptom {
   headline: string;
   /** The property, name, expression or module that the message is about. */
   subject?: string;
+  /** What the message itself suggests in the subject's place. */
+  meant?: string;
+  /** The type or module that lacks the subject. */
+  holder?: string;
+  /** The compared values may be printed with spaces between their items. */
+  isSpaced?: boolean;
   /** The null that was met, in the language's word for it. */
   nothing?: string;
   /** A fault that raises no error in this language and would look like this. The source tells whether it is that. */

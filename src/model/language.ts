@@ -1,3 +1,4 @@
+import type { Adviser } from "./advice.ts";
 import type { Data, Dialect } from "./dialect.ts";
 import type { FailureReading, Symptom } from "./failure.ts";
 import type { AnyFormat } from "./format.ts";
@@ -58,6 +59,7 @@ export interface Source {
   diagnose(problem: Problem): Symptom;
   dialect: Dialect;
   phrasing: Phrasing;
+  adviser: Adviser;
   /** Its coverage tools count lines that hold only a brace. */
   listsBraces?: boolean;
   /** For languages whose tests live in the files that they test. */

@@ -25,8 +25,25 @@ const PANICS: Rules = [
 ];
 
 const COMPILER: Rules = [
-  [/^undefined: (?:\w+\.)?(\S+)/, (subject) => ({ category: "undefined_name", subject })],
-  [/ undefined \(type .* has no field or method (\w+)/, (subject) => ({ category: "undefined_name", subject })],
+  [
+    /^undefined: (?:\w+\.)?(\S+)(?: \(but have (\w+))?/,
+    (subject, meant) => ({ category: "undefined_name", subject, meant }),
+  ],
+  [
+    / undefined \(type \*?(.*) has no field or method (\w+)(?:, but does have (?:field |method )?(\w+))?/,
+    (holder, subject, meant) => ({ category: "undefined_name", subject, meant, holder }),
+  ],
+  [
+    /^unknown field (\w+) in struct literal of type ([\w.]+)(?:, but does have (\w+))?/,
+    (subject, holder, meant) => ({ category: "undefined_name", subject, meant, holder }),
+  ],
+  [
+    / format (%\S+) has arg (.+) of wrong type (.+)/,
+    (verb, value, type) => ({
+      category: "type_mismatch",
+      hint: `Format \`${value}\` with a verb for \`${type}\`, such as \`%v\`, in place of \`${verb}\`.`,
+    }),
+  ],
   [
     /^(?:no required module provides package|cannot find package|missing go\.sum entry for module providing package) "?([^\s;"]+)/,
     (subject) => ({ category: "missing_module", subject, hint: `Correct the import, or run \`go get ${subject}\`.` }),
@@ -65,5 +82,5 @@ export function diagnose({ message, received }: Problem): Symptom {
   if (known) return { headline, ...known };
   if (isCompilers || (at < 0 && received === undefined)) return { headline, category: "unknown" };
   const missedError = /(?:expected|want(?:ed)?) (?:an )?err(?:or)?\b.*\b(?:nil|none)|error is expected but got nil/i;
-  return { headline, category: "expectation_mismatch", missedError: missedError.test(headline) };
+  return { headline, category: "expectation_mismatch", isSpaced: true, missedError: missedError.test(headline) };
 }

@@ -62,7 +62,10 @@ export function diagnose({ message, expected, received }: Problem): Symptom {
   if (ruled?.category === "expectation_mismatch" && /^-?(?:Infinity|NaN)$/.test(received ?? "")) {
     return { headline, ...ruled, disguises: ["division_by_zero"] };
   }
-  if (ruled) return { headline, ...ruled };
+  const holder = lines
+    .map((line) => /^location ?: .*?(?:of type|class|interface) (?:[a-z]\w*\.)*(\w+)/.exec(line)?.[1])
+    .find(Boolean);
+  if (ruled) return { headline, holder, ...ruled };
   if (expected !== undefined || received !== undefined) return { headline, category: "expectation_mismatch" };
   return { headline, category: THROWN.test(headline) ? "thrown_error" : "unknown" };
 }

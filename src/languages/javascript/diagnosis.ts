@@ -9,6 +9,7 @@ const ASSERTION =
   /^(?:AssertionError|(?:Error: )?expect[(.]|expected |Expected (?:values|"actual")|assert[.(]|Missing expected|The (?:expression|input) |Snapshot )/;
 const NO_ERROR =
   /did not throw|Missing expected (?:exception|rejection)|to throw(?: an error| \w+)?$|promise resolved .{0,200}instead of reject/m;
+const MEANT = /Did you mean (?:to (?:write|import) |the (?:instance|static) member )?['"](.+?)['"]\?/;
 
 /** By V8's, TypeScript's and the runners' own words. The first that fits decides. */
 const RULES: readonly [RegExp, (...groups: string[]) => Reading][] = [
@@ -19,7 +20,11 @@ const RULES: readonly [RegExp, (...groups: string[]) => Reading][] = [
   [/^(?:object )?(null|undefined) is not iterable/, (nothing) => absent(nothing)],
   [/^Division by zero/, () => ({ category: "division_by_zero" })],
   [/^(\S+) is not defined/, (subject) => ({ category: "undefined_name", subject, hint: globalHint(subject) })],
-  [/\bTS(?:2304|2552): Cannot find name '(.*?)'/, (subject) => ({ category: "undefined_name", subject })],
+  [
+    /\bTS\d+: (?:Cannot find name|.*? has no exported member(?: named)?|Property(?= '.*?' does not exist)|Object literal may only specify known properties, \w+) '(.*?)'/,
+    (subject) => ({ category: "undefined_name", subject }),
+  ],
+  [/\bTS283[45]: .*Did you mean '(.*)\.[cm]?js'/, (subject) => ({ category: "missing_module", subject })],
   [
     /^Cannot access '(.*)' before initialization/,
     (subject) => ({
@@ -76,7 +81,12 @@ export function diagnose({ message, expected, received }: Problem): Symptom {
   const headline = lines.find(stated) ?? lines[0] ?? "";
   // An assertion may quote any error's words, so it comes first.
   const ruled = ASSERTION.test(headline) ? undefined : ruleFor(headline);
-  if (ruled) return { headline, ...ruled };
+  if (ruled)
+    return {
+      headline,
+      meant: MEANT.exec(ruled.category === "missing_module" ? lines.join("\n") : headline)?.[1],
+      ...ruled,
+    };
   if (ASSERTION.test(headline) || expected !== undefined || received !== undefined) {
     return { headline, ...assertion(lines.join("\n"), expected, received) };
   }

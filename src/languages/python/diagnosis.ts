@@ -68,7 +68,7 @@ export function diagnose({ message, expected, received }: Problem): Symptom {
   // The page that pytest prints for a failed import opens with a line that names no cause.
   const headline = lines.find((line) => isRaised(line) || readingBy(RULES, line)) ?? lines[0] ?? "";
   const ruled = readingBy(RULES, headline);
-  if (ruled) return { headline, ...ruled };
+  if (ruled) return { headline, meant: /Did you mean: '([\w.]+)'\?/.exec(headline)?.[1], ...ruled };
   if (expected !== undefined || received !== undefined) return { headline, ...mismatch() };
   return { headline, category: isRaised(headline) || /^[A-Z]\w*: /.test(headline) ? "thrown_error" : "unknown" };
 }

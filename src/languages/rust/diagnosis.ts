@@ -53,6 +53,9 @@ export function diagnose({ message, received }: Problem): Symptom {
     const label = lines.map((line) => /\^ (expected .*, found .*)/.exec(line)?.[1]).find(Boolean);
     return { headline, ...known, hint: label && `Convert the value, or change the declared type: ${label}.` };
   }
+  // Advice that rustc only words, and does not draw.
+  const help = lines.map((line) => /^(?:= |\|[ ^|-]*)?help: (.*)/.exec(line)?.[1]).find(Boolean);
+  if (help && headline.startsWith("error")) return { headline, category: "unknown", ...known, hint: `rustc: ${help}.` };
   if (known) return { headline, ...known };
   if (received !== undefined) return { headline, category: "expectation_mismatch" };
   return { headline, category: panic >= 0 || headline.startsWith("Error: ") ? "thrown_error" : "unknown" };

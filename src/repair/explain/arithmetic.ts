@@ -54,21 +54,23 @@ export function badIndex(node: Node, invocation: Invocation): Finding | undefine
     confidence,
   });
 
-  const bound = inclusiveBound(node, object, key);
+  const corrected = (at: Node, issue: string, text: string, says: string): Finding => ({
+    ...finding(at.line, issue, says, CONFIDENCE.shown),
+    remedies: [{ path: file.path, edit: { start: at.start, end: at.end, text }, says }],
+  });
+
+  const [bound, shorter = ""] = inclusiveBound(node, object, key) ?? [];
   if (bound) {
-    const fixed = quote(bound.text.replace("<=", "<"));
     const issue = `${quote(node)} reads past the end: ${quote(bound)} lets ${quote(key)} reach the length${has}.`;
-    const says = `Change ${quote(bound)} to ${fixed}.`;
-    const edit = { start: bound.start, end: bound.end, text: bound.text.replace("<=", "<") };
-    return { ...finding(bound.line, issue, says, CONFIDENCE.shown), remedies: [{ path: file.path, edit, says }] };
+    return corrected(bound, issue, shorter, `Change ${quote(bound)} to ${quote(shorter)}.`);
   }
   if (isLengthOf(object, originOf(key))) {
-    const issue = `${quote(node)} reads one past the last item${has}.`;
-    return finding(
-      node.line,
-      issue,
-      `The last item is ${quote(`${node.text.slice(0, key.end - node.start)} - 1${node.text.slice(key.end - node.start)}`)}.`,
-      CONFIDENCE.shown,
+    const last = `${node.text.slice(0, key.end - node.start)} - 1${node.text.slice(key.end - node.start)}`;
+    return corrected(
+      node,
+      `${quote(node)} reads one past the last item${has}.`,
+      last,
+      `The last item is ${quote(last)}.`,
     );
   }
   const isShown = index !== undefined && isNumber(index) && size !== undefined;
@@ -117,14 +119,28 @@ function isLengthOf(list: Node, node: Node | undefined): boolean {
   return (inner ?? outer) === list.text;
 }
 
-/** The condition `i <= length` of a loop around `list[i]`. */
-function inclusiveBound(node: Node, list: Node, key: Node): Node | undefined {
-  return [...lineage(node)]
-    .flatMap(({ role, parts }) => (role === "loop" && parts.condition ? [...walk(parts.condition)] : []))
-    .find(
-      ({ operator, parts: { left, right } }) =>
-        operator === "<=" && left?.text === key.text && right && isLengthOf(list, originOf(right)),
-    );
+/** What lets `i` reach the length in the head of a loop around `list[i]`, and its text when it stops one short. */
+function inclusiveBound(node: Node, list: Node, key: Node): [Node, string] | undefined {
+  const isLength = (one: Node | undefined): boolean => one !== undefined && isLengthOf(list, originOf(one));
+  for (const loop of [...lineage(node)].filter(({ role }) => role === "loop")) {
+    const head = loop.children.flatMap((child) => (child === loop.parts.body ? [] : [...walk(child)]));
+    if (!head.some(({ text }) => text === key.text)) continue;
+    for (const part of head) {
+      const { left, right } = part.parts;
+      if (part.operator === "<=" && left?.text === key.text && isLength(right))
+        return [part, part.text.replace("<=", "<")];
+      if (part.operator === "+" && left && isLength(left) && right?.text === "1") return [part, left.text];
+      const end = part.children.at(-1);
+      const isClosedRange =
+        end &&
+        part.text
+          .slice(0, end.start - part.start)
+          .trimEnd()
+          .endsWith("..=");
+      if (isClosedRange && isLength(end)) return [part, part.text.replace("..=", "..")];
+    }
+  }
+  return undefined;
 }
 
 function looksNumeric(key: Node, value: unknown): boolean {

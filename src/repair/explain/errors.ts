@@ -7,9 +7,11 @@ import type { Category } from "../../model/failure.ts";
 import { argumentsOf, type Node, walk } from "../../model/outline.ts";
 import { badIndex, badKey, withValues, zeroDivisor } from "./arithmetic.ts";
 import { functionUnderTest, type Invocation, invocationAt, invocationOf, statementAt } from "./calls.ts";
-import { missingModule, namesOffered, syntaxError, undefinedName } from "./names.ts";
+import { missingModule } from "./modules.ts";
+import { membersOffered, renaming, undefinedName } from "./names.ts";
 import { nearestName } from "./nearest.ts";
-import { CONFIDENCE, type Detail, type Finding, nodesAt, type Scene, type Site } from "./scene.ts";
+import { CONFIDENCE, type Detail, type Finding, nodesAt, remedied, type Scene, type Site } from "./scene.ts";
+import { syntaxError } from "./syntax.ts";
 
 type Explainer = (scene: Scene, site: Site, invocation: Invocation) => Detail | Promise<Detail>;
 
@@ -41,7 +43,16 @@ export async function explainError(scene: Scene): Promise<Finding> {
   };
   const own = site && (await detailAt(scene, site, invocationAt(scene, 0) ?? outsideFunctions(site)));
   const detail = own ?? (!site || site.inTest ? await searchSource(scene) : undefined);
-  return { ...plain, ...detail, ...(symptom.hint ? { fix: symptom.hint } : {}) };
+  const hinted = symptom.hint && !detail?.remedies ? { fix: symptom.hint } : {};
+  const finding = { ...plain, ...detail, ...hinted, ...(site && compilersAdvice(scene, site)) };
+  const isInTest = site?.inTest && finding.file === site.file.path && (own || finding.line === site.line);
+  return isInTest ? { ...finding, remedies: undefined } : finding;
+}
+
+/** The compiler knows more than we do, so its own edits replace ours. */
+function compilersAdvice({ failure }: Scene, { file, line }: Site): Detail {
+  const corrections = file.source.adviser.corrections?.(failure.message, file, line) ?? [];
+  return corrections.length > 0 ? { ...remedied(file.path, corrections), confidence: CONFIDENCE.shown } : undefined;
 }
 
 async function detailAt(scene: Scene, site: Site, invocation: Invocation): Promise<Detail> {
@@ -224,14 +235,14 @@ async function typeMismatch(scene: Scene, site: Site, invocation: Invocation): P
   const value = evaluate(holder, dialect, invocation.given);
   const problem = headline.includes(" is not ") ? headline.slice(headline.indexOf(" is not ")) : " does not exist";
   const is = isData(value) ? `: ${quote(holder)} is ${quote(dialect.print(value))}` : "";
-  const offered = isData(value) ? dialect.membersOf(value) : await namesOffered(node, site, scene);
-  const nearest = nearestName(last ?? "", offered);
+  const offered = isData(value) ? dialect.membersOf(value) : await membersOffered(node, site, scene);
+  const nearest = scene.symptom.meant ?? nearestName(last ?? "", offered);
+  const renamings = nearest ? [renaming(node.parts.key ?? node, nearest, "the nearest name that exists")] : [];
   const need = holder === node ? "is the right kind of value" : `is a value that has ${quote(last ?? "")}`;
   return {
     issue: `${quote(node)}${problem}${is}${inCall(invocation)}.`,
-    fix: nearest
-      ? `Write ${quote(nearest)}, the nearest name that exists.`
-      : `See that ${quote(originOf(holder))} ${need} by line ${site.line}: convert it, or correct what supplies it.`,
+    fix: `See that ${quote(originOf(holder))} ${need} by line ${site.line}: convert it, or correct what supplies it.`,
+    ...remedied(site.file.path, renamings),
     confidence: is || nearest ? CONFIDENCE.shown : CONFIDENCE.likely,
   };
 }

@@ -23,9 +23,7 @@ export async function explainFailures(
     context.signal.throwIfAborted();
     const scene = await sceneOf(failure);
     const finding = await (scene.symptom.category === "expectation_mismatch" ? explainMismatch : explainError)(scene);
-    // Where no line was traced, only like words show a like cause.
-    const words = finding.confidence > CONFIDENCE.messageOnly ? scene.symptom.subject : finding.issue;
-    const key = JSON.stringify([finding.file, finding.line, finding.category, words]);
+    const key = JSON.stringify(causeOf(finding, scene.symptom.subject));
     const known = causes.get(key);
     const tests = known?.tests ?? [];
     if (failure.name) tests.push(failure.suite ? `${failure.suite} > ${failure.name}` : failure.name);
@@ -33,4 +31,13 @@ export async function explainFailures(
   }
   const weight = ({ tests, confidence }: Suggestion): number => Math.max(1, tests.length) * confidence;
   return [...causes.values()].sort((a, b) => weight(b) - weight(a));
+}
+
+/** What the findings of one cause share. */
+function causeOf({ file, line, category, issue, fix, confidence, remedies }: Finding, subject?: string): unknown[] {
+  // One import mends all of a file's uses of a name, and one installation every import of a package.
+  if (category === "undefined_name" && remedies?.[0]) return [remedies[0].path, remedies[0].edit];
+  if (category === "missing_module" && subject && !remedies) return [category, subject, fix];
+  // Where no line was traced, only like words show a like cause.
+  return [file, line, category, confidence > CONFIDENCE.messageOnly ? subject : issue];
 }

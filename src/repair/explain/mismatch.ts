@@ -3,6 +3,7 @@ import { assignmentsTo, bindingOf, evaluate, type Given, isData, originOf } from
 import { quote } from "../../gaps/sources.ts";
 import { type Known, UNKNOWN } from "../../model/dialect.ts";
 import { type Node, ownNodes, walk } from "../../model/outline.ts";
+import type { Edit } from "../../model/repair.ts";
 import { badIndex, isReachable, withValues, zeroDivisor } from "./arithmetic.ts";
 import { functionUnderTest, type Invocation, localCall, statementAt } from "./calls.ts";
 import { firstDifference, pathText } from "./difference.ts";
@@ -15,7 +16,7 @@ interface Sides {
   received?: string;
 }
 
-type Advice = Pick<Finding, "line" | "fix" | "confidence"> & { detail: string };
+type Advice = Pick<Finding, "line" | "fix" | "confidence" | "remedies"> & { detail: string };
 
 const ALTERNATIVES = [
   ["+", "-", "*", "/"],
@@ -29,7 +30,10 @@ const MAX_HOPS = 3;
 export async function explainMismatch(scene: Scene): Promise<Finding> {
   const { failure, symptom, place } = scene;
   const { expected, received } = failure;
-  const inner = expected !== undefined && received !== undefined ? firstDifference(expected, received) : undefined;
+  const inner =
+    expected !== undefined && received !== undefined
+      ? firstDifference(expected, received, symptom.isSpaced)
+      : undefined;
   const sides: Sides = inner?.path.length ? inner : { path: [], expected, received };
   const seen = symptom.missedError ? "The test expects an error, and none was raised." : seenText(sides, scene);
   const category = "expectation_mismatch";
@@ -56,7 +60,9 @@ export async function explainMismatch(scene: Scene): Promise<Finding> {
   if (disguised) {
     return { ...disguised, issue: `${lead} ${disguised.issue}`, confidence: Math.min(cap, disguised.confidence) };
   }
-  const { line, detail, fix, confidence } = symptom.missedError ? missedError(invocation) : producer(invocation, sides);
+  const { line, detail, fix, confidence, remedies } = symptom.missedError
+    ? missedError(invocation)
+    : producer(invocation, sides);
   return {
     file: invocation.file.path,
     line,
@@ -64,6 +70,7 @@ export async function explainMismatch(scene: Scene): Promise<Finding> {
     issue: `${lead} ${detail}`,
     fix: `${fix} If the code is right, the test's expectation is out of date.`,
     confidence: Math.min(cap, confidence),
+    remedies,
   };
 }
 
@@ -226,12 +233,17 @@ function shownAdvice(node: Node, invocation: Invocation, sides: Sides, wanted: s
   const swap = otherOperator(node, invocation, sides.expected);
   return {
     ...advice,
-    fix: swap ? `${swap} would give ${wanted} for this call.` : `Change ${quote(node)} to give ${wanted}.`,
+    fix: swap ? `${swap.words} would give ${wanted} for this call.` : `Change ${quote(node)} to give ${wanted}.`,
+    remedies: swap?.edit && [{ path: invocation.file.path, edit: swap.edit, says: `Write ${swap.words}.` }],
   };
 }
 
 /** An expression with one operator changed that gives the expected value. */
-function otherOperator(node: Node, invocation: Invocation, expected: string | undefined): string | undefined {
+function otherOperator(
+  node: Node,
+  invocation: Invocation,
+  expected: string | undefined,
+): { words: string; edit?: Edit } | undefined {
   const { dialect } = invocation.file.source;
   for (const binary of ownNodes(node).slice(0, 50)) {
     const { left, right } = binary.parts;
@@ -242,7 +254,11 @@ function otherOperator(node: Node, invocation: Invocation, expected: string | un
       const given: Given = (inner) =>
         inner === binary ? dialect.evaluate({ ...binary, operator }, part) : invocation.given(inner);
       if (gives(node, expected, invocation, given)) {
-        return `\`${operator}\` in place of \`${binary.operator}\` in ${quote(binary)}`;
+        const own = binary.operator ?? "";
+        const at = binary.text.slice(left.end - binary.start, right.start - binary.start).indexOf(own);
+        // An operator that the language spells as a word is not found.
+        const edit = at < 0 ? undefined : { start: left.end + at, end: left.end + at + own.length, text: operator };
+        return { words: `\`${operator}\` in place of \`${own}\` in ${quote(binary)}`, edit };
       }
     }
   }

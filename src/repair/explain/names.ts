@@ -1,90 +1,119 @@
-import { readdir } from "node:fs/promises";
-import { basename, dirname, isAbsolute, parse, resolve } from "node:path";
 import { bindingsOf, originOf } from "../../gaps/scope.ts";
-import { quote } from "../../gaps/sources.ts";
+import { quote, type SourceFile } from "../../gaps/sources.ts";
+import type { Correction } from "../../model/advice.ts";
 import { headOf, lineage, type Node, walk } from "../../model/outline.ts";
-import { isInRoots } from "../../system/roots.ts";
 import { nearestName } from "./nearest.ts";
-import { CONFIDENCE, type Detail, nodesAt, type Scene, type Site } from "./scene.ts";
+import { CONFIDENCE, type Detail, nodesAt, remedied, type Scene, type Site } from "./scene.ts";
 
-export async function undefinedName(
-  { symptom: { subject = "" }, sourceCode, open }: Scene,
-  site: Site,
-): Promise<Detail> {
-  const { outline, source, path } = site.file;
-  const [use] = nodesAt(site, ({ role, text }) => role === "name" && text === subject);
+const isWord = ({ children, text }: Node): boolean => children.length === 0 && /^[\p{L}_$][\p{L}\p{N}_$]*$/u.test(text);
+
+/** What a name is a member of: `a` for `b` in `a.b`, as a value or as a type. */
+function ownerOf(use: Node, { lines }: SourceFile): Node | undefined {
+  const { parent } = use;
+  if (parent?.parts.key === use && parent.role === "member") return parent.parts.object;
+  const [first] = parent?.children ?? [];
+  return first && first !== use && lines[use.line - 1]?.includes(`${first.text}.${use.text}`) ? first : undefined;
+}
+
+export function renaming({ start, end }: Node, text: string, why: string): Correction {
+  return { edit: { start, end, text }, says: `Write ${quote(text)}, ${why}.` };
+}
+
+export async function undefinedName(scene: Scene, site: Site): Promise<Detail> {
+  const { subject = "", meant } = scene.symptom;
+  const { outline, path, lines } = site.file;
+  const [use] = nodesAt(site, (node) => node.text === subject && isWord(node));
   if (!use) return undefined;
-  const imported = outline.imports.find(({ name }) => name === subject);
-  const modulePath = imported && (await source.resolveImport(imported.from, path));
-  const module = modulePath ? await open(modulePath) : undefined;
-  const inScope = [...lineage(use)].flatMap((scope) => [...bindingsOf(scope).keys()]);
-  const names = module?.outline.exports.keys() ?? [...inScope, ...outline.imports.flatMap(({ local }) => local ?? [])];
-  const nearest = nearestName(subject, names);
-  const elsewhere = [...walk(outline.root)].find(
-    (node) => node.role === "variable" && node.parts.name?.text === subject,
-  );
+  const owner = ownerOf(use, site.file);
+  const imported = owner ? undefined : outline.imports.find(({ name }) => name === subject);
   const issue = imported
     ? `${quote(imported.from)} exports no ${quote(subject)}.`
-    : `${quote(subject)} is not defined in ${quote(site.file.lines[site.line - 1] ?? "")}.`;
-  const sure = (fix: string): Detail => ({ issue, fix, confidence: CONFIDENCE.shown });
-  if (elsewhere)
-    return sure(`${quote(subject)} is declared on line ${elsewhere.line}, out of this line's reach: move it.`);
-  if (!imported && sourceCode?.outline.exports.has(subject))
-    return sure(`Import ${quote(subject)} from ${sourceCode.path}.`);
-  if (nearest) return sure(`Write ${quote(nearest)}, the nearest name ${module ? "that it exports" : "in scope"}.`);
-  const fix = `${imported ? "Export" : "Declare or import"} ${quote(subject)}: no name like it is within reach.`;
+    : `${owner ? `${quote(owner)} has no ${quote(subject)}` : `${quote(subject)} is not defined`} in ${quote(lines[site.line - 1] ?? "")}.`;
+  const elsewhere = [...walk(outline.root)].find(
+    (node) => !owner && node.role === "variable" && node.parts.name?.text === subject,
+  );
+  const imports = owner || imported ? [] : await importsOf(use, site.file, scene);
+  const offered = imported
+    ? [...((await moduleOf(imported.from, site.file, scene))?.outline.exports.keys() ?? [])]
+    : await (owner ? membersOffered(owner, site, scene) : namesInScope(use, site.file, scene));
+  const nearest = meant ?? nearestName(subject, offered);
+  const why = meant
+    ? "as the error suggests"
+    : `the nearest name ${imported ? "that it exports" : owner ? "that exists" : "in scope"}`;
+  const renamings = nearest ? [renaming(use, nearest, why)] : [];
+  const corrections = meant ? [...renamings, ...imports] : [...imports, ...renamings];
+  const detail = { issue, ...remedied(path, corrections) };
+  if (elsewhere && !meant) {
+    const fix = `${quote(subject)} is declared on line ${elsewhere.line}, out of this line's reach: move it.`;
+    return {
+      ...detail,
+      fix: `${fix} ${corrections[0]?.says.replace(/^./, (letter) => `Or ${letter.toLowerCase()}`) ?? ""}`.trim(),
+      confidence: CONFIDENCE.shown,
+    };
+  }
+  // The owner's type is not known, so a member that is near may be another type's.
+  if (corrections.length > 0) return { ...detail, confidence: owner && !meant ? CONFIDENCE.likely : CONFIDENCE.shown };
+  const fix = `${imported ? "Export" : owner ? "Declare" : "Declare or import"} ${quote(subject)}: no name like it is within reach.`;
   return { issue, fix, confidence: CONFIDENCE.likely };
 }
 
-/** The functions and methods of a file and of the module that an expression comes from. */
-export async function namesOffered(node: Node, { file }: Site, { open }: Scene): Promise<string[]> {
-  const local = headOf(originOf(headOf(node))).text;
-  const from = file.outline.imports.find((entry) => entry.local === local || entry.local === headOf(node).text)?.from;
-  const path = from && (await file.source.resolveImport(from, file.path));
-  const { outline } = (path ? await open(path) : undefined) ?? file;
-  return [...outline.exports.keys(), ...outline.functions.map(({ name }) => name.split(".").at(-1) ?? "")];
+/** The project's own modules come before the standard library, unless the name is used as a module is. */
+async function importsOf(use: Node, file: SourceFile, scene: Scene): Promise<Correction[]> {
+  const { adviser } = file.source;
+  const standard = adviser.standardImports?.(use.text, file) ?? [];
+  const modules = adviser.importFrom ? await scene.filesNaming(use.text, file) : [];
+  const found = await Promise.all(modules.map((module) => adviser.importFrom?.(use.text, file, module)));
+  const own = [...new Map(found.flatMap((one) => (one ? [[one.says, one] as const] : []))).values()];
+  const isCalled = use.parent?.parts.callee === use;
+  return isCalled ? [...own, ...standard.toReversed()] : [...standard, ...own];
 }
 
-export async function missingModule(
-  { symptom: { subject = "" } }: Scene,
-  { file, line, inTest }: Site,
-): Promise<Detail> {
-  const entry = file.outline.imports.find(({ from }) => from === subject || basename(from) === basename(subject));
-  if (!entry && inTest) return undefined;
-  const specifier = entry?.from ?? subject;
-  const found = { line: entry?.line ?? line, issue: `The module ${quote(specifier)} was not found.` };
-  if (!specifier.startsWith(".") && !isAbsolute(specifier)) {
-    const fix = `Install the package of ${quote(specifier)}; if it is a path alias, add it to the runner's settings.`;
-    return { ...found, fix, confidence: CONFIDENCE.likely };
-  }
-  const wanted = resolve(dirname(file.path), specifier);
-  const neighbours = (await isInRoots(dirname(wanted))) ? await readdir(dirname(wanted)).catch(() => []) : [];
-  const stems = neighbours.map((name) => parse(name).name);
-  const stem = stems.find((name) => name === parse(wanted).name) ?? nearestName(parse(wanted).name, stems);
-  const nearest = stem === undefined ? undefined : neighbours[stems.indexOf(stem)];
-  return nearest
-    ? {
-        ...found,
-        fix: `Import ${quote(nearest)}, the nearest name in ${dirname(wanted)}.`,
-        confidence: CONFIDENCE.shown,
-      }
-    : {
-        ...found,
-        fix: `Correct the path, or create ${wanted}: that folder holds ${neighbours.length > 0 ? quote(neighbours.slice(0, 8).join(", ")) : "nothing"}.`,
-        confidence: CONFIDENCE.likely,
-      };
+async function moduleOf(from: string, file: SourceFile, { open }: Scene): Promise<SourceFile | undefined> {
+  const path = await file.source.resolveImport(from, file.path);
+  return path ? open(path) : undefined;
 }
 
-export async function syntaxError({ open }: Scene, site: Site): Promise<Detail> {
-  // A runner often blames the import of the broken file.
-  const imports = site.file.outline.imports.filter(({ line }) => line === site.line);
-  const path = imports[0] && (await site.file.source.resolveImport(imports[0].from, site.file.path));
-  const imported = path && !site.file.outline.broken ? await open(path) : undefined;
-  const file = imported?.outline.broken ? imported : site.file;
-  const { broken } = file.outline;
-  if (!broken) return undefined;
-  const line = file === site.file ? site.line : broken.line;
-  const missing = broken.missing ? ` A ${quote(broken.missing)} seems to be missing on line ${broken.line}.` : "";
-  const fix = `Correct the syntax at or just before ${quote(file.lines[line - 1] ?? "")}.${missing}`;
-  return { file: file.path, line, fix, confidence: file === site.file ? CONFIDENCE.shown : CONFIDENCE.likely };
+/** A file, with the others of its folder where a language makes one package of them. */
+async function packageOf(file: SourceFile, scene: Scene): Promise<SourceFile[]> {
+  return file.source.adviser.sharesFolder ? [file, ...(await scene.filesBeside(file))] : [file];
+}
+
+async function namesInScope(use: Node, file: SourceFile, scene: Scene): Promise<string[]> {
+  const { outline, source } = file;
+  const roots = (await packageOf(file, scene)).map((one) => one.outline.root);
+  const members = source.dialect.impliesSelf ? declaredIn(file) : [];
+  return [
+    ...[...lineage(use), ...roots].flatMap((scope) => [...bindingsOf(scope).keys()]),
+    ...members,
+    ...outline.imports.flatMap(({ local }) => local ?? []),
+    ...(source.adviser.globals ?? []),
+  ];
+}
+
+/** The names of a file's functions, types and fields. */
+function declaredIn({ outline }: SourceFile): string[] {
+  const outer = [...walk(outline.root, ({ role }) => role !== "function")];
+  const declares = (node: Node): boolean =>
+    node.parent?.parts.name === node || node.parent?.type.includes("field") === true;
+  const words = outer.filter((node) => isWord(node) && declares(node)).map(({ text }) => text);
+  // A constructor's assignments declare fields too.
+  const assigned = [...walk(outline.root)].flatMap(
+    ({ role, parts }) => (role === "assignment" && parts.name?.parts.key?.text) || [],
+  );
+  return [
+    ...outline.exports.keys(),
+    ...outline.functions.map(({ name }) => name.split(".").at(-1) ?? ""),
+    ...words,
+    ...assigned,
+  ];
+}
+
+/** The members that an expression may have: those declared in the module that it comes from, else in this file. */
+export async function membersOffered(node: Node, { file }: Site, scene: Scene): Promise<string[]> {
+  const { holder = "" } = scene.symptom;
+  const locals = [headOf(originOf(headOf(node))).text, headOf(node).text, ...holder.split(".", 1)];
+  const entries = file.outline.imports.filter(({ local }) => local !== undefined && locals.includes(local));
+  const modules = await Promise.all(entries.map(({ from }) => moduleOf(from, file, scene)));
+  const home = modules.findLast(Boolean) ?? file;
+  return [...(await packageOf(home, scene)).flatMap(declaredIn), ...(file.source.adviser.members ?? [])];
 }

@@ -2,14 +2,15 @@ import { dirname, isAbsolute, relative } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { projectFinder } from "../../gaps/reported.ts";
 import { locate, openSource, type SourceFile, segmentsOf } from "../../gaps/sources.ts";
+import type { Correction } from "../../model/advice.ts";
 import type { Context } from "../../model/context.ts";
 import type { Category, Symptom } from "../../model/failure.ts";
 import { type Language, languageOf } from "../../model/language.ts";
 import { argumentsOf, type Node, walk } from "../../model/outline.ts";
-import type { Edit } from "../../model/repair.ts";
 import type { Place, Problem } from "../../model/run.ts";
 import { forwardSlashes } from "../../model/text.ts";
 import { ancestors } from "../../system/files.ts";
+import { type Neighbours, neighbours } from "./neighbours.ts";
 
 /** A failed test, or with no name a fault outside any test. */
 export interface Failure extends Problem {
@@ -35,7 +36,7 @@ export interface Site {
 }
 
 /** All that is known of one failure. */
-export interface Scene {
+export interface Scene extends Neighbours {
   failure: Failure;
   symptom: Symptom;
   /** Where the report puts it, found or not. */
@@ -49,10 +50,8 @@ export interface Scene {
 }
 
 /** Advice as an edit of a file, whose `path` is absolute. Nothing has tried it. */
-export interface Remedy {
+export interface Remedy extends Correction {
   path: string;
-  edit: Edit;
-  says: string;
 }
 
 /** An explanation. Findings with one place and category have one cause. */
@@ -63,12 +62,21 @@ export interface Finding {
   issue: string;
   fix: string;
   confidence: number;
-  /** Likeliest first. None changes an assertion. */
+  /** Likeliest first. None changes a test. */
   remedies?: Remedy[];
 }
 
 /** What the source adds to, or changes in, the finding that the message alone gives. */
 export type Detail = Partial<Finding> | undefined;
+
+const MAX_REMEDIES = 5;
+
+/** Edits of a file as advice, in the words of the first, and of the second where that differs. */
+export function remedied(path: string, corrections: readonly Correction[]): Pick<Partial<Finding>, "fix" | "remedies"> {
+  const [first, second] = new Set(corrections.map(({ says }) => says));
+  const remedies = corrections.slice(0, MAX_REMEDIES).map((correction) => ({ path, ...correction }));
+  return first ? { fix: second ? `${first} Or else: ${second}` : first, remedies } : {};
+}
 
 /** The rule is in docs/failures.md. */
 export const CONFIDENCE = { shown: 0.9, likely: 0.7, possible: 0.5, messageOnly: 0.3, unknown: 0.1 } as const;
@@ -80,6 +88,7 @@ const MAX_MESSAGE = 100_000;
 export function sceneReader(where: Whereabouts, context: Context): (failure: Failure) => Promise<Scene> {
   const named = [where.sourceCode, where.testCode].flatMap((path) => path ?? []);
   const open = once((path) => openSource(path, context));
+  const around = neighbours(open);
   const finderNear = once(async (folder) => fileFinder(folder, named, where.root, context));
   const isTest = once(async (path) => {
     const language = languageOf(path, context.plugins.languages);
@@ -130,6 +139,7 @@ export function sceneReader(where: Whereabouts, context: Context): (failure: Fai
       test: testFile && testNamed(testFile, given.name),
       sourceCode: where.sourceCode ? await open(where.sourceCode) : undefined,
       open,
+      ...around,
     };
   };
 }

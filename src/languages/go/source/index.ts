@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import type { Source } from "../../../model/language.ts";
 import { type FunctionOutline, type Import, type Node, type Outline, walk } from "../../../model/outline.ts";
 import { parse } from "../../../system/syntax.ts";
+import { adviser } from "../advice.ts";
 import { diagnose } from "../diagnosis.ts";
 import { isTestFile } from "../naming.ts";
 import { folderWith, goFiles, inModule, modulePath } from "../projects/modules.ts";
@@ -9,7 +10,7 @@ import { admits, dialect } from "./dialect.ts";
 import { GRAMMAR, reshape } from "./grammar.ts";
 import { phrasing } from "./phrasing.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect, phrasing, admits };
+export const source: Source = { outline, resolveImport, diagnose, adviser, dialect, phrasing, admits };
 
 async function outline(_: string, text: string): Promise<Outline> {
   const { root, broken } = await parse(GRAMMAR, text);

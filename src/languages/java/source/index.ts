@@ -10,6 +10,7 @@ import {
   walk,
 } from "../../../model/outline.ts";
 import { exists } from "../../../system/files.ts";
+import { adviser } from "../advice.ts";
 import { diagnose } from "../diagnosis.ts";
 import { find } from "../projects/builds.ts";
 import { sourceOf, sourceRootOf } from "../projects/layout.ts";
@@ -17,7 +18,7 @@ import { dialect } from "./dialect.ts";
 import { parseJava } from "./grammar.ts";
 import { phrasing } from "./phrasing.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect, phrasing, listsBraces: true };
+export const source: Source = { outline, resolveImport, diagnose, adviser, dialect, phrasing, listsBraces: true };
 
 /** These name the JDK and the test tools, which no project holds. */
 const FOREIGN =

@@ -7,6 +7,7 @@ import {
   type Outline,
 } from "../../../model/outline.ts";
 import { parse } from "../../../system/syntax.ts";
+import { adviser } from "../advice.ts";
 import { diagnose } from "../diagnosis.ts";
 import { dialect } from "./dialect.ts";
 import { grammarFor } from "./grammar.ts";
@@ -16,7 +17,7 @@ import { phrasing } from "./phrasing.ts";
 export const source: Source = {
   outline,
   resolveImport,
-  diagnose,
+  diagnose, adviser,
   dialect,
   phrasing,
   orderedArms: ["istanbul", "lcov"],

@@ -9,6 +9,7 @@ import {
   walk,
 } from "../../../model/outline.ts";
 import { exists } from "../../../system/files.ts";
+import { adviser } from "../advice.ts";
 import { diagnose } from "../diagnosis.ts";
 import { importRootOf } from "../projects/files.ts";
 import { rootOf } from "../projects/find.ts";
@@ -16,7 +17,7 @@ import { dialect } from "./dialect.ts";
 import { parsePython } from "./grammar.ts";
 import { phrasing } from "./phrasing.ts";
 
-export const source: Source = { outline, resolveImport, diagnose, dialect, phrasing };
+export const source: Source = { outline, resolveImport, diagnose, adviser, dialect, phrasing };
 
 async function outline(_path: string, text: string): Promise<Outline> {
   const { root, broken } = await parsePython(text);

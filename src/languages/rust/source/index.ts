@@ -3,6 +3,7 @@ import type { Source } from "../../../model/language.ts";
 import { type FunctionOutline, type Import, lineage, type Node, type Outline, walk } from "../../../model/outline.ts";
 import { exists } from "../../../system/files.ts";
 import { parse } from "../../../system/syntax.ts";
+import { adviser } from "../advice.ts";
 import { diagnose } from "../diagnosis.ts";
 import { crateHolding, readManifest } from "../projects/manifest.ts";
 import { admits, dialect } from "./dialect.ts";
@@ -12,7 +13,7 @@ import { phrasing } from "./phrasing.ts";
 export const source: Source = {
   outline,
   resolveImport,
-  diagnose,
+  diagnose, adviser,
   dialect,
   phrasing,
   isTestCode,
