@@ -29,6 +29,13 @@ const RULES: Rules = [
   [/package ([\w.]+) does not exist/, (subject) => missing(subject)],
   [/^\S*(?:ClassNotFoundException|NoClassDefFoundError): ([\w./$]+)$/, (subject) => missing(subject)],
   [
+    /incompatible types: (?:possible lossy conversion from (\S+)|(\S+) cannot be converted) to (\S+)/,
+    (wider, other, wanted) => ({
+      category: "type_mismatch",
+      hint: `Convert the \`${wider ?? other}\` to \`${wanted}\`, or change the declared type.`,
+    }),
+  ],
+  [
     /^\S*ClassCast|incompatible types|bad operand type|cannot be applied to|no suitable (?:method|constructor)/,
     () => ({ category: "type_mismatch" }),
   ],

@@ -6,7 +6,9 @@ export function nearestName(name: string, candidates: Iterable<string>): string 
   let least = Math.max(1, Math.floor(name.length / 3)) + 1;
   for (const candidate of name.length < 3 || name.length > MAX_LENGTH ? [] : candidates) {
     if (candidate === name || Math.abs(candidate.length - name.length) >= least) continue;
-    const distance = edits(name.toLowerCase(), candidate.toLowerCase());
+    // A capital often marks another kind of name, so it decides between equals.
+    const capital = /^\p{Lu}/u.test(name) === /^\p{Lu}/u.test(candidate) ? 0 : 0.5;
+    const distance = edits(name.toLowerCase(), candidate.toLowerCase()) + capital;
     if (distance < least) [best, least] = [candidate, distance];
   }
   return best;

@@ -17,7 +17,8 @@ import { phrasing } from "./phrasing.ts";
 export const source: Source = {
   outline,
   resolveImport,
-  diagnose, adviser,
+  diagnose,
+  adviser,
   dialect,
   phrasing,
   orderedArms: ["istanbul", "lcov"],
