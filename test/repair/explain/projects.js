@@ -22,13 +22,13 @@ const TESTS = {
 const expectStyle = (body) =>
   body.replace(/same\((.*?\)|sum), (.*)\)$/, "expect($1).toEqual($2)").replace(/^throws(.*)/, "expect$1.toThrow()");
 const assertStyle = (body) => body.replace("same(", "assert.deepStrictEqual(").replace(/^throws/, "assert.throws");
-const REQUIRE = 'const shop = require("../../src");';
+const REQUIRE = 'const shop = require("../src");';
 const ASSERT = `const assert = require("node:assert");\n${REQUIRE}`;
 
 const RUNNERS = {
   jest: { head: REQUIRE, style: expectStyle, slow: 'it("waits", () => shop.wait(), 50);' },
   vitest: {
-    head: 'import { expect, it } from "vitest";\nimport shop from "../../src/index.js";',
+    head: 'import { expect, it } from "vitest";\nimport shop from "../src/index.js";',
     style: expectStyle,
     slow: 'it("waits", () => shop.wait(), 50);',
   },
