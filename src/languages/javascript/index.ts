@@ -18,5 +18,6 @@ export const javascript: Language = {
   links: async () => (await import("./links/index.ts")).links,
   generator: async () => (await import("./generator/index.ts")).generator,
   staging: async () => (await import("./staging.ts")).staging,
+  lab: async () => (await import("./lab/index.ts")).openLab,
   toolchain: async () => (await import("./toolchain.ts")).toolchain,
 };
