@@ -112,6 +112,7 @@ function modelled(site: Site, place: Node, offset: number, stock: readonly Item[
   const visible = variables.visibleAt(place, offset);
   const owner = enclosing(place, "function") as Node;
   const locals = stock.filter(({ variable }) => variable?.isLocal);
+  const settable = locals.filter(({ variable }) => variable && canAssign(site, variable));
   const beside = [place, siblingOf(place, -1)].flatMap((node) => node?.text ?? []);
   return modelsOf(site, place).flatMap((model): Addition[] => {
     const text = model.text.replace(/;$/, "");
@@ -125,10 +126,12 @@ function modelled(site: Site, place: Node, offset: number, stock: readonly Item[
     }
     if (!isAtHand(site, model, visible)) return [];
     const changed = names.slice(0, 4).flatMap((name) =>
-      shared(fitting(site, locals, site.types.of(name), name.text), 3).map(({ phrase, cost }) => ({
-        text: text.slice(0, name.start - model.start) + phrase.text + text.slice(name.end - model.start),
-        cost: 2 + cost - likeness(name.text, phrase.text),
-      })),
+      shared(fitting(site, isSet(name) ? settable : locals, site.types.of(name), name.text), 3).map(
+        ({ phrase, cost }) => ({
+          text: text.slice(0, name.start - model.start) + phrase.text + text.slice(name.end - model.start),
+          cost: 2 + cost - likeness(name.text, phrase.text),
+        }),
+      ),
     );
     return [{ text, cost: 0.7 }, ...changed];
   });

@@ -4,6 +4,7 @@ import { atom, outerOf, type Phrase } from "./phrases.ts";
 import type { Site } from "./site.ts";
 import { fitting, isAtHand, stockAt } from "./stock.ts";
 import { parametersOf } from "./survey.ts";
+import type { Type } from "./types.ts";
 
 const MOST_SWAPPED = 6;
 
@@ -199,6 +200,35 @@ function wrap(site: Site, node: Node): void {
   )) {
     site.replace("wrap", node, writer.fill(template, writer.inner(node)), cost + extra);
   }
+  for (const { phrase, cost } of shared(partsOf(site, node, type), 6))
+    site.replace("wrap", node, phrase, cost + extra + 0.5);
   const isMethod = node.role === "member" && survey.calls.has(node.parts.key?.text ?? "");
   if (isMethod && !site.isTyped) site.offer("wrap", node, `${node.text}()`, -1);
+}
+
+/** The parts of a value that may be meant in its place: a member that the file takes from it, or a stretch of it. */
+function partsOf(site: Site, node: Node, type: Type | undefined): { phrase: Phrase; cost: number }[] {
+  const { survey, types, writer, phrasing } = site;
+  const members = (survey.members.get(node.text) ?? [])
+    .slice(0, 30)
+    .filter((member) => survey.placeOf(member) === "value" && member !== node.parent && member.line === member.endLine);
+  const wanted = types.wanted(node);
+  const taken = [...new Map(members.map((member) => [member.text, member])).values()].map((member) => ({
+    phrase: writer.inner(member),
+    cost: 0.5 + types.misfit(site.isTyped ? type : wanted, types.of(member)),
+  }));
+  const [through] = phrasing.through ?? [];
+  if (!through || (type?.kind !== "list" && type?.kind !== "text") || node.parent?.parts.object === node) return taken;
+  const counts = fitting(
+    site,
+    stockAt(site, node).filter(({ variable }) => variable?.isLocal),
+    { kind: "integer" },
+  );
+  const stretches = counts.flatMap(({ phrase, cost }) =>
+    [`$1[${through}$2]`, `$1[$2${through}]`].map((template) => ({
+      phrase: writer.fill(template, writer.inner(node), phrase),
+      cost: cost + 1,
+    })),
+  );
+  return [...taken, ...stretches];
 }

@@ -25,6 +25,7 @@ export function editConditions(site: Site): void {
         for (const text of [phrasing.words.true, phrasing.words.false])
           site.replace("forcedCondition", node, atom(text));
       if (!site.isTyped && survey.isTested(node)) sharpen(site, node);
+      addAlternative(site, node);
     }
     const isResult = parent.role === "return" || parent.role === "function" || parent.parts.value === node;
     if (
@@ -55,8 +56,8 @@ function bothWays(clauses: readonly Clause[]): { phrase: Clause["odd"]; cost: nu
 function replaceConstant(site: Site, node: Node): void {
   if (literalKind(node.text) !== "boolean") return;
   const isTested = site.survey.isTested(node);
-  for (const { phrase, cost } of shared(bothWays(clausesAt(site, node, node.parent as Node)), isTested ? 80 : 16)) {
-    site.replace(isTested ? "constantCondition" : "condition", node, phrase, cost);
+  for (const { phrase, cost } of shared(bothWays(clausesAt(site, node, node.parent as Node)), isTested ? 80 : 30)) {
+    site.replace(isTested ? "constantCondition" : "valueForConstant", node, phrase, cost);
   }
 }
 
@@ -95,6 +96,31 @@ function addClauses(site: Site, node: Node): void {
     for (const { phrase, cost } of shared(bothWays(clauses), 20)) site.replace("condition", node, phrase, cost);
 }
 
+/** A comparison with a constant that has to hold for a second constant too. */
+function addAlternative(site: Site, node: Node): void {
+  const { writer, phrasing, survey, clues } = site;
+  const { left, right } = node.parts;
+  const kind = right?.role === "literal" ? literalKind(right.text) : undefined;
+  if (!left || !right || !/^[=!]=$/.test(node.operator ?? "") || (kind !== "text" && kind !== "integer")) return;
+  const isAlike = (text: string): boolean =>
+    text !== right.text &&
+    text.length < 40 &&
+    literalKind(text) === kind &&
+    (kind !== "text" || text[0] === right.text[0]);
+  const ofTests = [...clues.testLiterals].filter(isAlike).map((text) => ({ text, cost: 0, isOwn: false }));
+  const ofFile = survey.literals.filter(({ text }) => isAlike(text) && !text.includes("{"));
+  const choices = ofFile.map(({ text, line }) => ({
+    text,
+    cost: Math.log1p(Math.abs(line - node.line) / 5),
+    isOwn: true,
+  }));
+  const template = `$1 ${node.operator === "==" ? phrasing.words.or : phrasing.words.and} $2`;
+  for (const { text, cost, isOwn } of [...shared(choices, 6), ...shared(ofTests, 6)]) {
+    const second = writer.fill(`$1 ${writer.operatorOf(node)} $2`, writer.of(left), atom(text));
+    site.replace(isOwn ? "alternative" : "expected", node, writer.fill(template, writer.inner(node), second), cost);
+  }
+}
+
 /** A test of truth takes zero and the empty for null. */
 function sharpen(site: Site, node: Node): void {
   const isNegated = node.role === "unary" && node.operator === "!";
@@ -117,7 +143,7 @@ function addFallback(site: Site, node: Node): void {
   )
     return;
   const zeros = zerosOf(site, site.types.of(node)).filter((zero) => literalKind(zero) !== "nothing");
-  for (const zero of zeros.slice(0, 3)) {
+  for (const zero of zeros) {
     site.replace(
       "tolerance",
       node,

@@ -63,7 +63,7 @@ function editNumber(site: Site, node: Node): void {
     const text = spell(other);
     // A tool's or a finger's slip leaves an odd number where a round one was.
     const rounder = Math.abs(other) > 9 && (other % 10 === 0 || Math.log2(other) % 1 === 0) ? -1 : other < 0 ? 0.6 : 0;
-    if (text) site.replace("neighbour", node, atom(text), rounder);
+    if (text) site.replace("neighbour", node, atom(text), rounder + (Number.isInteger(value) ? 0 : 3));
   }
   const choices = new Map<number, number>([
     [value + 2, 1.5],

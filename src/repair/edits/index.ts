@@ -104,10 +104,10 @@ function usageCost(site: Site, { start, end, text }: Edit): number {
     const variable = survey.variables.meant(node);
     const isLeft =
       variable?.isLocal &&
-      variable.node.start < start &&
+      (variable.node.start < start || variable.node.start >= end) &&
       variable.uses.every((use) => use.start >= start && use.end <= end);
     if (isLeft)
-      cost = phrasing.refusesUnused && variable.declaration.role !== "parameter" ? Infinity : Math.max(cost, 1.5);
+      cost = phrasing.refusesUnused && variable.declaration.role !== "parameter" ? Infinity : Math.max(cost, 2.5);
   }
   const place = nodes.findLast((node) => node.start <= start && node.end >= end) ?? nodes[0];
   const revives = place && [...written].some((name) => !name.startsWith("_") && survey.variables.isUnused(name, place));

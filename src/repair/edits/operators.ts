@@ -9,7 +9,21 @@ import { isNumber, type Type } from "./types.ts";
 
 const OPPOSITE: Readonly<Record<string, string>> = { "<": ">=", "<=": ">", ">": "<=", ">=": "<" };
 /** Beside the twins, these are the slips that are made most. */
-const NEAR = ["< >", "<= >=", "< >=", "<= >", "& |", "<< >>", "/ //", "in not in", "is is not", "|| ??"];
+const NEAR = [
+  "< >",
+  "<= >=",
+  "< >=",
+  "<= >",
+  "& |",
+  "& ^",
+  "| ^",
+  "/ %",
+  "<< >>",
+  "/ //",
+  "in not in",
+  "is is not",
+  "|| ??",
+];
 const COMMUTES = /^(?:[*&|^]|[=!]==?|is|is not)$/;
 
 export function editOperators(site: Site): void {
@@ -103,8 +117,18 @@ function editBinary(site: Site, node: Node): void {
   }
   if (node.children.length > 2) return;
   dropOperands(site, node, left, right);
+  widenEquality(site, node, left, right);
   swapOperands(site, node, type);
   regroup(site, node, left, right);
+}
+
+/** A test for one number where the next one needs the same treatment: `n == 0` for `n <= 1`. */
+function widenEquality(site: Site, node: Node, left: Node, right: Node): void {
+  if (!/^[=!]=$/.test(node.operator ?? "") || !/^\d{1,9}$/.test(right.text)) return;
+  const [below, above] = node.operator === "==" ? ["<=", ">="] : [">", "<"];
+  const value = Number(right.text);
+  site.replace("threshold", node, site.writer.fill(`$1 ${below} ${value + 1}`, site.writer.of(left)));
+  if (value > 1) site.replace("threshold", node, site.writer.fill(`$1 ${above} ${value - 1}`, site.writer.of(left)));
 }
 
 function dropOperands(site: Site, node: Node, left: Node, right: Node): void {
@@ -121,7 +145,7 @@ function dropOperands(site: Site, node: Node, left: Node, right: Node): void {
     [left, right],
     [right, left],
   ] as const) {
-    const isStep = /^[-+]$/.test(node.operator ?? "") && lost.text === "1" && lost === right;
+    const isStep = /^[-+]$/.test(node.operator ?? "") && lost.text === "1" && (lost === right || node.operator === "+");
     const misfit = isLogical(node) ? 0 : Math.max(0, types.misfit(types.of(node), types.of(kept)) - 1);
     const extra =
       misfit + (kept.role === "literal" ? 2.5 : 0) + (isStep ? COSTS.neighbour - COSTS.dropOperand - 0.5 : 0);

@@ -1,4 +1,4 @@
-import { holds, type Node, walk } from "../../model/outline.ts";
+import { enclosing, holds, type Node, walk } from "../../model/outline.ts";
 import { type Choice, likeness } from "./costs.ts";
 import { atom, type Phrase } from "./phrases.ts";
 import type { Site } from "./site.ts";
@@ -23,7 +23,7 @@ export function stockAt(site: Site, place: Node, offset = place.start): Item[] {
   const visible = site.survey.variables.visibleAt(place, offset).slice(0, MOST_VARIABLES);
   const byScope = stocks.get(site) ?? new Map<string, Item[]>();
   stocks.set(site, byScope);
-  const key = visible.map(({ from }) => from).join();
+  const key = visible.map((variable) => `${variable.from} ${distanceOf(variable, place)}`).join();
   if (!byScope.has(key)) byScope.set(key, gather(site, place, visible));
   return byScope.get(key) as Item[];
 }
@@ -61,12 +61,19 @@ export function numberFor(site: Site, type: Type | undefined, value: number): st
   return type?.kind === "float" && site.isTyped ? value.toFixed(1) : String(value);
 }
 
+/** What a loop has just got is likelier than what was there before it, and what it leaves behind is seldom meant. */
+function distanceOf({ from, node }: Variable, place: Node): number {
+  const loop = enclosing(node, "loop");
+  if (from > place.end) return 1.5;
+  return loop ? (holds(loop, place) ? -0.3 : 2) : 0;
+}
+
 function gather(site: Site, place: Node, visible: Variable[]): Item[] {
   const { types, survey, writer, phrasing } = site;
   const items = new Map<string, Item>();
   const used = new Set(site.neighbours.map((node) => survey.variables.meant(node)));
   for (const variable of visible) {
-    const cost = variable.isLocal ? (variable.from > place.end ? 1.5 : 0) : used.has(variable) ? 0.5 : 2;
+    const cost = variable.isLocal ? distanceOf(variable, place) : used.has(variable) ? 0.5 : 2;
     items.set(variable.name, { phrase: atom(variable.name), type: types.ofVariable(variable), variable, cost });
   }
   const add = (node: Node, cost: number): void => {

@@ -25,7 +25,11 @@ export const source: Source = {
 async function outline(_: string, text: string): Promise<Outline> {
   const { root, broken } = await parse(GRAMMAR, withoutBangs(text));
   const nodes = [...walk(root)];
-  for (const node of nodes) node.text = text.slice(node.start, node.end);
+  for (const node of nodes) {
+    node.text = text.slice(node.start, node.end);
+    if (node.role === "list" && text.endsWith("vec!", node.start))
+      node.outer ??= { start: node.start - "vec!".length, end: node.end };
+  }
   for (const node of nodes.toReversed()) reshape(node);
   const items = [...walk(root, ({ role }) => role !== "function")];
   const functions = items.filter(({ type }) => type === "function_item").map(describe);

@@ -22,8 +22,8 @@ const formByType = formsByType({
 
 export const phrasing: Phrasing = {
   checks: "types",
-  // After a cast, `<` opens the type's arguments.
-  illegal: /\bas \w+ <<? /,
+  // After a cast, `<` opens the type's arguments. `vec!` is no part of its list, and must not be left without one.
+  illegal: /\bas \w+ <<? |\bvec![^[]/,
   formOf,
   isStatement: ({ parent }) => parent?.type === "block",
   canAssign: (before) => /\bmut\s+$/.test(before),
