@@ -152,9 +152,8 @@ test("tests inside a source file are left alone", async () => {
   expect(await proposalsFor("stock.rs", sample("stock.rs"), "assert_eq!")).toEqual([]);
 });
 
-test("an expression nested thousands deep gives a bounded list", async () => {
-  const text = `def total(a):\n    return ${"a + ".repeat(5000)}1\n`;
-  const { length } = await proposalsFor("deep.py", text, "return");
-  expect(length).toBeGreaterThan(0);
-  expect(length).toBeLessThanOrEqual(600);
+test("a long line gives a bounded list, and a generated one none", async () => {
+  const sum = (terms) => `def total(a):\n    return ${"a + ".repeat(terms)}1\n`;
+  expect(await proposalsFor("long.py", sum(100), "return")).toHaveLength(600);
+  expect(await proposalsFor("generated.py", sum(5000), "return")).toEqual([]);
 });

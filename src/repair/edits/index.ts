@@ -11,6 +11,7 @@ import { editNames } from "./names.ts";
 import { editOperators } from "./operators.ts";
 import { type Clues, type Draft, Site } from "./site.ts";
 import { editStatements } from "./statements.ts";
+import { LONGEST_LINE } from "./variables.ts";
 
 export type { Clues };
 
@@ -47,6 +48,7 @@ const CALLED_FOR: Partial<Record<Category, readonly Sort[]>> = {
 
 /** Small edits of the statement, condition or arm that begins on a line. Cheapest first, no two with one result. */
 export function proposeAt(file: SourceFile, line: number, clues: Clues): Proposal[] {
+  if ((file.lines[line - 1]?.length ?? 0) > LONGEST_LINE) return [];
   const site = new Site(file, line, clues);
   for (const rule of RULES) rule(site);
   const drafts = distinct(site, site.drafts)

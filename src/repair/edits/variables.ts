@@ -16,6 +16,9 @@ export interface Variable {
   uses: Node[];
 }
 
+/** Longer lines are generated or minified, and nobody mends them by hand. */
+export const LONGEST_LINE = 2000;
+
 /** A file's variables, and which of them each name means. */
 export class Variables {
   /** The names that declare. */
@@ -158,13 +161,14 @@ export function childrenOf({ children, parts: { condition } }: Node): Node[] {
   return condition && !children.some((child) => holds(child, condition)) ? [condition, ...children] : children;
 }
 
-/** `root` and all below it, except what lies at or below a node that `keep` refuses. */
+/** `root` and all below it, except what was generated, or lies at or below a node that `keep` refuses. */
 export function nodesBelow(root: Node, keep: (node: Node) => boolean = () => true): Node[] {
   const found: Node[] = [];
   const stack = [root];
   for (let node = stack.pop(); node; node = stack.pop()) {
     found.push(node);
-    for (const child of childrenOf(node).toReversed()) if (keep(child)) stack.push(child);
+    for (const child of childrenOf(node).toReversed())
+      if (keep(child) && (child.line < child.endLine || child.text.length <= LONGEST_LINE)) stack.push(child);
   }
   return found;
 }
