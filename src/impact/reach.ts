@@ -11,6 +11,8 @@ import { buildWeb } from "./web.ts";
 export interface Reach {
   /** The test files under the folder. */
   tests: string[];
+  /** Whether another file imports it. A source with examples in its documentation is also a test file. */
+  isImported(path: string): boolean;
   /** The files that these tests use, nearest first. Where imports cannot tell, the folder's others follow. */
   usedBy(tests: readonly string[]): string[];
 }
@@ -20,17 +22,19 @@ export async function reachIn(folder: string, language: string, context: Context
   const files = new Set((await listFiles(repository)).files);
   const web = await buildWeb({ top: repository.top, files, deleted: new Set(), oldTexts: new Map() }, context);
   const part = web.parts.find((one) => one.language.id === language);
-  if (!part) return { tests: [], usedBy: () => [] };
+  if (!part) return { tests: [], isImported: () => false, usedBy: () => [] };
   const { graph, scanned } = part;
   const uses = new Map<string, string[]>();
   for (const { from, to, typesOnly } of graph.edges) if (!typesOnly) addTo(uses, from, to);
   const absolute = (path: string): string => join(folder, shown(repository, path));
   const isOwn = (path: string): boolean => isUnder(path, repository.inner);
   const isCode = (path: string): boolean => scanned.has(path) && !isOutput(path) && !isFixture(path);
+  const inner = (path: string): string => forwardSlashes(join(repository.inner, relative(folder, path)));
   return {
+    isImported: (path) => web.users.get(inner(path))?.some(({ from }) => from !== inner(path)) ?? false,
     tests: graph.tests.filter(isOwn).map(absolute),
     usedBy(tests) {
-      const reached = new Set(tests.map((test) => forwardSlashes(join(repository.inner, relative(folder, test)))));
+      const reached = new Set(tests.map(inner));
       for (const path of reached) for (const used of uses.get(path) ?? []) reached.add(used);
       const isBlind = reached.size === tests.length || graph.broad.some(({ file }) => reached.has(file));
       const others = isBlind ? [...scanned.keys()].filter((path) => isOwn(path) && !graph.widen(path, true)) : [];

@@ -60,9 +60,9 @@ const JOBS: readonly Job[] = [
     takes: ["path"],
     goal: "Make the failing tests at `path` pass by mending their causes. Never delete, skip or weaken a test to get there.",
     steps: [
-      "Call run_tests on `path` with include_fix_suggestions: true. If it passes, say so and stop.",
+      "Call run_tests on `path` with include_fix_suggestions: true and verify: true. If it passes, say so and stop.",
       "Start with errors, which broke outside any test and may hide other failures. Then take fix_suggestions in order.",
-      "Read the code at each file and line before you edit: a suggestion that is not verified is only a lead. Change a test only where its expectation is wrong, and say why it is.",
+      "Read the code at each file and line before you edit: a verified patch has passed the tests and may still be wrong, and any other suggestion is only a lead. Change a test only where its expectation is wrong, and say why it is.",
       "After each edit, call run_tests with test_names for the tests concerned. One that passes with no edit is flaky, not fixed.",
       "End with run_tests on all of `path`. Report each cause, what you changed, and what still fails.",
     ],

@@ -12,8 +12,8 @@ import { getPrompt, listPrompts } from "./prompts.ts";
 
 const INSTRUCTIONS = `testloop closes the test loop with evidence: a generated test has been run, and a verdict names its reasons. Use absolute paths.
 - To raise coverage: run_tests with coverage: true, then parse_coverage on its coverage_report, then generate_tests for the files in test_tasks, then run_tests again.
-- When tests fail: run_tests (or parse_results for a log or report that you have), then fix_suggestions with its failures.
-- To decide whether a red run may ship: generate_release_recommendation with the run's failures, errors and failed count, and the changed files.
+- When tests fail: run_tests (or parse_results for a log or report that you have), then fix_suggestions with its failures; verify: true finds a patch and runs it.
+- To decide whether a red run may ship: triage_run, with verify: true to rerun each failure with and without the change.
 Failing tests are a result, not an error. Large answers are cut: omitted counts what was cut, and full_result is a file with the whole.`;
 
 const MAX_ERROR_CHARACTERS = 4000;

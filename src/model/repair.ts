@@ -77,6 +77,8 @@ export interface TracedTest extends TestId {
   key: string;
   /** One that crashes or never ends has failed, and keeps the lines that it reached. Skipped tests are left out. */
   passed: boolean;
+  /** It had to be stopped. */
+  isEndless?: boolean;
   durationMs: number;
   /**
    * For each patient that it entered, the lines on which a statement, a condition or an arm that it ran begins.

@@ -6,6 +6,7 @@ import { walk } from "../model/outline.ts";
 import { fullName } from "../model/run.ts";
 import type { Stages } from "../run/stage/index.ts";
 import { readTextOrNothing } from "../system/files.ts";
+import { loadSettings } from "../system/settings.ts";
 import type { Clues } from "./edits/index.ts";
 import { explainFailures, type Suggestion } from "./explain/index.ts";
 import { type Failure, sceneReader, type Whereabouts } from "./explain/scene.ts";
@@ -17,8 +18,9 @@ import { spectrumOf, type Tracing, withTracing } from "./locate/tracing.ts";
 import { Originals } from "./patch.ts";
 import { debug, type Outcome, search } from "./search/index.ts";
 import { memoryOf } from "./search/memory.ts";
-import { optionsFrom, textOf } from "./search/options.ts";
-import { openPatients, patientsOf, type Subject, testsNear } from "./subjects.ts";
+import { textOf } from "./search/options.ts";
+import { Queue } from "./search/queue.ts";
+import { isTestSide, openPatients, patientsOf, type Subject, testsNear } from "./subjects.ts";
 
 export interface Inquiry {
   subject: Subject;
@@ -32,15 +34,17 @@ export interface Inquiry {
   spectrum?: Spectrum;
   suspects: Suspect[];
   outcome?: Outcome;
+  /** No edit is run: there is no sandbox, and no consent to do without one. */
+  isUnconfined?: boolean;
   notes: string[];
 }
 
 /** A project with more test files is not run or traced as a whole. */
 const MOST_TEST_FILES = 40;
-/** The share of the time that the first run may take. */
-const FIRST_RUN = 0.5;
+/** The share of the time that the first run may take: while the lab has nothing, and while other work waits for it. */
+const FIRST_RUN = { most: 0.85, inTheWay: 0.5 };
 /** Once the lab has run every test, a runner that takes this many times as long is taken to hang. */
-const PATIENCE = { times: 2.5, leastMs: 8000 };
+const PATIENCE = { times: 2.5, leastMs: 8000, endlessMs: 1500 };
 const MOST_READ_FAILURES = 30;
 
 export async function inquire(
@@ -50,13 +54,17 @@ export async function inquire(
   context: Context,
 ): Promise<Inquiry> {
   const began = Date.now();
-  const isLarge = subject.reach.tests.length > MOST_TEST_FILES;
+  const isLarge = subject.reach.tests.filter((path) => isTestSide(subject, path)).length > MOST_TEST_FILES;
   const scope = isLarge && subject.runs.language ? subject.testFiles : [];
+  const isUnconfined = !stages.isolated && !(await loadSettings(subject.top)).allowSideEffects;
   const originals = new Originals();
   const judge = new Judge(await stages.here(), subject, scope, originals, context);
+  // Two runs at once would meet at a service that they share.
+  const goesFirst = (isLarge && scope.length === 0) || stages.sharesServices;
+  const budgetMs = timeLeftMs(context);
   const giveUp = new AbortController();
   const first = {
-    ...within(context, timeLeftMs(context) * FIRST_RUN),
+    ...within(context, budgetMs * (goesFirst ? FIRST_RUN.inTheWay : FIRST_RUN.most)),
     signal: AbortSignal.any([context.signal, giveUp.signal]),
   };
   const observed = judge.observe(first).then(
@@ -77,8 +85,7 @@ export async function inquire(
       suspects: [],
       notes: [],
     };
-    // Two runs at once would meet at a service that they share.
-    if ((isLarge && scope.length === 0) || stages.sharesServices) await observed;
+    if (goesFirst) await observed;
     if (isSettled(judge)) return empty;
     const failing = [...new Set([...subject.testFiles, ...judge.goal.tests.flatMap(({ testFile }) => testFile ?? [])])];
     const testFiles = isLarge ? testsNear(subject, failing, MOST_TEST_FILES / 2) : [];
@@ -94,14 +101,15 @@ export async function inquire(
       debug(`traced ${tracing.tests.length}: ${tracing.refusal}`);
       const tracedMs = Date.now() - began;
       if (tracing.tests.some(({ passed }) => !passed)) {
-        const left = Math.max(PATIENCE.leastMs, PATIENCE.times * tracedMs) - tracedMs;
-        await Promise.race([observed, sleep(left, undefined, { ref: false })]);
+        const patience = Math.min(Math.max(PATIENCE.leastMs, PATIENCE.times * tracedMs), budgetMs * FIRST_RUN.inTheWay);
+        const left = tracing.tests.some(({ isEndless }) => isEndless) ? PATIENCE.endlessMs : patience - tracedMs;
+        await Promise.race([observed, sleep(Math.max(0, left), undefined, { ref: false })]);
         giveUp.abort();
       }
       await observed;
       debug(`observed in ${judge.runMs}: ${JSON.stringify([judge.baseline?.counts, judge.baseline?.errors])}`);
-      if (!judge.baseline || judge.baseline.timedOut) judge.runMs = tracedMs;
-      return isSettled(judge) ? empty : pursue({ ...empty, notes: [] }, files, tracing, where, context);
+      if (!judge.baseline || judge.baseline.timedOut) judge.runMs = tracedMs / 2;
+      return isSettled(judge) ? empty : pursue({ ...empty, notes: [], isUnconfined }, files, tracing, where, context);
     });
   } finally {
     giveUp.abort();
@@ -137,7 +145,7 @@ async function pursue(
   const hunks = await diff.hunksIn(files);
   const suspects = rankLines({ files, spectrum, pointers, hunks, named: where.sourceCode });
   const found = { ...inquiry, failures, explanations, hunks, spectrum, suspects };
-  if (!spectrum && judge.goal.tests.length + judge.goal.errors.length === 0) return found;
+  if (inquiry.isUnconfined || (!spectrum && judge.goal.tests.length + judge.goal.errors.length === 0)) return found;
   if (!spectrum && judge.goal.tests.length > 0) {
     notes.push(
       `No line could be traced, so each edit took a whole run. ${tracing.refusal ?? "The failing tests did not fail when traced."}`,
@@ -148,12 +156,15 @@ async function pursue(
     if (!(await originals.add(file)) && isSuspect)
       notes.push(`${file.path} is not UTF-8, so no patch of it was tried.`);
   }
-  const options = optionsFrom({ files, suspects, hunks, remedies, clues, spectrum }).filter(({ path }) =>
-    originals.has(path),
-  );
-  debug(
-    `${suspects.length} suspects, ${options.length} options; ${spectrum?.failing.length} failing, ${spectrum?.passing.length} passing`,
-  );
+  const material = {
+    files: files.filter(({ path }) => originals.has(path)),
+    suspects,
+    hunks,
+    remedies,
+    clues,
+    spectrum,
+  };
+  debug(`${suspects.length} suspects; ${spectrum?.failing.length} failing, ${spectrum?.passing.length} passing`);
   const testFiles = new Set(judge.goal.tests.flatMap(({ testFile }) => testFile ?? []));
   const tests = await Promise.all([...testFiles].map(async (path) => (await readTextOrNothing(path)) ?? ""));
   const memory = await memoryOf([
@@ -163,7 +174,7 @@ async function pursue(
     ...failures.map(({ name = "" }) => name).sort(),
   ]);
   const quick = spectrum && tracing.lab && { lab: tracing.lab, spectrum };
-  return { ...found, outcome: await search(options, { judge, memory, quick }, context) };
+  return { ...found, outcome: await search(new Queue(material, memory), { judge, memory, quick }, context) };
 }
 
 function failuresOf({ judge, subject }: Inquiry): Failure[] {

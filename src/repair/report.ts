@@ -96,8 +96,9 @@ function mended(inquiry: Inquiry, outcome: Outcome, base: Advice): Advice {
   const smell = options.find((option) => option.smell)?.smell;
   const guards = spectrum?.reachedFrom(main.path, main.from).passing.length ?? 0;
   const isChecked = guards + (spectrum?.failing.length ?? 0) > ENOUGH_PASSING;
-  const isAlone = isChecked && !rivals.some(({ rank }) => rank < main.rank + CLOSE_RANK);
-  const isDoubtful = smell || options.length > 1 || base.isOutdated;
+  const close = rivals.filter(({ rank }) => rank < main.rank + CLOSE_RANK).length;
+  const isAlone = isChecked && close === 0;
+  const isDoubtful = smell || options.length > 1 || close > MOST_RIVALS || base.isOutdated;
   const testsChanged = inquiry.judge.goal.tests.some(({ testFile = "" }) => diff.files.includes(testFile));
   const mayBeMeant = main.undoes && !base.isOutdated && !testsChanged && base.category === "expectation_mismatch";
   const { issue, category } = explanations.find(({ file, line }) => file === main.path && line === main.line) ?? base;
@@ -127,19 +128,26 @@ function mended(inquiry: Inquiry, outcome: Outcome, base: Advice): Advice {
 }
 
 /** Why there is no patch, and what came nearest to one. */
-function shortfall({ outcome, spectrum, judge }: Inquiry): string[] {
+function shortfall({ outcome, spectrum, judge, isUnconfined }: Inquiry): string[] {
+  if (isUnconfined) {
+    return [
+      "No edit was tried: this system has no sandbox, and edited code could change files outside the copy. " +
+        'The user can allow that with "allow_side_effects": true in testloop.config.json.',
+    ];
+  }
   if (!outcome)
     return [
       judge.baseline?.timedOut
         ? "The tests did not finish, so no edit was tried. Raise time_limit_s, or name one test file in test_code."
         : "No edit was tried.",
     ];
-  const { tried, untried, menders } = outcome;
-  const left =
-    untried > 0
-      ? ` ${untried} are left: call again to go on, or raise time_limit_s.`
-      : " The fault needs a larger change.";
+  const { tried, isCutShort, menders } = outcome;
+  const left = isCutShort
+    ? " The time ran out: call again to go on, or raise time_limit_s."
+    : " The fault needs another kind of change.";
   const [best] = menders.toSorted((a, b) => b.mends.length - a.mends.length || a.option.rank - b.option.rank);
+  if (!best && tried === 0)
+    return [isCutShort ? `No edit could be tried.${left}` : "No line was found at which to try an edit."];
   if (!best) return [`None of ${count(tried, "small edit")} made the tests pass.${left}`];
   const share = `${best.mends.length} of ${count(spectrum?.failing.length ?? 0, "failing test")}`;
   const way =
@@ -148,7 +156,7 @@ function shortfall({ outcome, spectrum, judge }: Inquiry): string[] {
       : "To have it verified, pass those failures alone.";
   return [
     `In quick trials, an edit at ${placeOf(best.option)} passed ${share}: ${best.option.says} ${way}`,
-    `No patch was verified among ${count(tried, "small edit")}.${untried > 0 ? left : ""}`,
+    `No patch was verified among ${count(tried, "small edit")}.${isCutShort ? left : ""}`,
   ];
 }
 

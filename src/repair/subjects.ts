@@ -122,7 +122,7 @@ export async function openPatients(subject: Subject, all: readonly string[], con
     context.signal.throwIfAborted();
     // A link may lead to an installed package, which is not the user's to mend.
     const file = (await real(path)) === path ? await openSource(path, context) : undefined;
-    if (file && (file.source.isTestCode || !reach.tests.includes(path))) files.push(file);
+    if (file && (file.source.isTestCode || reach.isImported(path) || !reach.tests.includes(path))) files.push(file);
   }
   return files;
 }

@@ -37,7 +37,9 @@ const POINTERS = {
 const CHANGED = 0.4;
 const NAMED = 0.1;
 /** The share of a line's score that goes to what it takes from outside its function's body. */
-const INHERITED = 0.9;
+const INHERITED = { declared: 0.9, parameter: 0.7 };
+/** For a line that runs before the one that raises, in its function. A decision gets it twice. */
+const LEADS_UP = 0.04;
 /** What each line of a function gets for being near a pointer, where no test could be traced. */
 const NEARBY = 0.1;
 
@@ -58,7 +60,8 @@ function suspectsIn(file: SourceFile, signs: Signs, uses: Uses): Suspect[] {
   if (spectrum) {
     for (const line of spectrum.suspectLines(file.path))
       raise(line, spectrum.ochiai(file.path, line), ranBy(spectrum, file, line));
-    for (const { line, score, reason } of inherited(uses, spectrum, file)) raise(line, score * INHERITED, reason);
+    const others = [...inherited(uses, spectrum, file)].sort((a, b) => b.score - a.score);
+    for (const { line, score, reason } of others) if (!suspects.has(line)) raise(line, score, reason);
   } else {
     for (const line of pointers.flatMap((one) => linesAround(file, one.line)))
       raise(line, NEARBY, "the failure passes through its function");
@@ -67,6 +70,12 @@ function suspectsIn(file: SourceFile, signs: Signs, uses: Uses): Suspect[] {
   // A frame may name the middle of a statement.
   const homeOf = (line: number): number => known.findLast((one) => one <= line && line <= lastLine(file, one)) ?? line;
   for (const { line, kind } of pointers) raise(homeOf(line), POINTERS[kind].weight, POINTERS[kind].reason);
+  for (const { line: raised } of pointers.filter(({ kind }) => kind === "raised")) {
+    for (const line of linesAround(file, raised).filter((one) => one < homeOf(raised) && suspects.has(one))) {
+      const decides = file.starts.get(line)?.some(({ parts }) => parts.condition);
+      raise(line, decides ? 2 * LEADS_UP : LEADS_UP, "it leads up to the error");
+    }
+  }
   for (const hunk of signs.hunks.filter((one) => one.file === file)) {
     // Lines that no failing test runs count only where the change is all that there is to go by.
     const lines = spectrum ? known : [...file.starts.keys()];
@@ -119,7 +128,12 @@ function* inherited(
     const home = node.role === "parameter" ? enclosing(node, "function") : undefined;
     const own = (uses.get(name.text) ?? []).filter((use) => !home || (use.file === file && holds(home, use.node)));
     const score = own.reduce((most, use) => Math.max(most, use.file === file ? use.score : use.score / 2), 0);
-    if (score > 0) yield { line: node.line, score, reason: `the failing tests run lines that use ${quote(name)}` };
+    if (score > 0)
+      yield {
+        line: node.line,
+        score: score * (home ? INHERITED.parameter : INHERITED.declared),
+        reason: `the failing tests run lines that use ${quote(name)}`,
+      };
   }
 }
 

@@ -1,13 +1,14 @@
 // Spends the time that there is on finding the likeliest patch that the real runner accepts.
 import { type Context, timeLeftMs, within } from "../../model/context.ts";
 import { UserError } from "../../model/errors.ts";
-import type { Lab, TracedTest } from "../../model/repair.ts";
+import type { Candidate, Lab, TracedTest } from "../../model/repair.ts";
 import { count } from "../../model/text.ts";
 import type { Judge, Ruling } from "../judge.ts";
 import type { Spectrum } from "../locate/spectrum.ts";
 import { coversOf, rankOf } from "./covers.ts";
 import type { Memory } from "./memory.ts";
 import { applied, type Option } from "./options.ts";
+import type { Queue } from "./queue.ts";
 import { controlFor, type Mender, Sieve } from "./sieve.ts";
 
 export interface Means {
@@ -26,40 +27,47 @@ export interface Outcome {
   /** The real runner has passed the failing tests on the code as it is. */
   isFlaky?: boolean;
   tried: number;
-  untried: number;
+  /** Edits were left untried for lack of time. */
+  isCutShort: boolean;
   notes: string[];
 }
 
 /** The share of the time that edits which need the real runner may take while the lab has others. */
 const SLOW_SHARE = 0.3;
+/** The lab gets this share of the time even where that leaves too little to verify, since it also finds the line. */
+const LEAST_SIFTING = 0.35;
+/** The likeliest edits are sifted first, and each slice of a batch is this many times the one before. */
+const SLICES = { first: 32, growth: 3 };
 
-export async function search(options: readonly Option[], means: Means, context: Context): Promise<Outcome> {
-  const hunt = new Hunt(options, means, context);
+export async function search(queue: Queue, means: Means, context: Context): Promise<Outcome> {
+  const hunt = new Hunt(queue, means, context);
   await hunt.run();
-  return hunt.outcome;
+  return { ...hunt.outcome, isCutShort: hunt.hasUntried };
 }
 
 class Hunt {
   readonly outcome: Outcome;
-  readonly #all: readonly Option[];
+  readonly #queue: Queue;
   readonly #means: Means;
   readonly #context: Context;
   readonly #sieve?: Sieve;
-  #waiting: Option[];
+  /** Sifting ends while there is still time to verify what it found. */
+  readonly #sifting: Context;
   /** Those that only the real runner can judge. */
   #slow: Option[] = [];
   #slowMsLeft: number;
   readonly #judged = new Set<string>();
 
-  constructor(options: readonly Option[], means: Means, context: Context) {
-    this.#all = options;
+  constructor(queue: Queue, means: Means, context: Context) {
+    this.#queue = queue;
     this.#means = means;
     this.#context = context;
     this.#sieve = means.quick && new Sieve(means.quick.lab, means.quick.spectrum);
-    this.#waiting = means.memory.reorder(options);
+    const left = timeLeftMs(context);
+    this.#sifting = within(context, Math.max(left - means.judge.reserveMs, left * LEAST_SIFTING));
     this.#slowMsLeft = timeLeftMs(context) * SLOW_SHARE;
     const helpful = this.#sieve?.helpful ?? new Map();
-    this.outcome = { menders: [], helpful, flaky: [], tried: 0, untried: options.length, notes: [] };
+    this.outcome = { menders: [], helpful, flaky: [], tried: 0, isCutShort: false, notes: [] };
   }
 
   async run(): Promise<void> {
@@ -67,13 +75,20 @@ class Hunt {
       await this.#siftAll();
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      if (timeLeftMs(this.#sifting()) > 0) this.outcome.notes.push(`The quick trials stopped: ${error.message}`);
+      if (timeLeftMs(this.#sifting) > 0) this.outcome.notes.push(`The quick trials stopped: ${error.message}`);
     }
     if (this.#isOver()) return;
     this.#slowMsLeft = Number.POSITIVE_INFINITY;
     await this.#judgeCovers(Number.POSITIVE_INFINITY);
-    this.#slow.push(...this.#waiting);
     await this.#judgeSlow(Number.POSITIVE_INFINITY);
+    while (this.#slow.length === 0 && !this.#queue.isEmpty && !this.#isOver()) {
+      this.#slow = this.#queue.take(SLICES.first);
+      await this.#judgeSlow(Number.POSITIVE_INFINITY);
+    }
+  }
+
+  get hasUntried(): boolean {
+    return this.#queue.hasLeads || this.#queue.size + this.#slow.length > 0;
   }
 
   #isOver(): boolean {
@@ -81,39 +96,49 @@ class Hunt {
     return patch !== undefined || isFlaky === true || timeLeftMs(this.#context) === 0;
   }
 
-  /** Sifting ends while there is still time to verify what it found. */
-  #sifting(): Context {
-    return within(this.#context, timeLeftMs(this.#context) - this.#means.judge.reserveMs);
+  #maySift(): boolean {
+    return timeLeftMs(this.#sifting) > 0 && !this.#isOver();
   }
 
   async #siftAll(): Promise<void> {
-    const { quick, memory } = this.#means;
-    const control = quick && controlFor(this.#all, quick.spectrum);
-    const { outcome } = this;
-    while (this.#sieve && control && this.#waiting.length > 0 && timeLeftMs(this.#sifting()) > 0 && !this.#isOver()) {
-      this.#context.progress(`Trying edits: ${outcome.tried} of ${this.#all.length}`);
-      const batch = this.#waiting.slice(0, quick.lab.batchSize);
-      const { menders, unswitchable, refuted } = await this.#sieve.sift(batch, control, this.#sifting());
-      const done = new Set([...refuted, ...unswitchable, ...batch.filter((option) => outcome.helpful.has(option))]);
-      // A lab that answers nothing would be asked for ever.
-      if (done.size === 0) return;
-      this.#waiting = this.#waiting.filter((option) => !done.has(option));
-      this.#count(done.size - unswitchable.length);
-      this.#slow.push(...unswitchable);
-      outcome.menders.push(...menders);
-      outcome.flaky = [...this.#sieve.flaky];
-      outcome.isFlaky = outcome.flaky.length === quick.spectrum.failing.length;
-      await memory.add(refuted);
-      debug(`sifted ${done.size}: ${menders.length} menders, ${unswitchable.length} unswitchable`);
-      const next = this.#waiting[0]?.rank ?? Number.POSITIVE_INFINITY;
-      await this.#judgeCovers(next);
-      if (this.#covers().length === 0) await this.#judgeSlow(next);
+    const { quick } = this.#means;
+    let size = SLICES.first;
+    while (quick && !this.#queue.isEmpty && this.#maySift()) {
+      const batch = this.#queue.take(quick.lab.batchSize);
+      const control = controlFor(batch, quick.spectrum, this.#queue.newId());
+      try {
+        if (!control) return;
+        await quick.lab.load([control, ...batch], this.#sifting);
+        debug(`loaded ${batch.length}`);
+        for (; batch.length > 0 && this.#maySift(); size *= SLICES.growth) {
+          // A lab that answers nothing would be asked for ever.
+          if (!(await this.#sift(batch, size, control))) return;
+          const next = Math.min(batch[0]?.rank ?? Number.POSITIVE_INFINITY, this.#queue.bestRank);
+          await this.#judgeCovers(next);
+          if (this.#covers().length === 0 && batch.length === 0) await this.#judgeSlow(next);
+        }
+      } finally {
+        this.#queue.giveBack(batch);
+      }
     }
   }
 
-  #count(tried: number): void {
-    this.outcome.tried += tried;
-    this.outcome.untried -= tried;
+  /** Sifts the start of a batch, and takes from it the edits that got an answer. Says whether any did. */
+  async #sift(batch: Option[], size: number, control: Candidate): Promise<boolean> {
+    const [{ outcome }, sieve] = [this, this.#sieve as Sieve];
+    this.#context.progress(`Trying edits: ${outcome.tried} so far`);
+    const slice = batch.slice(0, size);
+    const { menders, unswitchable, refuted } = await sieve.sift(slice, control, this.#sifting);
+    const done = new Set([...refuted, ...unswitchable, ...slice.filter((option) => sieve.helpful.has(option))]);
+    batch.splice(0, slice.length, ...slice.filter((option) => !done.has(option)));
+    this.#slow.push(...unswitchable);
+    outcome.tried += done.size - unswitchable.length;
+    outcome.menders.push(...menders);
+    outcome.flaky = [...sieve.flaky];
+    outcome.isFlaky = outcome.flaky.length === this.#means.quick?.spectrum.failing.length;
+    await this.#means.memory.add(refuted);
+    debug(`sifted ${done.size}: ${menders.length} menders, ${unswitchable.length} unswitchable`);
+    return done.size > 0;
   }
 
   #covers(): Option[][] {
@@ -124,7 +149,7 @@ class Hunt {
   /** Verifies what the lab found, unless an edit that is still untried could be likelier. */
   async #judgeCovers(rival: number): Promise<void> {
     for (let [cover] = this.#covers(); cover && !this.#isOver(); [cover] = this.#covers()) {
-      if (cover.length > 1 && rankOf(cover) > rival) return;
+      if (rankOf(cover) > rival) return;
       await this.#judgeSlow(rankOf(cover), ({ undoes }) => undoes !== undefined);
       if (this.#isOver()) return;
       const ruling = await this.#judge(cover, true);
@@ -141,7 +166,8 @@ class Hunt {
       this.#slow = this.#slow.filter((one) => one !== option);
       const { kind } = await this.#judge([option], false);
       this.#slowMsLeft -= Date.now() - began;
-      if (kind !== "unfinished") this.#count(1);
+      if (kind === "unfinished") this.#slow.push(option);
+      else this.outcome.tried++;
       if (kind === "refuted") await this.#means.memory.add([option]);
     }
   }

@@ -6,8 +6,7 @@ import { cacheFolder } from "../../system/scratch.ts";
 import { identityOf, type Option } from "./options.ts";
 
 export interface Memory {
-  /** What failed before goes last, and is not dropped: a fixture or a package may have changed since. */
-  reorder(options: readonly Option[]): Option[];
+  has(option: Option): boolean;
   add(refuted: readonly Option[]): Promise<void>;
 }
 
@@ -17,11 +16,7 @@ export async function memoryOf(state: readonly string[]): Promise<Memory> {
   const known = new Set((await readFile(path, "latin1").catch(() => "")).split("\n"));
   const keyOf = (option: Option): string => digest(identityOf(option));
   return {
-    reorder(options) {
-      if (known.size <= 1) return [...options];
-      const old = new Set(options.filter((option) => known.has(keyOf(option))));
-      return [...options.filter((option) => !old.has(option)), ...old];
-    },
+    has: (option) => known.size > 1 && known.has(keyOf(option)),
     async add(refuted) {
       const fresh = refuted.map(keyOf).filter((key) => !known.has(key));
       await appendFile(path, fresh.map((key) => `${key}\n`).join("")).catch(() => {});

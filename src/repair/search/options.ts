@@ -1,6 +1,6 @@
 // The edits worth trying, in the order in which they are tried.
 import type { SourceFile } from "../../gaps/sources.ts";
-import { walk } from "../../model/outline.ts";
+import { type Node, walk } from "../../model/outline.ts";
 import { applyEdit, type Candidate, type Edit } from "../../model/repair.ts";
 import { count } from "../../model/text.ts";
 import { type Clues, type Proposal, proposeAt } from "../edits/index.ts";
@@ -38,32 +38,35 @@ const UNDO_COST = 0.5;
 const UNSEEN_COST = 4;
 const REMOVAL_COST = 4;
 
-export function optionsFrom(material: Material): Option[] {
-  const { suspects, spectrum } = material;
+export type Draft = Omit<Option, "id" | "path">;
+
+/** A suspect line whose edits have yet to be made. */
+export interface Lead {
+  /** What the line adds to the cost of each of its edits. */
+  cost: number;
+  drafts(): Draft[];
+}
+
+/** The edits that the diff and the explanation call for, and the lines at which to look for more, the likeliest first. */
+export function leadsFrom(material: Material): { first: Draft[]; leads: Lead[] } {
+  const { files, suspects, spectrum, clues } = material;
   const top = suspects[0]?.score ?? 1;
   const costOf = ({ score }: Suspect): number =>
     SCORE_WEIGHT * Math.log(top / score) +
     PLACE_WEIGHT * Math.log1p(suspects.findIndex((one) => one.score === score) / 3);
-  const drafts = [...remedied(material), ...undone(material, costOf)];
-  for (const suspect of suspects.slice(0, MOST_LINES)) {
+  const isAllowed = (draft: Draft): boolean => files.includes(draft.file) && !touchesTests(draft);
+  const ran = new Map(files.map((file) => [file, spectrum && new Set(spectrum.suspectLines(file.path))]));
+  const leads = suspects.slice(0, MOST_LINES).map((suspect): Lead => {
     const { file, line: from } = suspect;
-    const ranLines = spectrum && new Set(spectrum.suspectLines(file.path));
     const place = costOf(suspect);
-    for (const { cost, ...proposal } of proposeAt(file, from, { ...material.clues, ranLines })) {
-      drafts.push({ ...proposal, file, from, rank: cost + place });
-    }
-  }
-  const distinct = new Map<string, Draft>();
-  for (const draft of drafts.sort((a, b) => a.rank - b.rank)) {
-    const key = identityOf(draft);
-    const known = distinct.get(key);
-    if (known) known.undoes ??= draft.undoes;
-    else if (!touchesTests(draft)) distinct.set(key, draft);
-  }
-  return [...distinct.values()].map((draft, at) => ({ ...draft, id: at + 1, path: draft.file.path }));
+    const drafts = (): Draft[] =>
+      proposeAt(file, from, { ...clues, ranLines: ran.get(file) })
+        .map(({ cost, ...proposal }) => ({ ...proposal, file, from, rank: cost + place }))
+        .filter(isAllowed);
+    return { cost: place, drafts };
+  });
+  return { first: [...undone(material, costOf), ...remedied(material)].filter(isAllowed), leads };
 }
-
-type Draft = Omit<Option, "id" | "path">;
 
 function remedied({ remedies, files }: Material): Draft[] {
   return remedies.flatMap(({ path, edit, says }, at) => {
@@ -78,12 +81,22 @@ function undone({ hunks, suspects }: Material, costOf: (suspect: Suspect) => num
     const { file, line, added, removed, since } = hunk;
     const size = Math.max(added.length, removed.length);
     if (size > MOST_HUNK_LINES || added.length >= file.lines.length - 1) return [];
+    // Comments outside functions may hold examples that are run as tests.
+    if (added.some((text, at) => text.trim() && isAside(file, line + at))) return [];
     const near = suspects.find((suspect) => suspect.file === file && touches(hunk, suspect.line, suspect.line));
     const smell = added.length > removed.length + 1 || removed.length === 0 ? "deletes behaviour" : undefined;
     const rank = UNDO_COST + 2 * Math.log(size) + (near ? costOf(near) : UNSEEN_COST) + (smell ? REMOVAL_COST : 0);
     const says = `Undo the change of ${count(size, "line")} here since ${since}.`;
     return [{ file, edit: undoingOf(hunk), says, line, from: near?.line ?? line, rank, smell, undoes: hunk }];
   });
+}
+
+function isAside({ outline }: SourceFile, line: number): boolean {
+  const spans = (node: Node): boolean => node.line <= line && line <= node.endLine;
+  const holders = [...walk(outline.root, spans)].filter((node) => spans(node) && node !== outline.root);
+  return holders.every(
+    ({ role, line: first, endLine }) => (role === "class" || role === "block") && first < line && line < endLine,
+  );
 }
 
 function lineAt(file: SourceFile, offset: number): number {
@@ -110,13 +123,18 @@ export function identityOf({ file, edit }: Pick<Option, "file" | "edit">): strin
 
 const testSpans = new WeakMap<SourceFile, Omit<Edit, "text">[]>();
 
-/** For files that hold their own tests. */
+/** A text that stands as a statement is documentation, whose examples may be run as tests. */
 function touchesTests({ file, edit }: Draft): boolean {
-  const isTest = file.source.isTestCode;
-  if (!isTest) return false;
+  const isTest = (node: Node): boolean =>
+    file.source.isTestCode?.(node) === true ||
+    (node.role === "literal" && node.line < node.endLine && isStatement(node));
   const spans = testSpans.get(file) ?? [...walk(file.outline.root, (node) => !isTest(node))].filter(isTest);
   testSpans.set(file, spans);
   return spans.some(({ start, end }) => edit.start < end && start < edit.end);
+}
+
+function isStatement({ parent, text }: Node): boolean {
+  return parent?.role === "block" || parent?.role === "module" || (parent?.role === "other" && parent.text === text);
 }
 
 /** The texts of the files that some edits change, by path. The edits must not overlap. */

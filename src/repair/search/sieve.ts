@@ -36,6 +36,7 @@ export class Sieve {
   readonly helpful = new Map<Option, number>();
   /** How often in a row the watched failing tests have failed on the code as it is. */
   steadyRuns = 0;
+  #isFirst = true;
   readonly #lab: Lab;
   readonly #spectrum: Spectrum;
   /** Whether a passing test passes when the lab runs it among trials. */
@@ -48,14 +49,15 @@ export class Sieve {
     this.#spectrum = spectrum;
   }
 
+  /** `batch` and `control` must be among those that the lab loaded last. */
   async sift(batch: readonly Option[], control: Candidate, context: Context): Promise<Sifted> {
-    await this.#lab.load([control, ...batch], context);
     const sifted: Sifted = { menders: [], unswitchable: [], refuted: [] };
     const hopeful: Option[] = [];
-    const checks = this.steadyRuns === 0 ? this.#repeats(control, this.#spectrum.failing.slice(0, WATCHED_TESTS)) : [];
+    const checks = this.#isFirst ? this.#repeats(control, this.#spectrum.failing.slice(0, WATCHED_TESTS)) : [];
     const probes = batch.map((option) => trialOf(option, this.#failingOf(option).slice(0, 1)));
     const first = await this.#run([...checks, ...probes], within(context, timeLeftMs(context) * FIRST_ROUND));
     this.#watch(checks, first);
+    this.#isFirst = false;
     for (const [at, option] of batch.entries()) {
       const result = first.get(probes[at] as Trial);
       if (result?.excuse === "unswitchable") sifted.unswitchable.push(option);
@@ -159,11 +161,11 @@ function spread<T>(items: readonly T[], most: number): T[] {
 }
 
 /** An edit that changes nothing, under which the lab shows how tests behave on the code as it is. */
-export function controlFor(options: readonly Option[], spectrum: Spectrum): Candidate | undefined {
-  const model = options.find(
-    ({ path, from, edit, undoes }) => !undoes && edit.end > edit.start && spectrum.ochiai(path, from) > 0,
-  );
+export function controlFor(options: readonly Option[], spectrum: Spectrum, id: number): Candidate | undefined {
+  const isPlain = ({ path, from, edit, undoes }: Option): boolean =>
+    !undoes && edit.end > edit.start && spectrum.ochiai(path, from) > 0;
+  const model = options.find(isPlain) ?? options[0];
   if (!model) return undefined;
   const { file, path, edit } = model;
-  return { id: options.length + 1, path, edit: { ...edit, text: textOf(file).slice(edit.start, edit.end) } };
+  return { id, path, edit: { ...edit, text: textOf(file).slice(edit.start, edit.end) } };
 }
