@@ -39,7 +39,7 @@ export async function withTracing<T>(
   const { subject, stages, judge, files, testFiles } = order;
   const open = await subject.language.lab?.();
   if (!open || files.length === 0)
-    return work({ tests: [], refusal: "The tests import no source file that testloop can read." });
+    return work({ tests: [], refusal: "No source file was found among what the tests import." });
   const stop = new AbortController();
   order.needless.then(
     (isNeedless) => isNeedless && stop.abort(),
@@ -94,7 +94,7 @@ export function spectrumOf(
       tests.some((one) => one.name.startsWith(name) && /^[/[( ]/.test(one.name.slice(name.length)));
     return (test) => find({ failure: test, testFiles: [] }).length > 0 || holds(test);
   };
-  const [isMeant, wasSeen] = [isAmong(goal.tests), isAmong(baseline?.tests ?? [])];
+  const [isMeant, wasSeen] = [isAmong(goal.tests), isAmong(baseline?.tests.filter(({ outcome }) => outcome !== "skipped") ?? [])];
   const isCut = !baseline || baseline.timedOut || goal.errors.length > 0;
   const unseen = isCut ? failed.filter((test) => !wasSeen(test)) : [];
   const named = unseen.filter(isAmong(asked?.flatMap(({ name, suite = "" }) => (name ? { name, suite } : [])) ?? []));

@@ -34,6 +34,7 @@ export interface Outcome {
 
 /** The share of the time that edits which need the real runner may take while the lab has others. */
 const SLOW_SHARE = 0.3;
+const LAST_MS = 500;
 /** The lab gets this share of the time even where that leaves too little to verify, since it also finds the line. */
 const LEAST_SIFTING = 0.35;
 /** The likeliest edits are sifted first, and each slice of a batch is this many times the one before. */
@@ -52,7 +53,7 @@ class Hunt {
   readonly #context: Context;
   readonly #sieve?: Sieve;
   /** Sifting ends while there is still time to verify what it found. */
-  readonly #sifting: Context;
+  #sifting: Context;
   /** Those that only the real runner can judge. */
   #slow: Option[] = [];
   #slowMsLeft: number;
@@ -71,17 +72,15 @@ class Hunt {
   }
 
   async run(): Promise<void> {
-    try {
-      await this.#siftAll();
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      if (timeLeftMs(this.#sifting) > 0) this.outcome.notes.push(`The quick trials stopped: ${error.message}`);
-    }
-    if (this.#isOver()) return;
+    const isSound = await this.#trySifting();
+    await this.#judgeCovers(Number.POSITIVE_INFINITY);
+    // What is found now may come too late to be verified, but it names the line, and a second call starts with it.
+    this.#sifting = within(this.#context, timeLeftMs(this.#context) - LAST_MS);
+    if (isSound && this.#covers().length === 0) await this.#trySifting();
     this.#slowMsLeft = Number.POSITIVE_INFINITY;
     await this.#judgeCovers(Number.POSITIVE_INFINITY);
     await this.#judgeSlow(Number.POSITIVE_INFINITY);
-    while (this.#slow.length === 0 && !this.#queue.isEmpty && !this.#isOver()) {
+    while (this.#slow.length === 0 && (!isSound || !this.#sieve) && !this.#queue.isEmpty && !this.#isOver()) {
       this.#slow = this.#queue.take(SLICES.first);
       await this.#judgeSlow(Number.POSITIVE_INFINITY);
     }
@@ -94,6 +93,18 @@ class Hunt {
   #isOver(): boolean {
     const { patch, isFlaky } = this.outcome;
     return patch !== undefined || isFlaky === true || timeLeftMs(this.#context) === 0;
+  }
+
+  /** Says whether the lab still works. */
+  async #trySifting(): Promise<boolean> {
+    try {
+      await this.#siftAll();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      if (timeLeftMs(this.#sifting) === 0) return true;
+      this.outcome.notes.push(`The quick trials stopped: ${error.message}`);
+    }
+    return this.#queue.isEmpty || !this.#maySift();
   }
 
   #maySift(): boolean {
