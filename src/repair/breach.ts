@@ -1,6 +1,6 @@
 // Whether a run under a patch shows all that a verified patch must: pure, and strict where it cannot tell.
 import { finder, keyOf } from "../history/identity.ts";
-import { type Attempt, fullName, type Problem, type Run, ranNothing, type TestId } from "../model/run.ts";
+import { type Attempt, fullName, type Problem, type Run, ranNothing, SUITE_SEPARATOR, type TestId } from "../model/run.ts";
 
 /** What is to pass. */
 export interface Goal {
@@ -8,6 +8,8 @@ export interface Goal {
   errors: Problem[];
   /** Tests that fail in the lab, and that the runner did not get to the end of. */
   unseen: TestId[];
+  /** Tests that pass in the lab, where the runner's first run was cut short. */
+  kept?: TestId[];
 }
 
 export interface Breach {
@@ -26,10 +28,12 @@ export function breachOf(run: Run, before: Run | undefined, goal: Goal | undefin
       return { why: `${fullName(test)} still does not pass` };
     }
   }
-  const find = finder(run.tests, root);
-  for (const failure of goal?.unseen ?? []) {
-    const isBad = ({ outcome }: Attempt): boolean => outcome !== "passed";
-    if (find({ failure, testFiles: [] }).some(isBad)) return { why: `${fullName(failure)} still does not pass` };
+  const find = testFinder(run.tests, root);
+  for (const test of [...(goal?.unseen ?? []), ...(goal?.kept ?? [])]) {
+    const found = find(test);
+    const isGood = ({ outcome, retried }: Attempt): boolean => outcome === "passed" && !retried;
+    // A table's rows may skip themselves.
+    if (!found.some(isGood) || found.some(({ outcome }) => outcome === "failed")) return { why: `${fullName(test)} does not pass` };
   }
   for (const [key, { test, passed }] of then) {
     if ((now.get(key)?.passed ?? 0) < passed) return { why: `${fullName(test)} no longer passes` };
@@ -43,6 +47,18 @@ export function breachOf(run: Run, before: Run | undefined, goal: Goal | undefin
   }
   if (run.counts.failed > (before?.counts.failed ?? 0)) return { why: "more tests fail", isUnknown: !before };
   return goal && (ranNothing(run) || run.counts.passed === 0) ? { why: "no test passed" } : undefined;
+}
+
+/** Finds a lab's test in a run. The lab's unit may hold several of the runner's: subtests, or a test's parameters. */
+export function testFinder(tests: readonly Attempt[], root: string): (test: TestId) => Attempt[] {
+  const find = finder(tests, root);
+  return (test) => {
+    const same = find({ failure: test, testFiles: [] });
+    const isPart = ({ name, suite }: Attempt): boolean =>
+      (name.startsWith(test.name) && /^[/[( ]/.test(name.slice(test.name.length))) ||
+      suite.split(SUITE_SEPARATOR).includes(test.name);
+    return same.length > 0 ? same : tests.filter(isPart);
+  };
 }
 
 function gist({ message }: Problem): string {

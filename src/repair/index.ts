@@ -2,8 +2,9 @@
 import { totalmem } from "node:os";
 import { type Context, timeLeftMs } from "../model/context.ts";
 import { NoTestsError } from "../model/errors.ts";
-import { fullName, ranNothing } from "../model/run.ts";
+import { type Attempt, ranNothing } from "../model/run.ts";
 import { withStages } from "../run/stage/index.ts";
+import { testFinder } from "./breach.ts";
 import { explainFailures, type Failure, type Whereabouts } from "./explain/index.ts";
 import { type Inquiry, inquire } from "./inquiry.ts";
 import { type Advice, adviceFrom } from "./report.ts";
@@ -40,7 +41,10 @@ export async function repair(
     const inquiry = await withStages(subject.top, context, (stages) => inquire(subject, where, stages, context));
     inquiries.push(inquiry);
     if (inquiry.failures.length > 0) advice.push(...adviceFrom(inquiry));
-    else if (subject.asked && !isElsewhere(subject.asked, inquiries)) await unverified(subject.asked, whyNot(inquiry));
+  }
+  for (const failure of asked ?? []) {
+    const homes = inquiries.filter(({ subject }) => subject.asked?.includes(failure));
+    if (homes[0] && !homes.some((home) => isPursued(failure, home))) await unverified([failure], whyNot(failure, homes));
   }
   if (!asked && advice.length === 0 && inquiries.every(({ judge }) => !judge.baseline || ranNothing(judge.baseline))) {
     throw new NoTestsError(`No test ran in ${inquiries[0]?.subject.project.root}.`, "Name the project in source_code.");
@@ -48,18 +52,20 @@ export async function repair(
   return advice.sort((a, b) => Number(b.patch !== undefined) - Number(a.patch !== undefined));
 }
 
-/** A failure that names no file is looked for in every project. */
-function isElsewhere(asked: readonly Failure[], inquiries: readonly Inquiry[]): boolean {
-  return inquiries.some(
-    ({ subject, failures }) => failures.length > 0 && asked.every((one) => subject.asked?.includes(one)),
-  );
+function isPursued(failure: Failure, { failures, judge, subject }: Inquiry): boolean {
+  const { name, suite = "" } = failure;
+  if (failures.includes(failure)) return true;
+  // With no name it may be an error, or any test.
+  if (!name) return failures.length > 0;
+  const pursued = [...judge.goal.tests, ...(judge.goal.unseen as Attempt[])];
+  return judge.goal.errors.length > 0 || testFinder(pursued, subject.project.root)({ name, suite }).length > 0;
 }
 
-function whyNot({ judge, subject }: Inquiry): string {
-  const names = new Set(subject.asked?.map(({ name }) => name));
-  const tests = judge.baseline?.tests ?? [];
-  const isFound = names.has(undefined) || tests.some((test) => names.has(test.name) || names.has(fullName(test)));
-  return isFound && tests.length > 0
+function whyNot({ name, suite = "" }: Failure, homes: readonly Inquiry[]): string {
+  const tests = homes.flatMap(({ judge }) => judge.baseline?.tests ?? []);
+  const root = homes[0]?.subject.project.root ?? "";
+  const found = name ? testFinder(tests, root)({ name, suite }) : tests;
+  return found.some(({ outcome }) => outcome === "passed")
     ? "It did not fail when run again in a copy of the project, so no patch can be verified. It is flaky, mended since, or depends on where it ran."
-    : `No test of that name ran in ${subject.project.root}. Give test_code: the path of its file.`;
+    : `No test of that name ran in ${root}. Give test_code: the path of its file.`;
 }

@@ -2,14 +2,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SourceFile } from "../gaps/sources.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
-import { walk } from "../model/outline.ts";
+import { lineage, walk } from "../model/outline.ts";
 import { fullName } from "../model/run.ts";
 import type { Stages } from "../run/stage/index.ts";
 import { readTextOrNothing } from "../system/files.ts";
 import { loadSettings } from "../system/settings.ts";
 import type { Clues } from "./edits/index.ts";
 import { explainFailures, type Suggestion } from "./explain/index.ts";
-import { type Failure, sceneReader, type Whereabouts } from "./explain/scene.ts";
+import { type Failure, sceneReader, testNamed, type Whereabouts } from "./explain/scene.ts";
 import { Judge } from "./judge.ts";
 import { type Diff, diffIn, type Hunk } from "./locate/change.ts";
 import { type Pointer, rankLines, type Suspect } from "./locate/index.ts";
@@ -18,7 +18,7 @@ import { spectrumOf, type Tracing, withTracing } from "./locate/tracing.ts";
 import { Originals } from "./patch.ts";
 import { debug, type Outcome, search } from "./search/index.ts";
 import { memoryOf } from "./search/memory.ts";
-import { textOf } from "./search/options.ts";
+import { type Material, textOf } from "./search/options.ts";
 import { Queue } from "./search/queue.ts";
 import { isTestSide, openPatients, patientsOf, type Subject, testsNear } from "./subjects.ts";
 
@@ -97,6 +97,7 @@ export async function inquire(
     const files = await patientsOf(subject, failing.length > 0 ? failing : subject.reach.tests, favoured, context);
     debug(`${files.length} patients`);
     const needless = observed.then(() => isSettled(judge) || !hasRunTests(judge));
+    needless.catch(() => {});
     return await withTracing({ subject, stages, files, testFiles, judge, needless }, context, async (tracing) => {
       debug(`traced ${tracing.tests.length}: ${tracing.refusal}`);
       const tracedMs = Date.now() - began;
@@ -160,10 +161,7 @@ async function pursue(
     files: files.filter(({ path }) => originals.has(path)),
     suspects,
     hunks,
-    remedies,
-    clues,
-    spectrum,
-  };
+    remedies, clues, spectrum, tests: testsAmong(files, subject, failures) };
   debug(`${suspects.length} suspects; ${spectrum?.failing.length} failing, ${spectrum?.passing.length} passing`);
   const testFiles = new Set(judge.goal.tests.flatMap(({ testFile }) => testFile ?? []));
   const tests = await Promise.all([...testFiles].map(async (path) => (await readTextOrNothing(path)) ?? ""));
@@ -209,6 +207,13 @@ async function readFailures(
     testLiterals: new Set(literals.map(({ text }) => text)),
   };
   return { pointers, clues };
+}
+
+/** Each test's whole top-level statement, which may hold its helpers too. */
+function testsAmong(files: readonly SourceFile[], { reach }: Subject, failures: readonly Failure[]): Material["tests"] {
+  const mixed = files.filter(({ path, source }) => reach.tests.includes(path) && !source.isTestCode);
+  const tests = mixed.flatMap((file) => failures.flatMap(({ name }) => testNamed(file, name) ?? []));
+  return tests.map(({ file, node }) => ({ file, node: [...lineage(node)].at(-2) ?? node }));
 }
 
 /** A build error may lie in a file that no test imports. */

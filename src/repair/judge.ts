@@ -4,11 +4,11 @@ import { finder, keyOf } from "../history/identity.ts";
 import { affectedTests, batchesOf } from "../impact/index.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
-import { type Attempt, hasFailed } from "../model/run.ts";
+import { type Attempt, hasFailed, type TestId } from "../model/run.ts";
 import { count } from "../model/text.ts";
 import type { Stage, StageRun } from "../run/stage/index.ts";
 import { isInside } from "../system/files.ts";
-import { type Breach, breachOf, type Goal } from "./breach.ts";
+import { type Breach, breachOf, type Goal, testFinder } from "./breach.ts";
 import type { Originals } from "./patch.ts";
 import type { Subject } from "./subjects.ts";
 
@@ -50,6 +50,17 @@ export class Judge {
   /** What verifying a patch should be left. */
   get reserveMs(): number {
     return (this.#hasSeenFailure ? 1.3 : 3) * this.runMs + SLACK_MS;
+  }
+
+  get runsAll(): boolean {
+    return this.#scope.length === 0;
+  }
+
+  /** Tests that have passed on the code as it is say nothing of a patch. */
+  dropFlaky(flaky: readonly TestId[]): void {
+    const dropped = flaky.flatMap(testFinder(this.goal.tests, this.#subject.project.root));
+    this.goal.tests = this.goal.tests.filter((test) => !dropped.includes(test));
+    this.goal.unseen = this.goal.unseen.filter((test) => !flaky.includes(test));
   }
 
   get #hasSeenFailure(): boolean {
@@ -134,15 +145,18 @@ export class Judge {
           : (project?.root === own.root && (runs !== own || project.framework === own.framework)) ||
             (isInside(path, own.root) && this.baseline?.tests.some(({ testFile }) => testFile === path) === true);
       const paths = all.filter((path) => !isCovered(path));
-      if (!project || paths.length === 0) continue;
-      if (project.language !== own.language || project.framework !== own.framework) {
-        ran.push(`Not run: ${count(paths.length, `${project.framework} test file`)} that may reach the patch.`);
+      if (paths.length === 0) continue;
+      if (project?.language !== own.language || project.framework !== own.framework) {
+        ran.push(`Not run: ${count(paths.length, `${project?.framework ?? "other"} test file`)} that may reach the patch.`);
         continue;
       }
+      const began = Date.now();
       const run = await this.#run(texts, project, paths, this.#context);
-      const ruling: Ruling = run.timedOut
-        ? { kind: "unfinished" }
-        : await this.#weigh(run, project, undefined, undefined, paths);
+      // Only a run without the patch shows which tests it skips or removes.
+      const mustCompare = run.counts.skipped > 0 || run.counts.passed === 0;
+      const mayCompare = !run.timedOut && (mustCompare || timeLeftMs(this.#context) > 3 * (Date.now() - began));
+      const before = mayCompare ? await this.#run(new Map(), project, paths, this.#context) : undefined;
+      const ruling: Ruling = run.timedOut || before?.timedOut ? { kind: "unfinished" } : await this.#weigh(run, project, before, undefined, paths);
       if (ruling.kind !== "verified") return ruling;
       ran.push(...ruling.ran);
     }
@@ -166,15 +180,23 @@ export class Judge {
       const isCut = timeLeftMs(this.#context) < limit;
       const unpatched = await this.#run(new Map(), runs, paths, within(this.#context, limit));
       if (unpatched.timedOut && isCut) break;
-      if (!hasFailed(unpatched) || (tests.length > 0 && passesAll(unpatched, tests))) return { kind: "flaky" };
+      if (!this.#failsAgain(unpatched)) return { kind: "flaky" };
       if (isSteady || !this.#hasSeenFailure) continue;
       const patched = await this.#run(texts, runs, paths, this.#context);
       if (patched.timedOut) break;
       if (!passesAll(patched, tests)) return refuted("the failing tests passed with it once, and not again");
     }
     if (repeats < needed) return { kind: "unfinished" };
-    const times = repeats + steadyRuns + Number(this.#hasSeenFailure);
-    return { kind: "verified", ran: [`Without the patch, the failure came back in all of ${count(times, "run")}.`] };
+    const trials = steadyRuns > 0 ? ` and ${count(steadyRuns, "quick trial")}` : "";
+    const times = count(repeats + Number(this.#hasSeenFailure), "run");
+    return { kind: "verified", ran: [`Without the patch it failed each time, in ${times}${trials}.`] };
+  }
+
+  #failsAgain(unpatched: StageRun): boolean {
+    const { tests, unseen } = this.goal;
+    const find = testFinder(unpatched.tests, this.#subject.project.root);
+    const hasPassed = (test: TestId): boolean => find(test).length > 0 && find(test).every(({ outcome }) => outcome === "passed");
+    return hasFailed(unpatched) && !tests.some((test) => passesAll(unpatched, [test])) && !(unseen.length > 0 && unseen.every(hasPassed));
   }
 
   /** Of the first run's failures, those that the caller means. */
@@ -188,9 +210,7 @@ export class Judge {
       name ? find({ failure: { name, suite }, testFiles: [] }) : [],
     );
     const isMeant = (test: Attempt): boolean =>
-      named?.length
-        ? named.includes(test)
-        : testFiles.length === 0 || !test.testFile || testFiles.includes(test.testFile);
+      named?.length ? named.includes(test) : testFiles.length === 0 || !test.testFile || testFiles.includes(test.testFile);
     const tests = failed.filter(isMeant);
     const meansErrors = !asked || asked.some(({ name }) => !name) || tests.length === 0;
     this.goal = { tests, errors: meansErrors && !baseline.timedOut ? baseline.errors : [], unseen: [] };

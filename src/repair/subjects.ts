@@ -1,7 +1,7 @@
 // Which projects' tests are meant, and which of their files may be at fault.
 import { dirname, relative } from "node:path";
 import { openSource, type SourceFile } from "../gaps/sources.ts";
-import { isOutput, type Reach, reachIn } from "../impact/index.ts";
+import { isFixture, isOutput, type Reach, reachIn } from "../impact/index.ts";
 import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { type Language, languageOf } from "../model/language.ts";
@@ -29,8 +29,11 @@ export interface Subject {
 }
 
 const MOST_PATIENTS = 150;
-const SUPPORT_FOLDER =
-  /(?:^|\/)(?:__)?(?:specs?|mocks?|(?:\w+[-_])?test(?:s|[-_]?(?:cases|helpers?|utils?|support)))(?:__)?\//i;
+/** Folders and files that serve tests, by their names. */
+const SUPPORT = [
+  /(?:^|\/)(?:__)?(?:specs?|mocks?|e2e|cypress|(?:\w+[-_])?tests?|testcases|\w+_testcases)(?:__)?\//i,
+  /(?:^|\/)_*(?:test(?:ing)?[-_.]?(?:helpers?|utils?|support|setup|data)|setup[-_.]?tests?|\w+\.setup)(?:\/|\.\w+$)/i,
+];
 
 export async function subjectsOf(
   asked: readonly Failure[] | undefined,
@@ -95,7 +98,9 @@ async function subjectFor(project: Project, context: Context): Promise<Subject> 
 export function isTestSide({ project, language }: Subject, path: string): boolean {
   const top = isInside(path, project.root) ? project.root : project.workspaceRoot;
   const inner = forwardSlashes(relative(top, path));
-  return language.isTestFile(inner) || SUPPORT_FOLDER.test(inner.replace(/^(?:.*\/)?src\/main\/.*/, ""));
+  // A build's main source set is shipped, whatever its packages are called.
+  const isShipped = /(?:^|\/)src\/main\//.test(inner);
+  return language.isTestFile(inner) || (!isShipped && (isFixture(inner) || SUPPORT.some((name) => name.test(inner))));
 }
 
 /** The files in which the fault may lie: the `favoured` ones, then those nearest the tests. */

@@ -101,7 +101,9 @@ function parseFailures(text: string): z.output<typeof failuresSchema> {
   } catch (error) {
     throw new UserError(`failures is not JSON: ${messageOf(error)}.`, wayOut);
   }
-  const parsed = failuresSchema.safeParse((value as { failures?: unknown } | null)?.failures ?? value);
+  const run = value as { failures?: unknown; errors?: unknown } | null;
+  const isRun = Array.isArray(run?.failures) && Array.isArray(run.errors);
+  const parsed = failuresSchema.safeParse(isRun ? [run.errors, run.failures].flat() : (run?.failures ?? value));
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   throw new UserError(`${["failures", ...(issue?.path ?? [])].join(".")}: ${issue?.message}.`, wayOut);

@@ -59,5 +59,9 @@ test("after a build error or a hang, nothing may fail, and something must pass",
   expect(breachOf(runOf(["passed", "failed"]), broken, goal, "/p")).toBeDefined();
   expect(breachOf(runOf([]), broken, goal, "/p").why).toBe("no test passed");
   const hung = goalOf([], [], [{ suite: "s", name: "t1" }]);
-  expect(breachOf(runOf(["passed", "skipped"]), undefined, hung, "/p").why).toBe("s > t1 still does not pass");
+  expect(breachOf(runOf(["passed", "skipped"]), undefined, hung, "/p").why).toBe("s > t1 does not pass");
+  for (const outcome of ["absent", "retried"]) expect(breachOf(runOf(["passed", outcome]), undefined, hung, "/p")).toBeDefined();
+  expect(breachOf(runOf(["passed", "passed"]), undefined, hung, "/p")).toBeUndefined();
+  const kept = [{ suite: "s", name: "t0" }];
+  expect(breachOf(runOf(["absent", "passed"]), undefined, { ...hung, kept }, "/p").why).toBe("s > t0 does not pass");
 });

@@ -101,6 +101,17 @@ test("run_tests gives the suspects where no edit can satisfy the tests, and neve
   expect(fix_suggestions[0].evidence[0]).toMatch(/^None of \d+ small edits? made the tests pass/);
 });
 
+test("a helper of the tests is not edited, and a failure that was not pursued is not dropped", async () => {
+  const root = project(CART, suite(`import { FEE } from "../src/test-utils.js";
+test("costs", () => assert.equal(lower(7, 9), FEE));
+test("is free", () => assert.equal(shipping(100), 0));`));
+  writeFiles(root, { "src/test-utils.js": "export const FEE = 8;\n" });
+  const failures = ["costs", "is free"].map((test_name) => ({ test_name, error: "failed" }));
+  const [first, second] = await verify({ failures, source_code: root });
+  expect(JSON.stringify(first)).not.toContain("test-utils");
+  expect(second).toMatchObject({ tests: ["is free"], verified: false });
+});
+
 test("a flaky failure gets no patch", async () => {
   const once = `import { existsSync, writeFileSync } from "node:fs";
 test("fails the first time", () => {

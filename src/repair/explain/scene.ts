@@ -180,7 +180,7 @@ async function languageFor(failure: Failure, named: readonly string[], context: 
 }
 
 /** A test is a function of its name, or a call whose first argument is its title. */
-function testNamed(file: SourceFile, name: string | undefined): Scene["test"] {
+export function testNamed(file: SourceFile, name: string | undefined): Scene["test"] {
   // A function's name is followed by its parameters' or its subtest's.
   const own = name?.split(/[/([ ]/)[0];
   const isIt = (node: Node): boolean =>

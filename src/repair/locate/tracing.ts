@@ -1,11 +1,11 @@
 // Opens a language's lab on a copy of its own, and squares what it traces with what the real runner shows.
 import type { SourceFile } from "../../gaps/sources.ts";
-import { finder } from "../../history/identity.ts";
 import { type Context, timeLeftMs, within } from "../../model/context.ts";
 import { UserError } from "../../model/errors.ts";
 import type { Lab, TracedTest, Workshop } from "../../model/repair.ts";
 import type { Attempt, TestId } from "../../model/run.ts";
 import type { Facilities, Stages } from "../../run/stage/index.ts";
+import { testFinder } from "../breach.ts";
 import type { Judge } from "../judge.ts";
 import { textOf } from "../search/options.ts";
 import type { Subject } from "../subjects.ts";
@@ -88,17 +88,15 @@ export function spectrumOf(
   const { baseline, goal } = judge;
   const failed = traced.filter(({ passed }) => !passed);
   const isAmong = (tests: readonly TestId[]): ((test: TracedTest) => boolean) => {
-    const find = finder(tests as Attempt[], project.root);
-    // The lab's unit may hold several of the runner's: subtests, or a test's parameters.
-    const holds = ({ name }: TestId): boolean =>
-      tests.some((one) => one.name.startsWith(name) && /^[/[( ]/.test(one.name.slice(name.length)));
-    return (test) => find({ failure: test, testFiles: [] }).length > 0 || holds(test);
+    const find = testFinder(tests as Attempt[], project.root);
+    return (test) => find(test).length > 0;
   };
   const [isMeant, wasSeen] = [isAmong(goal.tests), isAmong(baseline?.tests.filter(({ outcome }) => outcome !== "skipped") ?? [])];
   const isCut = !baseline || baseline.timedOut || goal.errors.length > 0;
-  const unseen = isCut ? failed.filter((test) => !wasSeen(test)) : [];
+  const unseen = isCut ? failed.filter((test) => !wasSeen(test) && (test.isEndless || goal.tests.length === 0)) : [];
   const named = unseen.filter(isAmong(asked?.flatMap(({ name, suite = "" }) => (name ? { name, suite } : [])) ?? []));
   goal.unseen = named.length > 0 || (asked && goal.tests.length > 0) ? named : unseen;
+  if (goal.unseen.length > 0 && judge.runsAll) goal.kept = traced.filter(({ passed }) => passed);
   const meant = failed.filter((test) => isMeant(test) || goal.unseen.includes(test));
   // A lab may name tests in a way of its own.
   const failing = meant.length > 0 || goal.tests.length === 0 ? meant : failed.filter((test) => !wasSeen(test));

@@ -35,6 +35,8 @@ export interface Outcome {
 /** The share of the time that edits which need the real runner may take while the lab has others. */
 const SLOW_SHARE = 0.3;
 const LAST_MS = 500;
+/** How long an edit that has passed in the lab waits for a likelier one. */
+const WAIT_MS = 4000;
 /** The lab gets this share of the time even where that leaves too little to verify, since it also finds the line. */
 const LEAST_SIFTING = 0.35;
 /** The likeliest edits are sifted first, and each slice of a batch is this many times the one before. */
@@ -57,6 +59,8 @@ class Hunt {
   /** Those that only the real runner can judge. */
   #slow: Option[] = [];
   #slowMsLeft: number;
+  /** When the lab first passed a single edit. */
+  #foundAt?: number;
   readonly #judged = new Set<string>();
 
   constructor(queue: Queue, means: Means, context: Context) {
@@ -160,7 +164,9 @@ class Hunt {
   /** Verifies what the lab found, unless an edit that is still untried could be likelier. */
   async #judgeCovers(rival: number): Promise<void> {
     for (let [cover] = this.#covers(); cover && !this.#isOver(); [cover] = this.#covers()) {
-      if (rankOf(cover) > rival) return;
+      this.#foundAt ??= cover.length === 1 ? Date.now() : undefined;
+      const hasWaited = this.#foundAt !== undefined && Date.now() - this.#foundAt > WAIT_MS;
+      if (rankOf(cover) > rival && !(hasWaited && !cover[0]?.smell)) return;
       await this.#judgeSlow(rankOf(cover), ({ undoes }) => undoes !== undefined);
       if (this.#isOver()) return;
       const ruling = await this.#judge(cover, true);
@@ -186,6 +192,7 @@ class Hunt {
   async #judge(options: Option[], isSifted: boolean): Promise<Ruling> {
     const { judge } = this.#means;
     this.#judged.add(keyOf(options));
+    judge.dropFlaky(this.outcome.flaky);
     this.#context.progress(`Running the tests with ${count(options.length, "edit")} at line ${options[0]?.line}`);
     const ruling = await judge.rule(applied(options), { isSifted, steadyRuns: this.#sieve?.steadyRuns ?? 0 });
     debug(

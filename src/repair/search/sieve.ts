@@ -129,14 +129,22 @@ export class Sieve {
       trialOf(option, this.#passingOf(option)),
       ...(at < MOST_REPEATED ? this.#repeats(option, this.#failingOf(option).slice(0, 1), 3) : []),
     ]);
-    const results = await this.#run(trials.flat(), context);
+    // A test may fail of what another left in a cache, without running the line itself.
+    const others = options.map((option) => {
+      const own = this.#failingOf(option);
+      const rest = this.#spectrum.failing.filter((test) => !own.includes(test) && !this.flaky.has(test));
+      return trialOf(option, rest.length <= own.length ? rest : []);
+    });
+    const results = await this.#run([...trials.flat(), ...others], context);
     return options.flatMap((option, at) => {
       const broken = (trials[at] ?? []).flatMap((trial) => {
         const passed = new Set(results.get(trial)?.passed);
         return trial.tests.find(({ key }) => !passed.has(key)) ?? [];
       });
       for (const test of broken) this.#kills.set(test, (this.#kills.get(test) ?? 0) + 1);
-      return broken.length === 0 ? { option, mends: this.#failingOf(option) } : [];
+      const more = others[at] as Trial;
+      const alsoMended = more.tests.filter(({ key }) => results.get(more)?.passed.includes(key));
+      return broken.length === 0 ? { option, mends: [...this.#failingOf(option), ...alsoMended] } : [];
     });
   }
 
