@@ -1,6 +1,14 @@
 // Whether a run under a patch shows all that a verified patch must: pure, and strict where it cannot tell.
-import { finder, keyOf } from "../history/identity.ts";
-import { type Attempt, fullName, type Problem, type Run, ranNothing, SUITE_SEPARATOR, type TestId } from "../model/run.ts";
+import { finder, keyOf as exactKeyOf } from "../history/identity.ts";
+import {
+  type Attempt,
+  fullName,
+  type Problem,
+  type Run,
+  ranNothing,
+  SUITE_SEPARATOR,
+  type TestId,
+} from "../model/run.ts";
 
 /** What is to pass. */
 export interface Goal {
@@ -20,7 +28,8 @@ export interface Breach {
 
 /** `before` is a run of the same tests without the patch. With no `goal`, nothing need improve. */
 export function breachOf(run: Run, before: Run | undefined, goal: Goal | undefined, root: string): Breach | undefined {
-  const [now, then] = [talliesOf(run), talliesOf(before)];
+  const keyOf = keyerOf(run.tests, before?.tests ?? []);
+  const [now, then] = [talliesOf(run, keyOf), talliesOf(before, keyOf)];
   for (const test of goal?.tests ?? []) {
     const { passed = 0, failed = 0 } = now.get(keyOf(test)) ?? {};
     const old = then.get(keyOf(test));
@@ -33,7 +42,8 @@ export function breachOf(run: Run, before: Run | undefined, goal: Goal | undefin
     const found = find(test);
     const isGood = ({ outcome, retried }: Attempt): boolean => outcome === "passed" && !retried;
     // A table's rows may skip themselves.
-    if (!found.some(isGood) || found.some(({ outcome }) => outcome === "failed")) return { why: `${fullName(test)} does not pass` };
+    if (!found.some(isGood) || found.some(({ outcome }) => outcome === "failed"))
+      return { why: `${fullName(test)} does not pass` };
   }
   for (const [key, { test, passed }] of then) {
     if ((now.get(key)?.passed ?? 0) < passed) return { why: `${fullName(test)} no longer passes` };
@@ -61,12 +71,32 @@ export function testFinder(tests: readonly Attempt[], root: string): (test: Test
   };
 }
 
+type Keyer = (test: Attempt) => string;
+
+/**
+ * Tests may be named after what varies between runs: a row's place in a set, a time, an address. A family whose
+ * names are not the same in both runs is counted as one test, which then has to do as well in all its rows.
+ */
+function keyerOf(now: readonly Attempt[], then: readonly Attempt[]): Keyer {
+  const familyOf: Keyer = (test) => exactKeyOf({ ...test, name: test.name.replace(/\[.*/s, "").replace(/\d[\da-f]*/g, "0") });
+  const present = new Set(now.map(exactKeyOf));
+  const unstable = new Set(then.filter((test) => !present.has(exactKeyOf(test))).map(familyOf));
+  return (test) => (unstable.has(familyOf(test)) ? familyOf(test) : exactKeyOf(test));
+}
+
+/** Whether a run has these tests, which an earlier run had, and all of them passed. */
+export function passesAll(run: Run, tests: readonly Attempt[]): boolean {
+  const keyOf = keyerOf(run.tests, tests);
+  const tallies = talliesOf(run, keyOf);
+  return tests.map((test) => tallies.get(keyOf(test))).every((tally) => tally && tally.passed > 0 && tally.failed === 0);
+}
+
 function gist({ message }: Problem): string {
   return message.trim().split("\n", 1)[0] ?? "";
 }
 
 /** A pass on a retry counts as neither, since it shows no more than luck. */
-function talliesOf(run: Run | undefined): Map<string, { test: Attempt; passed: number; failed: number }> {
+function talliesOf(run: Run | undefined, keyOf: Keyer): Map<string, { test: Attempt; passed: number; failed: number }> {
   const tallies = new Map<string, { test: Attempt; passed: number; failed: number }>();
   for (const test of run?.tests ?? []) {
     const tally = tallies.get(keyOf(test)) ?? { test, passed: 0, failed: 0 };

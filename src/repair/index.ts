@@ -44,7 +44,8 @@ export async function repair(
   }
   for (const failure of asked ?? []) {
     const homes = inquiries.filter(({ subject }) => subject.asked?.includes(failure));
-    if (homes[0] && !homes.some((home) => isPursued(failure, home))) await unverified([failure], whyNot(failure, homes));
+    if (homes[0] && !homes.some((home) => isPursued(failure, home)))
+      await unverified([failure], whyNot(failure, homes));
   }
   if (!asked && advice.length === 0 && inquiries.every(({ judge }) => !judge.baseline || ranNothing(judge.baseline))) {
     throw new NoTestsError(`No test ran in ${inquiries[0]?.subject.project.root}.`, "Name the project in source_code.");

@@ -161,7 +161,11 @@ async function pursue(
     files: files.filter(({ path }) => originals.has(path)),
     suspects,
     hunks,
-    remedies, clues, spectrum, tests: testsAmong(files, subject, failures) };
+    remedies,
+    clues,
+    spectrum,
+    tests: testsAmong(files, subject, failures),
+  };
   debug(`${suspects.length} suspects; ${spectrum?.failing.length} failing, ${spectrum?.passing.length} passing`);
   const testFiles = new Set(judge.goal.tests.flatMap(({ testFile }) => testFile ?? []));
   const tests = await Promise.all([...testFiles].map(async (path) => (await readTextOrNothing(path)) ?? ""));

@@ -1,6 +1,6 @@
 // The project's own runner on a clean copy. It alone says what fails, and that a patch mends it.
 import { basename } from "node:path";
-import { finder, keyOf } from "../history/identity.ts";
+import { finder } from "../history/identity.ts";
 import { affectedTests, batchesOf } from "../impact/index.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
@@ -8,7 +8,7 @@ import { type Attempt, hasFailed, type TestId } from "../model/run.ts";
 import { count } from "../model/text.ts";
 import type { Stage, StageRun } from "../run/stage/index.ts";
 import { isInside } from "../system/files.ts";
-import { type Breach, breachOf, type Goal, testFinder } from "./breach.ts";
+import { type Breach, breachOf, type Goal, passesAll, testFinder } from "./breach.ts";
 import type { Originals } from "./patch.ts";
 import type { Subject } from "./subjects.ts";
 
@@ -147,7 +147,9 @@ export class Judge {
       const paths = all.filter((path) => !isCovered(path));
       if (paths.length === 0) continue;
       if (project?.language !== own.language || project.framework !== own.framework) {
-        ran.push(`Not run: ${count(paths.length, `${project?.framework ?? "other"} test file`)} that may reach the patch.`);
+        ran.push(
+          `Not run: ${count(paths.length, `${project?.framework ?? "other"} test file`)} that may reach the patch.`,
+        );
         continue;
       }
       const began = Date.now();
@@ -156,7 +158,10 @@ export class Judge {
       const mustCompare = run.counts.skipped > 0 || run.counts.passed === 0;
       const mayCompare = !run.timedOut && (mustCompare || timeLeftMs(this.#context) > 3 * (Date.now() - began));
       const before = mayCompare ? await this.#run(new Map(), project, paths, this.#context) : undefined;
-      const ruling: Ruling = run.timedOut || before?.timedOut ? { kind: "unfinished" } : await this.#weigh(run, project, before, undefined, paths);
+      const ruling: Ruling =
+        run.timedOut || before?.timedOut
+          ? { kind: "unfinished" }
+          : await this.#weigh(run, project, before, undefined, paths);
       if (ruling.kind !== "verified") return ruling;
       ran.push(...ruling.ran);
     }
@@ -195,8 +200,13 @@ export class Judge {
   #failsAgain(unpatched: StageRun): boolean {
     const { tests, unseen } = this.goal;
     const find = testFinder(unpatched.tests, this.#subject.project.root);
-    const hasPassed = (test: TestId): boolean => find(test).length > 0 && find(test).every(({ outcome }) => outcome === "passed");
-    return hasFailed(unpatched) && !tests.some((test) => passesAll(unpatched, [test])) && !(unseen.length > 0 && unseen.every(hasPassed));
+    const hasPassed = (test: TestId): boolean =>
+      find(test).length > 0 && find(test).every(({ outcome }) => outcome === "passed");
+    return (
+      hasFailed(unpatched) &&
+      !tests.some((test) => passesAll(unpatched, [test])) &&
+      !(unseen.length > 0 && unseen.every(hasPassed))
+    );
   }
 
   /** Of the first run's failures, those that the caller means. */
@@ -210,7 +220,9 @@ export class Judge {
       name ? find({ failure: { name, suite }, testFiles: [] }) : [],
     );
     const isMeant = (test: Attempt): boolean =>
-      named?.length ? named.includes(test) : testFiles.length === 0 || !test.testFile || testFiles.includes(test.testFile);
+      named?.length
+        ? named.includes(test)
+        : testFiles.length === 0 || !test.testFile || testFiles.includes(test.testFile);
     const tests = failed.filter(isMeant);
     const meansErrors = !asked || asked.some(({ name }) => !name) || tests.length === 0;
     this.goal = { tests, errors: meansErrors && !baseline.timedOut ? baseline.errors : [], unseen: [] };
@@ -221,7 +233,3 @@ function refuted(why: string): Ruling {
   return { kind: "refuted", why };
 }
 
-function passesAll(run: StageRun, tests: readonly Attempt[]): boolean {
-  const outcomes = (test: Attempt): Attempt[] => run.tests.filter((one) => keyOf(one) === keyOf(test));
-  return tests.map(outcomes).every((found) => found.length > 0 && found.every(({ outcome }) => outcome === "passed"));
-}

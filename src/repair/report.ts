@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { quote } from "../gaps/sources.ts";
 import { fullName } from "../model/run.ts";
-import { count } from "../model/text.ts";
+import { clip, count } from "../model/text.ts";
 import type { Suggestion } from "./explain/index.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { outdatedBy } from "./locate/change.ts";
@@ -25,6 +25,9 @@ const MOST_RIVALS = 2;
 const CONFIDENCE = { alone: 0.95, likeliest: 0.8, doubtful: 0.6, located: 0.4 } as const;
 /** An edit whose rank is within this of the patch's is a real rival. */
 const CLOSE_RANK = 2;
+/** An explanation that is no surer than this gives way to the top suspect. */
+const VAGUE = 0.5;
+const NOTE_CHARACTERS = 400;
 const ENOUGH_PASSING = 2;
 /** What a line gains when an edit there passes all of its failing tests, though it breaks others. */
 const HELPFUL = 0.25;
@@ -40,14 +43,12 @@ export function adviceFrom(inquiry: Inquiry): Advice[] {
     ...(outcome?.flaky.map(
       (test) => `${fullName(test)} also passed with no change: it is flaky, and was not counted.`,
     ) ?? []),
-    ...(inquiry.judge.baseline?.doubts ?? []),
-    ...inquiry.notes,
-    ...(outcome?.notes ?? []),
+    ...[inquiry.judge.baseline?.doubts ?? [], inquiry.notes, outcome?.notes ?? []].flat().map((note) => clip(note, NOTE_CHARACTERS)),
   ];
   const common = { evidence, isOutdated: outdated !== undefined, suspects: ranked.slice(0, MOST_SUSPECTS).map(shown) };
   if (outcome?.patch) return [mended(inquiry, outcome, { ...first, ...common })];
   const [top] = ranked;
-  const isVague = top && inquiry.spectrum && first.confidence < CONFIDENCE.located;
+  const isVague = top && inquiry.spectrum && first.confidence <= VAGUE;
   const look = top && `Look first at ${quote(top.file.lines[top.line - 1] ?? "")}: ${top.reasons.join("; ")}.`;
   const placed =
     isVague && look ? { file: top.file.path, line: top.line, fix: look, confidence: CONFIDENCE.located } : {};

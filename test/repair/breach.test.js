@@ -8,7 +8,7 @@ const runOf = (outcomes, errors = []) => {
       ? []
       : {
           suite: "s",
-          name: `t${at}`,
+          name: `t${"ghijklm"[at]}`,
           outcome: outcome === "retried" ? "passed" : outcome,
           retried: outcome === "retried",
         },
@@ -58,10 +58,22 @@ test("after a build error or a hang, nothing may fail, and something must pass",
   expect(breachOf(runOf(["passed"]), broken, goal, "/p")).toBeUndefined();
   expect(breachOf(runOf(["passed", "failed"]), broken, goal, "/p")).toBeDefined();
   expect(breachOf(runOf([]), broken, goal, "/p").why).toBe("no test passed");
-  const hung = goalOf([], [], [{ suite: "s", name: "t1" }]);
-  expect(breachOf(runOf(["passed", "skipped"]), undefined, hung, "/p").why).toBe("s > t1 does not pass");
-  for (const outcome of ["absent", "retried"]) expect(breachOf(runOf(["passed", outcome]), undefined, hung, "/p")).toBeDefined();
+  const hung = goalOf([], [], [{ suite: "s", name: "th" }]);
+  expect(breachOf(runOf(["passed", "skipped"]), undefined, hung, "/p").why).toBe("s > th does not pass");
+  for (const outcome of ["absent", "retried"])
+    expect(breachOf(runOf(["passed", outcome]), undefined, hung, "/p")).toBeDefined();
   expect(breachOf(runOf(["passed", "passed"]), undefined, hung, "/p")).toBeUndefined();
-  const kept = [{ suite: "s", name: "t0" }];
-  expect(breachOf(runOf(["absent", "passed"]), undefined, { ...hung, kept }, "/p").why).toBe("s > t0 does not pass");
+  const kept = [{ suite: "s", name: "tg" }];
+  expect(breachOf(runOf(["absent", "passed"]), undefined, { ...hung, kept }, "/p").why).toBe("s > tg does not pass");
+});
+
+test("rows whose names vary between runs must do as well together", () => {
+  const rows = (names, outcomes) => {
+    const run = runOf(outcomes);
+    return { ...run, tests: run.tests.map((one, at) => ({ ...one, name: `parses[${names[at]}]` })) };
+  };
+  const before = rows(["x-row0", "y-row1"], ["failed", "passed"]);
+  const breach = (outcomes) => breachOf(rows(["y-row0", "x-row1"], outcomes), before, goalOf([before.tests[0]]), "/p");
+  expect(breach(["passed", "passed"])).toBeUndefined();
+  for (const other of ["failed", "skipped", "absent"]) expect(breach(["passed", other])).toBeDefined();
 });

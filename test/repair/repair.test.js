@@ -102,9 +102,12 @@ test("run_tests gives the suspects where no edit can satisfy the tests, and neve
 });
 
 test("a helper of the tests is not edited, and a failure that was not pursued is not dropped", async () => {
-  const root = project(CART, suite(`import { FEE } from "../src/test-utils.js";
+  const root = project(
+    CART,
+    suite(`import { FEE } from "../src/test-utils.js";
 test("costs", () => assert.equal(lower(7, 9), FEE));
-test("is free", () => assert.equal(shipping(100), 0));`));
+test("is free", () => assert.equal(shipping(100), 0));`),
+  );
   writeFiles(root, { "src/test-utils.js": "export const FEE = 8;\n" });
   const failures = ["costs", "is free"].map((test_name) => ({ test_name, error: "failed" }));
   const [first, second] = await verify({ failures, source_code: root });

@@ -91,7 +91,10 @@ export function spectrumOf(
     const find = testFinder(tests as Attempt[], project.root);
     return (test) => find(test).length > 0;
   };
-  const [isMeant, wasSeen] = [isAmong(goal.tests), isAmong(baseline?.tests.filter(({ outcome }) => outcome !== "skipped") ?? [])];
+  const [isMeant, wasSeen] = [
+    isAmong(goal.tests),
+    isAmong(baseline?.tests.filter(({ outcome }) => outcome !== "skipped") ?? []),
+  ];
   const isCut = !baseline || baseline.timedOut || goal.errors.length > 0;
   const unseen = isCut ? failed.filter((test) => !wasSeen(test) && (test.isEndless || goal.tests.length === 0)) : [];
   const named = unseen.filter(isAmong(asked?.flatMap(({ name, suite = "" }) => (name ? { name, suite } : [])) ?? []));

@@ -56,7 +56,12 @@ export function leadsFrom(material: Material): { first: Draft[]; leads: Lead[] }
   const costOf = ({ score }: Suspect): number =>
     SCORE_WEIGHT * Math.log(top / score) +
     PLACE_WEIGHT * Math.log1p(suspects.findIndex((one) => one.score === score) / 3);
-  const isAllowed = (draft: Draft): boolean => files.includes(draft.file) && !touchesTests(draft) && !material.tests.some(({ file, node }) => file === draft.file && node.start <= draft.edit.end && draft.edit.start <= node.end);
+  const isAllowed = (draft: Draft): boolean =>
+    files.includes(draft.file) &&
+    !touchesTests(draft) &&
+    !material.tests.some(
+      ({ file, node }) => file === draft.file && node.start <= draft.edit.end && draft.edit.start <= node.end,
+    );
   const ran = new Map(files.map((file) => [file, spectrum && new Set(spectrum.suspectLines(file.path))]));
   const leads = suspects.slice(0, MOST_LINES).map((suspect): Lead => {
     const { file, line: from } = suspect;
