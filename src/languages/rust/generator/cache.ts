@@ -25,7 +25,16 @@ function digest(parts: readonly string[]): string {
  * A target folder of the workspace's that no other copy is using. Cargo gives every copy's programs the same names,
  * so two copies in one folder would run each other's. A claim lapses with its copy or its process.
  */
-export async function claimTargetFolder(workspace: string, copy: string): Promise<string> {
+export function claimTargetFolder(workspace: string, copy: string): Promise<string> {
+  const claimed = lastClaim.then(() => claimFreeSlot(workspace, copy));
+  lastClaim = claimed.catch(() => {});
+  return claimed;
+}
+
+/** Two claims at once would each give way to the other, and both end in empty folders. */
+let lastClaim: Promise<unknown> = Promise.resolve();
+
+async function claimFreeSlot(workspace: string, copy: string): Promise<string> {
   const home = await entry("builds", [workspace]);
   for (let slot = 0; ; slot++) {
     const [claims, target] = [join(home, `claims-${slot}`), join(home, `target-${slot}`)];

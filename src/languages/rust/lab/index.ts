@@ -13,6 +13,7 @@ import { messagesIn, requireSuccess } from "../generator/diagnostics.ts";
 import { treeOf } from "../instrument/tree.ts";
 import { GRAMMAR } from "../source/grammar.ts";
 import { prepareCrates, rootInsertions, withoutDenials } from "./crates.ts";
+import { borrowDependencies } from "./dependencies.ts";
 import { faultsOf } from "./faults.ts";
 import { layoutOf } from "./layout.ts";
 import { type Package, TargetTests } from "./program.ts";
@@ -26,7 +27,7 @@ export const openLab: OpenLab = async (workshop, context) => {
     throw new UserError("Examples in documentation are built one at a time.", "Copy the failing one into a test.");
   const listed = await cargo(workshop, ["metadata", "--no-deps", "--format-version=1"], context);
   requireSuccess(listed, "Cargo cannot read the project", "Mend that, and call again.");
-  const { packages } = JSON.parse(listed.stdout) as { packages: Package[] };
+  const { packages, target_directory } = JSON.parse(listed.stdout) as { packages: Package[]; target_directory: string };
   const runtime = join(workshop.scratch, "lab.rs");
   const roots = await prepareCrates(workshop, packages, runtime);
   const trees = await Promise.all(patients.map(async (patient) => [patient, await treeOf(patient.text)] as const));
@@ -45,6 +46,10 @@ export const openLab: OpenLab = async (workshop, context) => {
   // Laying the files out again adds at most as many.
   const source = await readFile(assetPath("languages/rust/probe/lab/lab.rs"), "utf8");
   await writeFile(runtime, source.replace("POINTS: usize = 0", `POINTS: usize = ${2 * points.length}`));
+
+  const members = packages.map(({ name }) => name);
+  if (packages.some(({ dependencies }) => dependencies.some(({ name }) => !members.includes(name))))
+    await borrowDependencies(target_directory, members, context);
 
   const toolkit: Toolkit<TargetTests> = {
     ...{ batchSize: 600, programs: programsOf(workshop, packages), layouts, points },

@@ -10,6 +10,7 @@ export interface Package {
   version: string;
   manifest_path: string;
   targets: Target[];
+  dependencies: { name: string }[];
   features: Record<string, string[]>;
 }
 
