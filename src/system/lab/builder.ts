@@ -4,7 +4,7 @@ import type { Candidate, TrialResult, Workshop } from "../../model/repair.ts";
 import { contains, edited, type Insertion, type Layout, type Span, type Variant, type Woven, weave } from "./schema.ts";
 import type { Fault, Location, Program, Toolkit } from "./toolkit.ts";
 
-const MOST_ROUNDS = 10;
+const MOST_ROUNDS = 12;
 
 type Excuse = NonNullable<TrialResult["excuse"]>;
 
@@ -109,7 +109,7 @@ export class Builder {
       this.#separate(there, blamed);
     }
     for (const [variant, wantsRoom] of blamed) {
-      if (wantsRoom) this.#widen(variant, 1);
+      if (wantsRoom && variant.sites[0]?.isContagious) this.#widen(variant, 1);
       else this.#drop(variant, "invalid");
     }
     return hasChanged || blamed.size > 0;

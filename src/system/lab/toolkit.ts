@@ -26,7 +26,7 @@ export interface Fault {
   places: Location[];
   /** Where the compiler says that the trouble began, if that is elsewhere. */
   causes?: Location[];
-  /** The alternative may be sound, and only unfit to stand beside the original. */
+  /** At a site whose type is inferred, the alternative may be sound and only unfit to stand beside the original. */
   wantsRoom?: boolean;
 }
 

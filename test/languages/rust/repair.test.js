@@ -53,6 +53,8 @@ test("the lab traces each test, and switches to each kind of candidate", async (
       ["first.«clone»()", "to_owned", "names", "passes"],
       ["self.0.iter()«»", ".take(2)", "names", "passes"],
       ["self.0.iter()«»", ".rev()", "names", "fails"],
+      // More than there are rounds, so the compiler must find them all at once.
+      ...Array.from({ length: 15 }, (_, at) => ["text = «first.clone()»", `${at}u8`, "names", "invalid"]),
       ["let «mut »text", "", "names", "invalid"],
     ];
     expect(await judge(cases)).toEqual(cases);

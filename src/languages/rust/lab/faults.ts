@@ -24,7 +24,7 @@ export function faultsOf({ stdout, stderr }: Captured, top: string): Fault[] {
       // Of uneven arms, the others are only the ones that came before.
       places: (isUneven ? spans.slice(0, 1) : spans).map(locate),
       causes: spans.filter(({ label }) => MOVED.test(label ?? "")).map(locate),
-      wantsRoom: isUneven && INTERCHANGEABLE.test(spans[0]?.label ?? ""),
+      wantsRoom: INTERCHANGEABLE.test(spans[0]?.label ?? ""),
     };
   });
   return faults.length > 0 ? faults : [{ message: stderr.slice(Math.max(0, stderr.search(/^error/m))), places: [] }];

@@ -61,11 +61,35 @@ function narrowSites(node: Node, text: string, edit: Edit): Site[] {
   if (parent.type === "match_arm" && parent.parts.value === node) return type === "block" ? [] : [site(node, "value")];
   if (parent.type === "let_declaration" && parent.parts.value === node) {
     const settlesType = !parent.parts.type && UNTYPED.test(node.text) && !UNTYPED.test(alternative());
-    return settlesType ? [] : [{ ...site(node, "value"), isContagious: true }, restFrom(parent)];
+    return settlesType ? [] : [{ ...initialSite(node, parent.parts.type), isContagious: true }, restFrom(parent)];
   }
   if (!isStatement(node)) return [];
   const declares = type === "let_declaration" || (!node.text.includes("{") && /\blet\s/.test(alternative()));
   return [declares ? restFrom(node) : site(node, "statements")];
+}
+
+/**
+ * An arm with an error would leave a `match` with no type, and the compiler silent about all that uses the variable.
+ * Assignments are judged one by one, but cannot prolong the life of a borrowed temporary.
+ */
+function initialSite(value: Node, type: Node | undefined): Site {
+  const plain = site(value, "value");
+  if (type || /^(?:&|(?:\w+::)*(?:pin|format_args)!)/.test(value.text)) return plain;
+  const name = `${MODULE}_value`;
+  return {
+    ...plain,
+    frame: (first, last) => [
+      ` ({ let ${name}; match ${LAB}::among(${first}, ${last}) { 0 => { ${name} = `,
+      ";}",
+      `_ => loop {} } ${name} })`,
+    ],
+    alternative: (number, text) => `${number} => { ${name} = ${ended(text)};}`,
+  };
+}
+
+/** A comment would swallow what follows on its line. */
+function ended(text: string): string {
+  return text.includes("//") ? `${text}\n` : text;
 }
 
 /** A statement that declares a name is switched along with all that can see it. */
@@ -80,6 +104,6 @@ function site({ start, end }: Span, kind: "value" | "statements" | "insertion"):
   return {
     ...{ start, end, kind },
     frame: (first, last) => [`${open}match ${LAB}::among(${first}, ${last}) { 0 => {`, "}", `_ => loop {} }${close}`],
-    alternative: (number, text) => `${number} => {${text}${text.includes("//") ? "\n" : ""}}`,
+    alternative: (number, text) => `${number} => {${ended(text)}}`,
   };
 }
