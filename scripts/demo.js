@@ -46,6 +46,12 @@ function showAndAsk(args, code = 0) {
   return ask(args, code);
 }
 
+step("See what works on this machine");
+console.log("\n$ testloop doctor");
+const checkup = testloop(["doctor"], 0, "pipe").toString();
+process.stdout.write(checkup);
+const hasSandbox = checkup.includes('Containment is "sandbox"');
+
 step("Run the shop's one test, with coverage");
 const before = showAndAsk(["run", "--coverage"]);
 assert.equal(before.passed, 1);
@@ -61,13 +67,14 @@ step("Run again");
 const after = showAndAsk(["run", "--coverage"]);
 assert.ok(after.passed > before.passed && after.coverage_percent > before.coverage_percent);
 
-writeFileSync(join(shop, ".gitignore"), "run.json\n");
+writeFileSync(join(shop, ".gitignore"), "run.json\ntestloop.config.json\n");
 git("init", "--quiet");
 git("add", ".");
 git("-c", "user.name=demo", "-c", "user.email=demo@example.com", "commit", "--quiet", "--message", "Test the shop");
 
 step(`Commit, then break the code: in ${BUG.file}, "${BUG.from}" becomes "${BUG.to}"`);
-writeFileSync(join(shop, BUG.file), readFileSync(join(shop, BUG.file), "utf8").replace(BUG.from, BUG.to));
+const sound = readFileSync(join(shop, BUG.file), "utf8");
+writeFileSync(join(shop, BUG.file), sound.replace(BUG.from, BUG.to));
 const broken = showAndAsk(["run"], 1);
 assert.ok(broken.failed > 0);
 console.log("\n$ testloop run --json > run.json");
@@ -86,8 +93,16 @@ assert.equal(stats.realRegressions, broken.failed);
 for (const { evidence } of failures) assert.match(evidence[0], /failed \d+ of \d+ here, passed \d+ of \d+ at/);
 assert.ok(readFileSync(page, "utf8").toLowerCase().includes(failures[0].evidence[0].toLowerCase()));
 
+step("Find a patch with which the tests pass, and write it");
+// With no sandbox, edited code runs only by consent. The shop is ours, and has no effects.
+if (!hasSandbox) writeFileSync(join(shop, "testloop.config.json"), '{ "allow_side_effects": true }');
+// It ends as soon as a patch is verified. The limit is for a busy machine.
+show(["fix", "--apply", "--time-limit-s", "300"]);
+assert.equal(readFileSync(join(shop, BUG.file), "utf8"), sound);
+show(["run"]);
+
 console.log(
   `\nFrom ${before.passed} test to ${after.passed}, and from ${before.coverage_percent}% coverage to ` +
-    `${after.coverage_percent}%. The new tests caught the bug, and the verdict was ${verdict}.\n` +
+    `${after.coverage_percent}%. The new tests caught the bug, the verdict was ${verdict}, and a patch mended it.\n` +
     `Open the report: ${pathToFileURL(page)}`,
 );
