@@ -1,5 +1,5 @@
 // Whether a run under a patch shows all that a verified patch must: pure, and strict where it cannot tell.
-import { finder, keyOf as exactKeyOf } from "../history/identity.ts";
+import { keyOf as exactKeyOf, finder } from "../history/identity.ts";
 import {
   type Attempt,
   fullName,
@@ -78,7 +78,8 @@ type Keyer = (test: Attempt) => string;
  * names are not the same in both runs is counted as one test, which then has to do as well in all its rows.
  */
 function keyerOf(now: readonly Attempt[], then: readonly Attempt[]): Keyer {
-  const familyOf: Keyer = (test) => exactKeyOf({ ...test, name: test.name.replace(/\[.*/s, "").replace(/\d[\da-f]*/g, "0") });
+  const familyOf: Keyer = (test) =>
+    exactKeyOf({ ...test, name: test.name.replace(/\[.*/s, "").replace(/\d[\da-f]*/g, "0") });
   const present = new Set(now.map(exactKeyOf));
   const unstable = new Set(then.filter((test) => !present.has(exactKeyOf(test))).map(familyOf));
   return (test) => (unstable.has(familyOf(test)) ? familyOf(test) : exactKeyOf(test));
@@ -88,7 +89,9 @@ function keyerOf(now: readonly Attempt[], then: readonly Attempt[]): Keyer {
 export function passesAll(run: Run, tests: readonly Attempt[]): boolean {
   const keyOf = keyerOf(run.tests, tests);
   const tallies = talliesOf(run, keyOf);
-  return tests.map((test) => tallies.get(keyOf(test))).every((tally) => tally && tally.passed > 0 && tally.failed === 0);
+  return tests
+    .map((test) => tallies.get(keyOf(test)))
+    .every((tally) => tally && tally.passed > 0 && tally.failed === 0);
 }
 
 function gist({ message }: Problem): string {

@@ -232,4 +232,3 @@ export class Judge {
 function refuted(why: string): Ruling {
   return { kind: "refuted", why };
 }
-

@@ -43,7 +43,9 @@ export function adviceFrom(inquiry: Inquiry): Advice[] {
     ...(outcome?.flaky.map(
       (test) => `${fullName(test)} also passed with no change: it is flaky, and was not counted.`,
     ) ?? []),
-    ...[inquiry.judge.baseline?.doubts ?? [], inquiry.notes, outcome?.notes ?? []].flat().map((note) => clip(note, NOTE_CHARACTERS)),
+    ...[inquiry.judge.baseline?.doubts ?? [], inquiry.notes, outcome?.notes ?? []]
+      .flat()
+      .map((note) => clip(note, NOTE_CHARACTERS)),
   ];
   const common = { evidence, isOutdated: outdated !== undefined, suspects: ranked.slice(0, MOST_SUSPECTS).map(shown) };
   if (outcome?.patch) return [mended(inquiry, outcome, { ...first, ...common })];
