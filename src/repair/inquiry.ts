@@ -20,7 +20,7 @@ import { debug, type Outcome, search } from "./search/index.ts";
 import { memoryOf } from "./search/memory.ts";
 import { type Material, textOf } from "./search/options.ts";
 import { Queue } from "./search/queue.ts";
-import { isTestSide, openPatients, patientsOf, type Subject, testsNear } from "./subjects.ts";
+import { isTestSide, openPatients, patientsOf, type Subject, testsNear, withGrace } from "./subjects.ts";
 
 export interface Inquiry {
   subject: Subject;
@@ -36,6 +36,7 @@ export interface Inquiry {
   outcome?: Outcome;
   /** No edit is run: there is no sandbox, and no consent to do without one. */
   isUnconfined?: boolean;
+  sharesServices?: boolean;
   notes: string[];
 }
 
@@ -73,7 +74,7 @@ export async function inquire(
   );
   observed.catch(() => {});
   try {
-    const diff = await diffIn(subject.top, context);
+    const diff = await diffIn(subject.top, withGrace(context));
     const empty = {
       subject,
       judge,
@@ -110,7 +111,15 @@ export async function inquire(
       await observed;
       debug(`observed in ${judge.runMs}: ${JSON.stringify([judge.baseline?.counts, judge.baseline?.errors])}`);
       if (!judge.baseline || judge.baseline.timedOut) judge.runMs = tracedMs / 2;
-      return isSettled(judge) ? empty : pursue({ ...empty, notes: [], isUnconfined }, files, tracing, where, context);
+      return isSettled(judge)
+        ? empty
+        : pursue(
+            { ...empty, notes: [], isUnconfined, sharesServices: stages.sharesServices },
+            files,
+            tracing,
+            where,
+            context,
+          );
     });
   } finally {
     giveUp.abort();
@@ -176,7 +185,14 @@ async function pursue(
     ...failures.map(({ name = "" }) => name).sort(),
   ]);
   const quick = spectrum && tracing.lab && { lab: tracing.lab, spectrum };
-  return { ...found, outcome: await search(new Queue(material, memory), { judge, memory, quick }, context) };
+  return {
+    ...found,
+    outcome: await search(
+      new Queue(material, memory),
+      { judge, memory, quick, mayOverlap: !inquiry.sharesServices },
+      context,
+    ),
+  };
 }
 
 function failuresOf({ judge, subject }: Inquiry): Failure[] {

@@ -10,7 +10,7 @@ import type { Stage, StageRun } from "../run/stage/index.ts";
 import { isInside } from "../system/files.ts";
 import { type Breach, breachOf, type Goal, passesAll, testFinder } from "./breach.ts";
 import type { Originals } from "./patch.ts";
-import type { Subject } from "./subjects.ts";
+import { type Subject, withGrace } from "./subjects.ts";
 
 export type Ruling =
   | { kind: "verified"; ran: string[] }
@@ -22,6 +22,7 @@ export type Ruling =
 
 /** A run that takes less is repeated to rule out luck, even where the lab has done so. */
 const CHEAP_MS = 2000;
+const COSTLY_MS = 6000;
 const LAB_REPEATS = 5;
 const MOST_REPEATS = 4;
 const SLACK_MS = 2000;
@@ -32,6 +33,7 @@ export class Judge {
   goal: Goal = { tests: [], errors: [], unseen: [] };
   /** What a run of the scope takes. */
   runMs = 0;
+  #remeasured?: Promise<void>;
   readonly #stage: Stage;
   readonly #subject: Subject;
   readonly #scope: readonly string[];
@@ -73,8 +75,21 @@ export class Judge {
     this.runMs = Date.now() - began;
   }
 
+  /** A first run may be mostly a build. Another, made while the lab works, shows what verifying will really take. */
+  measureAgain(): void {
+    if (this.#remeasured || this.runMs < COSTLY_MS || !this.baseline || this.baseline.timedOut) return;
+    const began = Date.now();
+    const measure = async (): Promise<void> => {
+      await this.#run(new Map(), this.#subject.runs, this.#scope, within(this.#context, this.runMs));
+      // A patch also has to be compiled.
+      this.runMs = Math.min(this.runMs, 1.5 * (Date.now() - began) + SLACK_MS);
+    };
+    this.#remeasured = measure().catch(() => {});
+  }
+
   async rule(texts: ReadonlyMap<string, string>, lab: { isSifted: boolean; steadyRuns: number }): Promise<Ruling> {
     const { runs } = this.#subject;
+    await this.#remeasured;
     // A candidate that no lab has run may never end.
     const patience = lab.isSifted ? this.#context : within(this.#context, 3 * this.runMs + 2 * SLACK_MS);
     const began = Date.now();
@@ -136,7 +151,7 @@ export class Judge {
   /** The tests that reach the patched files and that the first run left out: in other projects, or beyond its scope. */
   async #elsewhere(texts: ReadonlyMap<string, string>): Promise<Ruling> {
     const { project: own, runs, top } = this.#subject;
-    const affected = await affectedTests({ folder: top, changedFiles: [...texts.keys()] }, this.#context);
+    const affected = await affectedTests({ folder: top, changedFiles: [...texts.keys()] }, withGrace(this.#context));
     const ran: string[] = [];
     for (const { project, paths: all } of await batchesOf(top, affected, this.#context)) {
       const isCovered = (path: string): boolean =>

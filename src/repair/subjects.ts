@@ -29,11 +29,17 @@ export interface Subject {
 }
 
 const MOST_PATIENTS = 150;
+const GRACE_MS = 30_000;
 /** Folders and files that serve tests, by their names. */
 const SUPPORT = [
   /(?:^|\/)(?:__)?(?:specs?|mocks?|e2e|cypress|(?:\w+[-_])?tests?|testcases|\w+_testcases)(?:__)?\//i,
   /(?:^|\/)_*(?:test(?:ing)?[-_.]?(?:helpers?|utils?|support|setup|data)|setup[-_.]?tests?|\w+\.setup)(?:\/|\.\w+$)/i,
 ];
+
+/** For asking git, which fails at a deadline, and would take the answer with it. */
+export function withGrace(context: Context): Context {
+  return { ...context, deadline: context.deadline + GRACE_MS };
+}
 
 export async function subjectsOf(
   asked: readonly Failure[] | undefined,
@@ -89,7 +95,7 @@ async function subjectFor(project: Project, context: Context): Promise<Subject> 
   const language = context.plugins.languages.find(({ id }) => id === project.language) as Language;
   const runs = (await settingsOf(project))?.command ? { ...project, language: "", framework: "command" } : project;
   const top = (await isInRoots(project.workspaceRoot)) ? project.workspaceRoot : project.root;
-  const reach = await reachIn(top, language.id, context);
+  const reach = await reachIn(top, language.id, withGrace(context));
   const tests = reach.tests.filter((path) => isInside(path, project.root));
   return { project, runs, language, top, reach: { ...reach, tests }, testFiles: [] };
 }

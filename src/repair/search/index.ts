@@ -1,5 +1,5 @@
 // Spends the time that there is on finding the likeliest patch that the real runner accepts.
-import { type Context, timeLeftMs, within } from "../../model/context.ts";
+import { type Context, timeLeftMs } from "../../model/context.ts";
 import { UserError } from "../../model/errors.ts";
 import type { Candidate, Lab, TracedTest } from "../../model/repair.ts";
 import { count } from "../../model/text.ts";
@@ -14,6 +14,8 @@ import { controlFor, type Mender, Sieve } from "./sieve.ts";
 export interface Means {
   judge: Judge;
   memory: Memory;
+  /** The lab and the real runner may run at once. */
+  mayOverlap: boolean;
   quick?: { lab: Lab; spectrum: Spectrum };
 }
 
@@ -34,7 +36,8 @@ export interface Outcome {
 
 /** The share of the time that edits which need the real runner may take while the lab has others. */
 const SLOW_SHARE = 0.3;
-const LAST_MS = 500;
+/** Less time than this is not worth a round. */
+const LAST_MS = 1500;
 /** How long an edit that has passed in the lab waits for a likelier one. */
 const WAIT_MS = 4000;
 /** The lab gets this share of the time even where that leaves too little to verify, since it also finds the line. */
@@ -54,8 +57,8 @@ class Hunt {
   readonly #means: Means;
   readonly #context: Context;
   readonly #sieve?: Sieve;
-  /** Sifting ends while there is still time to verify what it found. */
-  #sifting: Context;
+  readonly #began = Date.now();
+  #siftsAtLeastUntil: number;
   /** Those that only the real runner can judge. */
   #slow: Option[] = [];
   #slowMsLeft: number;
@@ -68,8 +71,7 @@ class Hunt {
     this.#means = means;
     this.#context = context;
     this.#sieve = means.quick && new Sieve(means.quick.lab, means.quick.spectrum);
-    const left = timeLeftMs(context);
-    this.#sifting = within(context, Math.max(left - means.judge.reserveMs, left * LEAST_SIFTING));
+    this.#siftsAtLeastUntil = Date.now() + timeLeftMs(context) * LEAST_SIFTING;
     this.#slowMsLeft = timeLeftMs(context) * SLOW_SHARE;
     const helpful = this.#sieve?.helpful ?? new Map();
     this.outcome = { menders: [], helpful, flaky: [], tried: 0, isCutShort: false, notes: [] };
@@ -79,7 +81,7 @@ class Hunt {
     const isSound = await this.#trySifting();
     await this.#judgeCovers(Number.POSITIVE_INFINITY);
     // What is found now may come too late to be verified, but it names the line, and a second call starts with it.
-    this.#sifting = within(this.#context, timeLeftMs(this.#context) - LAST_MS);
+    this.#siftsAtLeastUntil = this.#context.deadline;
     if (isSound && this.#covers().length === 0) await this.#trySifting();
     this.#slowMsLeft = Number.POSITIVE_INFINITY;
     await this.#judgeCovers(Number.POSITIVE_INFINITY);
@@ -105,14 +107,20 @@ class Hunt {
       await this.#siftAll();
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      if (timeLeftMs(this.#sifting) === 0) return true;
+      if (!this.#maySift()) return true;
       this.outcome.notes.push(`The quick trials stopped: ${error.message}`);
     }
     return this.#queue.isEmpty || !this.#maySift();
   }
 
+  /** Sifting ends while there is still time to verify what it found. */
+  get #sifting(): Context {
+    const deadline = Math.max(this.#context.deadline - this.#means.judge.reserveMs, this.#siftsAtLeastUntil);
+    return { ...this.#context, deadline };
+  }
+
   #maySift(): boolean {
-    return timeLeftMs(this.#sifting) > 0 && !this.#isOver();
+    return timeLeftMs(this.#sifting) > LAST_MS && !this.#isOver();
   }
 
   async #siftAll(): Promise<void> {
@@ -130,6 +138,8 @@ class Hunt {
           if (!(await this.#sift(batch, size, control))) return;
           const next = Math.min(batch[0]?.rank ?? Number.POSITIVE_INFINITY, this.#queue.bestRank);
           await this.#judgeCovers(next);
+          const isLong = Date.now() - this.#began > LAST_MS && this.#foundAt === undefined;
+          if (isLong && this.#means.mayOverlap) this.#means.judge.measureAgain();
           if (this.#covers().length === 0 && batch.length === 0) await this.#judgeSlow(next);
         }
       } finally {
