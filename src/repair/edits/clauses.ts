@@ -4,7 +4,7 @@ import type { Choice } from "./costs.ts";
 import { negated } from "./operators.ts";
 import { atom, type Phrase } from "./phrases.ts";
 import type { Site } from "./site.ts";
-import { type Item, isAtHand, numberFor, stockAt } from "./stock.ts";
+import { type Item, isAtHand, numberFor, remoteness, stockAt } from "./stock.ts";
 import { isLogical } from "./survey.ts";
 import { isNumber } from "./types.ts";
 import { nodesBelow } from "./variables.ts";
@@ -160,6 +160,6 @@ function borrowed(site: Site, place: Node): Clause[] {
     if (node.text.length > 80 || !isAtHand(site, node, visible)) return [];
     // Inside the arm that a condition leads to, it tells nothing new.
     const cost = node.parent && holds(node.parent, place) ? 3 : 1.3;
-    return [{ odd: writer.of(node), usual: negated(site, node), cost }];
+    return [{ odd: writer.of(node), usual: negated(site, node), cost: cost + remoteness(site, node, place) }];
   });
 }

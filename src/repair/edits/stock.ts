@@ -68,6 +68,12 @@ function distanceOf({ from, node }: Variable, place: Node): number {
   return loop ? (holds(loop, place) ? -0.3 : 2) : 0;
 }
 
+/** The cost of using, at a place, the variables of an expression from elsewhere. */
+export function remoteness({ survey: { variables } }: Site, node: Node, place: Node): number {
+  const locals = [...walk(node)].flatMap((inner) => variables.meant(inner) ?? []).filter(({ isLocal }) => isLocal);
+  return Math.max(0, ...locals.map((variable) => distanceOf(variable, place)));
+}
+
 function gather(site: Site, place: Node, visible: Variable[]): Item[] {
   const { types, survey, writer, phrasing } = site;
   const items = new Map<string, Item>();
@@ -81,7 +87,12 @@ function gather(site: Site, place: Node, visible: Variable[]): Item[] {
       /^(?:member|index|call)$/.test(node.role) && node.text.length <= LONGEST_TERM && node.line === node.endLine;
     if (!isTerm || items.has(node.text) || !/^(?:value|target)$/.test(survey.placeOf(node) ?? "")) return;
     if (isAtHand(site, node, visible))
-      items.set(node.text, { phrase: writer.inner(node), type: types.of(node), node, cost });
+      items.set(node.text, {
+        phrase: writer.inner(node),
+        type: types.of(node),
+        node,
+        cost: cost + remoteness(site, node, place),
+      });
   };
   for (const node of site.neighbours) add(node, node.role === "member" ? 0.6 : node.role === "index" ? 1.2 : 1.8);
   const { self } = site.file.source.dialect;

@@ -43,6 +43,7 @@ export const phrasing: Phrasing = {
     if (type === "type_assertion_expression") return children[1]?.text;
     if (type === "type_conversion_expression") return children[0]?.text;
     const callee = parts.callee?.text ?? "";
+    if (callee === "errors.New") return "error";
     if (callee === "make") return parts.arguments?.children[0]?.text;
     return INTEGER.test(callee) || /^(?:string|float\d+)$/.test(callee) ? callee : undefined;
   },
