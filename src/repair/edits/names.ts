@@ -59,7 +59,7 @@ function replaceValue(site: Site, node: Node): void {
     for (const { phrase, cost } of shared(variables, 12)) site.replace("variable", node, phrase, cost + extra);
   }
   const size = node.role === "name" ? 0 : node.role === "call" ? 1.5 : 0.5;
-  for (const { phrase, cost } of shared(node.role === "name" ? terms : items, 8))
+  for (const { phrase, cost } of [...shared(terms, 8), ...(node.role === "name" ? [] : shared(variables, 5))])
     site.replace("term", node, phrase, cost + extra + size);
 }
 
