@@ -46,6 +46,7 @@ export class Builder {
   async admit(candidates: readonly Candidate[]): Promise<void> {
     this.excuses.clear();
     this.#variants.clear();
+    this.#built.clear();
     for (const candidate of candidates) {
       const { id, path, edit } = candidate;
       const layout = this.#spared.has(path) ? undefined : this.#toolkit.layouts.get(path);
@@ -66,14 +67,11 @@ export class Builder {
     return variant && this.#numbers.get(variant);
   }
 
-  /** Afterwards each candidate has a number or an excuse, unless the deadline has passed. */
-  async withCandidates(
-    candidates: readonly Candidate[],
-    programs: readonly Program[],
-    context: Context,
-  ): Promise<void> {
-    const left = (): Variant[] => candidates.flatMap(({ id }) => this.#variants.get(id) ?? []);
-    if (left().every((one) => this.#numbers.has(one)) && programs.every((one) => this.#built.has(one))) return;
+  /** Afterwards each candidate of the batch has a number or an excuse, unless the deadline has passed. */
+  async withCandidates(wanted: readonly Program[], context: Context): Promise<void> {
+    const left = (): Variant[] => [...this.#variants.values()];
+    if (wanted.every((one) => this.#built.has(one))) return;
+    const programs = [...new Set([...this.#built, ...wanted])];
     this.#built.clear();
     for (let round = 1; left().length > 0; round++) {
       await this.#write(left(), false);

@@ -14,13 +14,16 @@ import { type Examination, OUT_OF_FUEL, type Program, type Toolkit, type Unit } 
 const PROGRAMS_A_BUILD = 4;
 /** A command line has a limit. */
 const TESTS_A_PROCESS = 100;
-const TRACING = { fuel: 100_000_000, cpuMs: 4000, idleMs: 4000 };
+const TRACING = { fuel: 1_000_000_000, cpuMs: 3000, idleMs: 4000 };
+const HASTY_TRACING = { fuel: 10_000_000, cpuMs: 300, idleMs: 600 };
 /** Where one test never ends, many may not. */
 const TRACING_AFTER_RUNAWAY = { fuel: 5_000_000, cpuMs: 1000, idleMs: 1500 };
 /** Mended code runs further than a failing run did, so a failed test gets more than one that passed. */
 const ALLOWANCE = {
   passed: { fuel: 200_000, cpuMs: 300, idleMs: 1000 },
   failed: { fuel: 1_000_000, cpuMs: 1000, idleMs: 1500 },
+  /** Where a test that never ended is a trial's only one, nearly every candidate uses all of this. */
+  endless: { fuel: 200_000, cpuMs: 250, idleMs: 500 },
 };
 const FUEL_FACTOR = 20;
 const TIME_FACTOR = 5;
@@ -63,7 +66,7 @@ export class CompiledLab implements Lab {
       const [fault] = await this.#builder.withCounters(programs, context);
       refusal ??= fault?.message;
       for (const program of fault ? [] : programs) {
-        for await (const [unit, seen] of program.survey((command) => this.#examine(command, context)))
+        for await (const [unit, seen] of program.survey((command, isHasty) => this.#examine(command, isHasty, context)))
           traced.push(this.#record(program, unit, seen));
       }
     }
@@ -83,8 +86,7 @@ export class CompiledLab implements Lab {
     context: Context,
   ): Promise<void> {
     const programs = new Set(trials.flatMap(({ tests }) => tests.map((test) => this.#of(test).program)));
-    const candidates = new Set(trials.map(({ candidate }) => candidate));
-    if (programs.size > 0) await this.#builder.withCandidates([...candidates], [...programs], context);
+    await this.#builder.withCandidates([...programs], context);
     for (const trial of trials) {
       const excuse = this.#builder.excuses.get(trial.candidate.id);
       const passed = excuse ? [] : await this.#try(trial, context);
@@ -96,15 +98,15 @@ export class CompiledLab implements Lab {
     return this.#known.get(key) as Known;
   }
 
-  async #examine(command: Command, context: Context): Promise<Examination | undefined> {
+  async #examine(command: Command, isHasty: boolean | undefined, context: Context): Promise<Examination | undefined> {
     await rm(this.#hitsFile, { force: true });
-    const { fuel, ...times } = this.#tracing;
+    const { fuel, ...times } = isHasty ? HASTY_TRACING : this.#tracing;
     const env = { ...command.env, TESTLOOP_FUEL: String(fuel), TESTLOOP_HITS: this.#hitsFile };
     const ending = await this.#driver.run({ ...times, command: { ...command, env }, keepsOutput: true }, context);
     if (!ending) return undefined;
     const numbers = (await readFile(this.#hitsFile, "utf8").catch(() => "")).split("\n").filter(Boolean).map(Number);
     const wasStopped = ending.wasStopped || ending.code === OUT_OF_FUEL;
-    if (wasStopped) this.#tracing = TRACING_AFTER_RUNAWAY;
+    if (wasStopped && !isHasty) this.#tracing = TRACING_AFTER_RUNAWAY;
     return {
       ...ending,
       wasStopped,
@@ -118,14 +120,14 @@ export class CompiledLab implements Lab {
     const { durationMs, fuel } = seen;
     const passed = seen.code === 0;
     const measure = seen.wasStopped
-      ? ({ state: "failed", fuel: 0, durationMs: 0 } as const)
+      ? ({ state: "endless", fuel: 0, durationMs: 0 } as const)
       : ({ state: passed ? "passed" : "failed", fuel, durationMs } as const);
     this.#known.set(key, { program, names, ...measure });
     const reached = new Map<string, number[]>();
     for (const { path, lines } of seen.points.flatMap((point) => this.#toolkit.points[point] ?? []))
       for (const line of lines) addTo(reached, path, line);
     const lines = new Map([...reached].map(([path, all]) => [path, [...new Set(all)].sort((a, b) => a - b)]));
-    return { suite, name, key, passed, durationMs, lines };
+    return { suite, name, key, passed, isEndless: seen.wasStopped, durationMs, lines };
   }
 
   /** The first test runs alone, as the likeliest to fail. The rest share processes, and are halved where one fails. */
@@ -136,7 +138,7 @@ export class CompiledLab implements Lab {
     const passed: string[] = [];
     let failures = 0;
     for (let group = groups.shift(); group?.length && failures <= spare; group = groups.shift()) {
-      const passes = await this.#passes(candidate, group, context);
+      const passes = await this.#passes(candidate, group, tests.length === 1, context);
       if (passes === undefined) return undefined;
       if (passes) passed.push(...group.map(({ key }) => key));
       else if (group.length === 1) failures++;
@@ -145,13 +147,18 @@ export class CompiledLab implements Lab {
     return passed;
   }
 
-  async #passes(candidate: Candidate, tests: readonly TracedTest[], context: Context): Promise<boolean | undefined> {
+  async #passes(
+    candidate: Candidate,
+    tests: readonly TracedTest[],
+    isAlone: boolean,
+    context: Context,
+  ): Promise<boolean | undefined> {
     const number = this.#builder.numberOf(candidate);
     const known = tests.map((test) => this.#of(test));
     const command = known[0]?.program.command(known.flatMap(({ names }) => names));
     if (number === undefined || !command) return undefined;
     const limit = (kind: keyof typeof TRACING, measure: "fuel" | "durationMs", factor: number): number =>
-      Math.max(...known.map(({ state }) => ALLOWANCE[state][kind])) +
+      Math.max(...known.map(({ state }) => ALLOWANCE[state === "endless" && !isAlone ? "failed" : state][kind])) +
       factor * known.reduce((sum, one) => sum + one[measure], 0);
     const fuel = limit("fuel", "fuel", FUEL_FACTOR);
     const env = { ...command.env, TESTLOOP_SWITCH: String(number), TESTLOOP_FUEL: String(fuel) };

@@ -42,8 +42,25 @@ export interface Examination extends Ending {
   fuel: number;
 }
 
-/** Runs a command of the program with counters on. Gives nothing at the deadline. */
-export type Examine = (command: Command) => Promise<Examination | undefined>;
+/** Runs a command of the program with counters on. A hasty run is stopped early. Gives nothing at the deadline. */
+export type Examine = (command: Command, isHasty?: boolean) => Promise<Examination | undefined>;
+
+/** Runs each test alone: first those known to fail, and last those that prove slow, which must not hold up the rest. */
+export async function* examineEach(
+  names: readonly string[],
+  isFailing: (name: string) => boolean,
+  commandOf: (name: string) => Command,
+  examine: Examine,
+): AsyncIterable<[string, Examination]> {
+  const waiting = names.toSorted((a, b) => Number(isFailing(b)) - Number(isFailing(a)));
+  for (const [at, name] of waiting.entries()) {
+    const isHasty = at < names.length && !isFailing(name);
+    const seen = await examine(commandOf(name), isHasty);
+    if (!seen) return;
+    if (isHasty && seen.wasStopped) waiting.push(name);
+    else yield [name, seen];
+  }
+}
 
 /** An executable of tests. */
 export interface Program {

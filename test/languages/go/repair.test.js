@@ -27,6 +27,7 @@ test("the lab traces each subtest, and switches to each kind of candidate", asyn
       two,
       "TestHangs",
     ]);
+    expect([tests.get("TestHangs").isEndless, tests.get(two).isEndless]).toEqual([true, false]);
     expect(tests.get(two).suite).toBe("example.com/shop/cart");
     expect([tests.has("TestSkipped"), tests.has("TestSteps"), tests.has("TestSteps/find")]).toEqual([
       false,

@@ -1,7 +1,7 @@
 import type { Command } from "../../../model/project.ts";
 import type { Workshop } from "../../../model/repair.ts";
 import { chunks } from "../../../system/lab/index.ts";
-import type { Examination, Examine, Program, Unit } from "../../../system/lab/toolkit.ts";
+import { type Examination, type Examine, examineEach, type Program, type Unit } from "../../../system/lab/toolkit.ts";
 import { filterOf } from "../runners/selection.ts";
 
 /** Each subtest costs a process, in which its parent's own code runs again. So large tables are traced in parts. */
@@ -42,10 +42,9 @@ export class PackageTests implements Program {
     const listed = await examine(this.command([], "-test.list=^(Test|Example|Fuzz)"));
     const names =
       listed?.output.split(/\r?\n/).filter((line) => /^(?:Test|Example|Fuzz)[\p{L}\p{N}_]*$/u.test(line)) ?? [];
-    const isFailing = (name: string): number => Number(this.#failing.some((one) => `${one}/`.startsWith(`${name}/`)));
-    for (const name of names.sort((a, b) => isFailing(b) - isFailing(a))) {
-      const whole = await examine(this.command([name], "-test.v"));
-      if (!whole) return;
+    const isFailing = (name: string): boolean => this.#failing.some((one) => `${one}/`.startsWith(`${name}/`));
+    const commandOf = (name: string): Command => this.command([name], "-test.v");
+    for await (const [name, whole] of examineEach(names, isFailing, commandOf, examine)) {
       if (outcomesIn(whole.output).get(name) === "SKIP") continue;
       const parts = whole.points.length > 0 ? await this.#split(name, whole, examine) : [];
       yield* parts.length > 0 ? parts : [[this.#unit([name]), whole]];

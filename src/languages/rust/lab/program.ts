@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import type { Command } from "../../../model/project.ts";
 import type { Workshop } from "../../../model/repair.ts";
 import { fullName, type TestId, testIdOf } from "../../../model/run.ts";
-import type { Examination, Examine, Program, Unit } from "../../../system/lab/toolkit.ts";
+import { type Examination, type Examine, examineEach, type Program, type Unit } from "../../../system/lab/toolkit.ts";
 
 /** As `cargo metadata` gives them. */
 export interface Package {
@@ -64,10 +64,8 @@ export class TargetTests implements Program {
     const listed = this.executable ? await examine(this.command(["--list"])) : undefined;
     const names = [...(listed?.output ?? "").matchAll(/^(.+): test\r?$/gm)].map(([, name = ""]) => name);
     const failing = new Set(this.#workshop.failing.map(fullName));
-    const isFailing = (name: string): number => Number(failing.has(fullName(this.#idOf(name))));
-    for (const name of names.sort((a, b) => isFailing(b) - isFailing(a))) {
-      const seen = await examine(this.command([name]));
-      if (!seen) return;
+    const isFailing = (name: string): boolean => failing.has(fullName(this.#idOf(name)));
+    for await (const [name, seen] of examineEach(names, isFailing, (one) => this.command([one]), examine)) {
       if (!/^test result: ok\. 0 passed/m.test(seen.output)) yield [{ ...this.#idOf(name), names: [name] }, seen];
     }
   }
