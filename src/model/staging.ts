@@ -5,6 +5,8 @@ import type { Command, Project } from "./project.ts";
 export interface Site extends Host {
   /** The top of the user's tree. */
   top: string;
+  /** Absent for the work tree as it is. */
+  commit?: string;
   /** The files of the revision that was copied. */
   files: readonly string[];
   /** What git ignores in the user's tree, and the copy starts without. */
@@ -17,6 +19,11 @@ export interface Site extends Host {
   changed(matches: (path: string) => boolean): Promise<string[]>;
 }
 
+export interface Build extends Command {
+  /** No test seems to need it, so it waits for a run that uses an ignored file, or that fails with such a log. */
+  onlyAfter?: RegExp;
+}
+
 /** What makes a project's commands run the copy's own code. */
 export interface Staged extends Partial<Needs> {
   /** Variables for the project's set-up command alone. */
@@ -24,7 +31,7 @@ export interface Staged extends Partial<Needs> {
   /** More arguments for each test command. */
   args?: string[];
   /** Builds of what the tests need and the runner does not make. It is asked once the set-up command has run. */
-  builds?(hasOwnBuild: boolean): Promise<Command[]>;
+  builds?(hasOwnBuild: boolean): Promise<Build[]>;
   /** Downloads dependencies, outside the sandbox, after a run whose log matches `when`. */
   fetch?: { when: RegExp; command: Command };
   /** The files that declare other dependencies than the user's tree does, whose installed ones the copy uses. */

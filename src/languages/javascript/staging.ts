@@ -1,18 +1,15 @@
 import { rm, symlink } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import type { Command, Project } from "../../model/project.ts";
+import type { Project } from "../../model/project.ts";
 import type { Site, Staging } from "../../model/staging.ts";
 import { exists, isInside, readTextOrNothing } from "../../system/files.ts";
 import { real } from "../../system/roots.ts";
-import { isTestFile } from "./naming.ts";
+import { buildOf } from "./builds.ts";
 import { findInstalled, type Manifest, readManifest } from "./projects/manifest.ts";
-import { bareStep } from "./projects/script.ts";
 import { buildsBefore, siblingsUsed } from "./projects/task-runner.ts";
-import { commandOf } from "./runners/runner.ts";
 
 const LOCK = /^(?:package-lock\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-lock\.yaml|bun\.lockb?)$/;
 const DECLARING = ["dependencies", "devDependencies", "optionalDependencies", "overrides", "resolutions", "pnpm"];
-const BUILD_SCRIPTS = ["build", "compile"];
 
 export const staging: Staging = {
   dependencyFolders: ["node_modules"],
@@ -33,7 +30,7 @@ export const staging: Staging = {
           ...(isLedByTaskRunner ? [] : await inBuildOrder(siblings)),
           ...(hasOwnBuild ? [] : [copied.root]),
         ];
-        return (await Promise.all(folders.map((folder) => buildOf(folder, site)))).flat();
+        return (await Promise.all(folders.map((folder) => buildOf(folder, copied.root, site)))).flat();
       },
     };
   },
@@ -114,41 +111,4 @@ async function inBuildOrder(folders: readonly string[]): Promise<string[]> {
   };
   for (const at of folders.keys()) visit(at);
   return ordered;
-}
-
-/** A package's build script, where the copy lacks its entry points, or an ignored folder that its tests name. */
-async function buildOf(folder: string, site: Site): Promise<Command[]> {
-  const manifest = await readManifest(folder);
-  const script = BUILD_SCRIPTS.find((name) => manifest?.scripts?.[name]);
-  if (!manifest || !script || !((await lacksEntry(folder, manifest)) || (await testsNameOutput(folder, site))))
-    return [];
-  return [commandOf(bareStep(folder, "npm"), ["npm", "run", script])];
-}
-
-async function lacksEntry(folder: string, { main, bin, exports }: Manifest): Promise<boolean> {
-  const pathsIn = (value: unknown): string[] =>
-    typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(pathsIn);
-  for (const entry of pathsIn([main, bin, exports])) {
-    const path = join(folder, entry.includes("*") ? dirname(`${entry.split("*")[0]}x`) : entry);
-    if (!(await exists(path)) && !(await exists(`${path}.js`))) return true;
-  }
-  return false;
-}
-
-async function testsNameOutput(folder: string, site: Site): Promise<boolean> {
-  const names: string[] = [];
-  const usual = ["dist", "build"].map((name) => join(folder, name));
-  for (const path of [...usual, ...site.withheld.map(site.locate)]) {
-    if (isInside(path, folder) && !(await exists(path))) names.push(basename(path));
-  }
-  for (const file of site.files.filter(isTestFile).map(site.locate)) {
-    const text = isInside(file, folder) ? ((await readTextOrNothing(file)) ?? "") : "";
-    if (
-      names.some((name) =>
-        [`/${name}/`, `/${name}"`, `/${name}'`, `"${name}/`, `'${name}/`].some((cue) => text.includes(cue)),
-      )
-    )
-      return true;
-  }
-  return false;
 }

@@ -1,7 +1,6 @@
 // Why a run on a stage may not show what the stage's own code does.
 import { basename, dirname, relative } from "node:path";
 import type { Context } from "../../model/context.ts";
-import { languageOf } from "../../model/language.ts";
 import { hasFailed } from "../../model/run.ts";
 import type { ProjectRun } from "../execute.ts";
 import type { Ground, Rig } from "./rig.ts";
@@ -15,12 +14,11 @@ export interface StageRun extends ProjectRun {
 
 const REFUSAL =
   /read-only file system|EROFS|network is unreachable|ENETUNREACH|EAI_AGAIN|failure in name resolution|operation not permitted|self-attach/i;
-const COMPILED = /\.(?:so|dylib|dll|pyd|node|wasm|jar|class|exe)$/;
 const TEMPLATE = /[._-](?:example|sample|template|dist|defaults?|ci)(?=\.|$)/;
 
 export async function withDoubts(run: ProjectRun, rig: Rig, ground: Ground, context: Context): Promise<StageRun> {
   const { tree, loans } = ground;
-  const used = await loans.used((path) => COMPILED.test(path) || !!languageOf(path, context.plugins.languages));
+  const used = await loans.used(context);
   // The tests ran on the user's old output, in place of what could not be built.
   const judged = rig.unbuilt && used.length > 0 ? { ...run, errors: [{ message: rig.unbuilt }, ...run.errors] } : run;
   const borrowed = await borrowings(used, rig, tree);

@@ -99,6 +99,7 @@ async function groundOf(tree: Tree, scratch: string, walls: Walls | undefined, c
   await mkdir(join(scratch, "tmp"));
   const site: Site = {
     top: tree.origin.top,
+    commit: tree.commit,
     files: tree.files,
     withheld: tree.origin.withheld,
     scratch,

@@ -1,5 +1,7 @@
 import { lstat, lutimes, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Context } from "../../model/context.ts";
+import { languageOf } from "../../model/language.ts";
 import type { Limits } from "../../system/process.ts";
 import { entriesOf } from "../../system/workspace.ts";
 import { copyInto, eachOf, makeRoom, type Tree } from "./tree.ts";
@@ -13,6 +15,7 @@ interface Loan {
 
 /** Older than any source, so that a build tool takes the file for stale. Archives can still hold it. */
 const LONG_AGO = new Date("1990-01-01T00:00:00Z");
+const COMPILED = /\.(?:so|dylib|dll|pyd|node|wasm|jar|class|exe)$/;
 const MOST_FILES = 5000;
 const MOST_BYTES = 256 * 1024 * 1024;
 
@@ -54,8 +57,9 @@ export class Loans {
     this.#loans = [];
   }
 
-  /** The loans that a run may have used. `isCode` decides where that cannot be seen. */
-  async used(isCode: (path: string) => boolean): Promise<string[]> {
+  /** The loans that a run may have used. Where that cannot be seen, those that hold code. */
+  async used({ plugins }: Context): Promise<string[]> {
+    const isCode = (path: string): boolean => COMPILED.test(path) || !!languageOf(path, plugins.languages);
     const seesReads = this.#loans.length > 0 && (await this.#seesReads());
     const wasUsed = async (file: string): Promise<boolean> => {
       const facts = await lstat(this.#tree.locate(file)).catch(() => undefined);

@@ -3,8 +3,8 @@ import { delimiter, join, relative } from "node:path";
 import type { Context } from "../../model/context.ts";
 import { UserError } from "../../model/errors.ts";
 import type { Command, Project } from "../../model/project.ts";
-import type { Plan, Selection } from "../../model/run.ts";
-import type { Site, Staged, Staging } from "../../model/staging.ts";
+import { hasFailed, type Plan, type Selection } from "../../model/run.ts";
+import type { Build, Site, Staged, Staging } from "../../model/staging.ts";
 import { shellLine } from "../../model/text.ts";
 import { lastLines } from "../../read/excerpt.ts";
 import { assetPath } from "../../system/assets.ts";
@@ -13,7 +13,7 @@ import { captureCommand } from "../../system/process.ts";
 import type { Walls } from "../../system/sandbox.ts";
 import type { ProjectSettings } from "../../system/settings.ts";
 import { settingsOf } from "../configured.ts";
-import { QUOTED_LOG, runnerFor } from "../execute.ts";
+import { type ProjectRun, QUOTED_LOG, runnerFor } from "../execute.ts";
 import { endingOf } from "../own-command.ts";
 import type { Loans } from "./loans.ts";
 import { NO_REPOSITORY } from "./survey.ts";
@@ -35,7 +35,7 @@ export class Rig {
   readonly settings?: ProjectSettings;
   readonly parts: readonly Part[];
   readonly #ground: Ground;
-  #inferred?: Command[];
+  #inferred?: Build[];
   /** Why a build that the project did not ask for failed. Its tests may do without it. */
   unbuilt?: string;
 
@@ -86,11 +86,26 @@ export class Rig {
   async build(own: readonly Command[], context: Context): Promise<void> {
     this.#inferred ??= (await Promise.all(this.parts.map((part) => part.builds?.(own.length > 0) ?? []))).flat();
     this.unbuilt = undefined;
-    for (const command of this.#inferred) {
+    for (const command of this.builds) {
       const failure = await this.#attempt(command, context);
       this.unbuilt ??= failure;
     }
     for (const command of own) await this.#require(command, context);
+  }
+
+  /** Those that the language has seen a need for. */
+  get builds(): Command[] {
+    return this.#inferred?.filter(({ onlyAfter }) => !onlyAfter) ?? [];
+  }
+
+  /** Whether a run shows that builds which were left out may be needed after all. From then on they are made. */
+  async missesBuilds(run: ProjectRun, context: Context): Promise<boolean> {
+    const spared = this.#inferred?.flatMap(({ onlyAfter }) => onlyAfter ?? []) ?? [];
+    if (spared.length === 0) return false;
+    const isMissed = hasFailed(run) && spared.some((pattern) => pattern.test(run.log));
+    if (!isMissed && (await this.#ground.loans.used(context)).length === 0) return false;
+    for (const build of this.#inferred ?? []) build.onlyAfter = undefined;
+    return true;
   }
 
   /** Downloads what a log shows to be missing, once. Says whether it tried. */

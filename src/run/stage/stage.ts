@@ -115,6 +115,11 @@ export class OpenStage implements Stage {
     await this.#build(rig, paths, ground, context);
     const once = (): Promise<ProjectRun> => runOn(rig, { ...selection, paths }, ground, context);
     let run = await once();
+    if (await rig.missesBuilds(run, context)) {
+      this.#built.delete(rig);
+      await this.#build(rig, paths, ground, context);
+      run = await once();
+    }
     if (hasFailed(run) && (await rig.fetch(run.log, context))) run = await once();
     return withDoubts(run, rig, ground, context);
   }

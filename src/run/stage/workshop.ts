@@ -34,7 +34,8 @@ export async function facilitiesOf(
     async plan(selection, context) {
       const reportDir = await mkdtemp(join(parent, "r-"));
       const paths = selection.paths.map((path) => (path.startsWith(parent) ? path : locate(path)));
-      return configured(await rig.plan({ ...selection, paths }, reportDir, context), rig.project);
+      const plan = await configured(await rig.plan({ ...selection, paths }, reportDir, context), rig.project);
+      return { ...plan, setUp: [...rig.builds, ...(plan.setUp ?? [])] };
     },
     start(command, onLine, context) {
       const helper = startHelper(rig.confine(configure(command)), onLine, context);

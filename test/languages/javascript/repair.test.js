@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { javascript } from "../../../src/languages/javascript/index.ts";
 import { withStages } from "../../../src/run/stage/index.ts";
 import { runCli } from "../../support/cli.js";
@@ -82,6 +82,7 @@ it.each([[5, 1]])('tax of %d', (price, due) => {
 })
 `;
 const snapshots = (head) => `// ${head}\n\nexports[\`tax of 5 1\`] = \`1\`;\n`;
+const SLOW = "describe('late', () => { it('slow', (done) => { setTimeout(done, 9000) }).timeout(0) })\n";
 const COMMON = `const assert = require('node:assert')\nconst { ${NAMES} } = require('../src/shop')\n`;
 const MODULE = `import assert from 'node:assert'\nimport { ${NAMES} } from '../src/shop.js'\n`;
 
@@ -99,7 +100,7 @@ ${MODULE}${mocking("vi")}${TESTS.replace("LATER", PROMISED)}`,
   },
   mocha: {
     "src/shop.js": `\uFEFF${SHOP.replaceAll("\n", "\r\n").replace("const", "\r\nconst")}module.exports = { ${NAMES} }`,
-    "test/shop.test.js": COMMON + TESTS.replace("LATER", withDone("")).replace("beforeAll", "before"),
+    "test/shop.test.js": COMMON + TESTS.replace("LATER", withDone("")).replace("beforeAll", "before") + SLOW,
   },
   "node-test": {
     "src/shop.js": `// The shop.\n${SHOP}export { ${NAMES} }\n`,
@@ -162,8 +163,9 @@ async function withLab(root, framework, path, work) {
   await withStages(root, context, async (stages) => {
     const facilities = await (await stages.here()).equip(project, context);
     try {
-      const workshop = { ...facilities, original: project, patients: [patient], failing: [], testFiles: [] };
-      await work(await (await javascript.lab())(workshop, context), patient, context);
+      const start = vi.fn(facilities.start);
+      const workshop = { ...facilities, start, original: project, patients: [patient], failing: [], testFiles: [] };
+      await work(await (await javascript.lab())(workshop, context), patient, context, () => start.mock.calls.length);
     } finally {
       await facilities.close();
     }
@@ -183,9 +185,11 @@ test.each([
     "package.json": { type, scripts: { test: isOwn ? "node --test" : framework } },
   };
   const root = makeProject({ files, packages: isOwn ? [] : [framework] });
-  await withLab(root, framework, join(root, Object.keys(files)[0]), async (lab, { path, text }, context) => {
+  await withLab(root, framework, join(root, Object.keys(files)[0]), async (lab, { path, text }, context, starts) => {
     const traced = new Map((await lab.trace(context)).map((one) => [one.name, one]));
     expect([...traced.values()].filter(({ passed }) => !passed).map(({ name }) => name)).toEqual(["steps", "hangs"]);
+    expect([...traced.values()].filter(({ isEndless }) => isEndless).map(({ name }) => name)).toEqual(["hangs"]);
+    expect(traced.has("slow")).toBe(false);
     expect(traced.has("skipped")).toBe(false);
     expect(traced.get("tax").suite).toBe("shop");
     expect(traced.get("steps").lines.get(path)).toEqual([6, 7, 8, 12, 13, 30]);
@@ -203,7 +207,9 @@ test.each([
     const tests = ["steps", "fee", "hangs", "tax"].map((name) => traced.get(name));
     const spared = [0, 1, 2].map((spare) => ({ ...trials[0], tests, spare }));
     const results = new Map();
-    await lab.run([...trials, ...spared], (trial, result) => results.set(trial, result), context);
+    for (const slice of [trials.slice(0, 9), trials.slice(9), spared])
+      await lab.run(slice, (trial, result) => results.set(trial, result), context);
+    expect(starts()).toBeLessThanOrEqual(more === FATAL ? 4 : 2);
     const verdictOf = ({ passed, excuse }) => excuse ?? (passed.length > 0 ? "passes" : "fails");
     expect(trials.map((trial, at) => [...cases[at].slice(0, 3), verdictOf(results.get(trial))].join(" | "))).toEqual(
       cases.map((one) => one.join(" | ")),

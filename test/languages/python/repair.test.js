@@ -12,6 +12,10 @@ const pytest = testWith(PYTHON, ["-m", "pytest", "--version"]);
 
 const UNRULY = `from shop import prices
 
+def test_is_slow():
+    for _ in range(10**9):
+        assert prices.countdown(2) == 0
+
 def test_hangs():
     assert prices.countdown(3) <= 0
 
@@ -55,6 +59,8 @@ pytest("the lab traces each test, and switches to each kind of candidate", async
     const traced = new Map((await lab.trace(context)).map((test) => [test.name, test]));
     const failed = [...traced.values()].filter(({ passed }) => !passed).map(({ name }) => name);
     expect(failed).toEqual(["test_steps[0-expected0]", "test_steps[3-expected1]", "test_hangs"]);
+    expect([...traced.values()].filter(({ isEndless }) => isEndless).map(({ name }) => name)).toEqual(["test_hangs"]);
+    expect(traced.has("test_is_slow")).toBe(false);
     expect(traced.has("test_skipped")).toBe(false);
     expect(traced.get("test_total").suite).toBe("tests.test_prices.TestCart");
     const linesOf = (name) => traced.get(name).lines.get(patients[0].path);

@@ -154,6 +154,33 @@ test("a commit has its own submodules, large files and links", async () => {
   });
 });
 
+test("a copy of the work tree is built only for tests that use the output, however they reach it", async () => {
+  const root = makeProject({
+    files: {
+      ".gitignore": "out\n",
+      "package.json": { main: "out/index.js", scripts: { ...PACKAGE.scripts, build: "node make.js" } },
+      "make.js": 'require("fs").cpSync("src", "out", { recursive: true });',
+      "src/index.js": 'module.exports = "new";',
+      "cli.js": 'module.exports = require("./out");',
+      "source.test.js": testOf('test("source", () => assert.equal(require("./src"), "new"));'),
+      "cli.test.js": testOf('test("cli", () => assert.equal(require("./cli"), "new"));'),
+    },
+  });
+  repositoryAt(root).commit();
+  writeFiles(root, { "out/index.js": 'module.exports = "stale";' });
+  const project = { root, workspaceRoot: root, language: "javascript", framework: "node-test" };
+  await withStages(root, makeContext(), async (stages) => {
+    const stage = await stages.here();
+    const outputAfter = async (name) => {
+      const run = await stage.run(project, { paths: [join(root, name)] }, makeContext());
+      expect(run.counts).toMatchObject({ passed: 1, failed: 0 });
+      return readFileSync(stage.locate(join(root, "out/index.js")), "utf8");
+    };
+    expect(await outputAfter("source.test.js")).toContain("stale");
+    expect(await outputAfter("cli.test.js")).toContain("new");
+  });
+});
+
 test("old output never stands in for a build that fails, and a changed template puts settings in doubt", async () => {
   const root = makeProject({
     files: {

@@ -2,12 +2,14 @@
 import type ts from "typescript";
 import { type Context, timeLeftMs } from "../../../model/context.ts";
 import { UserError } from "../../../model/errors.ts";
+import type { Command } from "../../../model/project.ts";
 import type { Candidate, Lab, OpenLab, TracedTest, Trial, TrialResult, Workshop } from "../../../model/repair.ts";
 import { readTextOrNothing } from "../../../system/files.ts";
 import { testFiles } from "../projects/test-files.ts";
 import { addFuel, addHits, Instrumented } from "./instrument.ts";
 import { type Launcher, openLauncher } from "./launch.ts";
-import type { TestOrder } from "./protocol.ts";
+import { placeOf, type TestOrder } from "./protocol.ts";
+import { Residents } from "./residents.ts";
 import { type Fate, type Switch, schemataOf } from "./schemata.ts";
 import { Session } from "./session.ts";
 import { isSound, parseSource } from "./syntax.ts";
@@ -28,6 +30,8 @@ class ScriptLab implements Lab {
   #marked = new Set<string>();
   #tests: Record<string, TestOrder> = {};
   #fates = new Map<number, Fate>();
+  #builds: readonly Command[] = [];
+  #residents = new Residents([]);
 
   constructor(workshop: Workshop, launcher: Launcher) {
     this.#workshop = workshop;
@@ -39,18 +43,36 @@ class ScriptLab implements Lab {
     for (const [index, { path, text }] of patients.entries()) await this.#markLines(path, text, index);
     const paths = named.length > 0 ? named : await testFiles(original.root);
     for (const path of paths) await this.#openState(path);
+    const files = named.length > 0 || this.#launcher.isPerFile ? paths.map(locate) : undefined;
+    const { setUp = [] } = await this.#workshop.plan({ paths: named }, context);
+    const hasSiblings = setUp.some(({ cwd }) => cwd !== this.#workshop.project.root);
+    if (!hasSiblings) {
+      // Many a test script builds what the failing tests do not load, and each batch would pay for that.
+      const tests = await this.#traceFiles(files, context);
+      const failed = tests.filter(({ passed }) => !passed);
+      const isSeen = failed.length > 0 && failed.every(({ lines }) => lines.size > 0);
+      if (isSeen || setUp.length === 0 || timeLeftMs(context) === 0) return tests;
+    }
+    this.#builds = setUp;
     await this.#build(context);
-    const isListed = named.length > 0 || this.#launcher.isPerFile;
-    const tracing = new Tracing(this.#workshop, isListed ? paths.map(locate) : undefined);
+    return this.#traceFiles(files, context);
+  }
+
+  async #traceFiles(files: string[] | undefined, context: Context): Promise<TracedTest[]> {
+    const tracing = new Tracing(this.#workshop, files);
     const session = new Session(this.#workshop, this.#launcher, tracing, context);
     await session.run();
     this.#tests = tracing.orders();
-    const tests = tracing.tests();
+    const tests = tracing.tests(timeLeftMs(context) > 0);
+    const filesOf = (some: TracedTest[]): string[] => [...new Set(some.map(({ key }) => placeOf(key).file))];
+    const failing = filesOf(tests.filter(({ passed }) => !passed));
+    this.#residents = new Residents(failing, this.#launcher.loadsAll ? filesOf(tests) : undefined);
     if (tests.length > 0 || timeLeftMs(context) === 0) return tests;
     throw new UserError("No test ran with its lines traced.", session.said.trim().slice(-QUOTED_OUTPUT));
   }
 
   async load(candidates: readonly Candidate[], context: Context): Promise<void> {
+    await this.#residents.dismiss();
     this.#fates = new Map();
     const paths = new Set(candidates.map(({ path }) => path));
     // The other files keep their line hits, and the runner its compiled copies of them.
@@ -76,7 +98,7 @@ class ScriptLab implements Lab {
       else switched.push([trial, fate]);
     }
     const client = new Trials(switched, this.#tests, report);
-    await new Session(this.#workshop, this.#launcher, client, context).run();
+    await new Session(this.#workshop, this.#launcher, client, context, this.#residents).run();
     if (timeLeftMs(context) > 0) client.excuseTheRest();
   }
 
@@ -100,7 +122,6 @@ class ScriptLab implements Lab {
 
   /** For tests that load compiled output. A build that complains has as a rule written it all the same. */
   async #build(context: Context): Promise<void> {
-    const { setUp = [] } = await this.#workshop.plan({ paths: this.#workshop.testFiles }, context);
-    for (const command of setUp) await this.#workshop.capture(command, context);
+    for (const command of this.#builds) await this.#workshop.capture(command, context);
   }
 }

@@ -12,6 +12,8 @@ const MAX_HEAP_MB = 1536;
 export interface Launcher {
   /** Each test file needs a start of its own. */
   isPerFile: boolean;
+  /** One process loads all test files before it runs any. */
+  loadsAll: boolean;
   /** For test files of the copy, or with none for the whole project. */
   commands(files: readonly string[], context: Context): Promise<Command[]>;
 }
@@ -79,6 +81,7 @@ export async function openLauncher(workshop: Workshop): Promise<Launcher> {
   if (!adapt) throw new UserError(`Tests under ${framework} cannot be run under many candidates at once.`);
   return {
     isPerFile: framework === "node-test",
+    loadsAll: framework === "mocha",
     async commands(paths, context) {
       const { commands } = await workshop.plan({ paths }, context);
       return commands.map(adapt).map((command) => {

@@ -2,7 +2,6 @@
 import { settings } from "../runners/reporters/shared.ts";
 import type { Case } from "./agent/bench.ts";
 import { type Body, guard } from "./agent/guard.ts";
-import { inJobOrder } from "./agent/job.ts";
 import { serve } from "./agent/serve.ts";
 import { inside, runBetweenHooks, type Scope, type Step, TOP } from "./agent/suites.ts";
 
@@ -32,7 +31,7 @@ let current: { test?: Runnable; isSkipped: boolean } = { isSkipped: false };
 
 (loaded.default ?? loaded).Runner.prototype.runSuite = async (root: Suite): Promise<void> => {
   const cases = casesIn(root, TOP);
-  const files = inJobOrder([...new Set(cases.flatMap(({ file }) => file ?? []))], String);
+  const files = [...new Set(cases.flatMap(({ file }) => file ?? []))];
   await serve(files.map((file) => ({ file, cases: cases.filter((one) => one.file === file), global: globalThis })));
   exit(0);
 };

@@ -41,7 +41,17 @@ export interface Job {
   failing: { file?: string; name: string }[];
   tests: Record<string, TestOrder>;
   trials?: TrialOrder[];
+  /** The agent then waits for another job for the files that it has loaded. */
+  stays?: boolean;
 }
+
+/** Where a runner that has stayed finds its next job. */
+export function nextJobFile(jobFile: string): string {
+  return `${jobFile}.next`;
+}
+
+/** Why a test was stopped. An `idle` one waited for what nothing could bring. */
+export type Stop = "fuel" | "memory" | "time" | "idle";
 
 export interface Begun {
   type: "begun";
@@ -69,6 +79,8 @@ export interface Traced {
   passed: boolean;
   /** Absent where it never ended. */
   effort?: Effort;
+  /** After a runaway the allowance is small, and to use it up shows no more than a `loop`. */
+  stop?: Stop | "loop";
   hits: number[];
   isSequel: boolean;
 }

@@ -1,8 +1,9 @@
 // Collects what the agent says of each test on the code as it is.
 import type { TracedTest, Workshop } from "../../../model/repair.ts";
 import { fullName, SUITE_SEPARATOR, type TestId, testIdOf } from "../../../model/run.ts";
+import { type Watched, withoutSlow } from "../../../model/stopped.ts";
 import { allowanceOf } from "./allowance.ts";
-import { type Begun, type Entry, LINES_PER_FILE, placeOf, type TestOrder, type Traced } from "./protocol.ts";
+import { type Begun, type Entry, LINES_PER_FILE, placeOf, type Stop, type TestOrder, type Traced } from "./protocol.ts";
 import type { Client } from "./session.ts";
 
 const PATIENCE_MS = 1500;
@@ -27,7 +28,13 @@ export class Tracing implements Client {
   }
 
   files(): string[] | undefined {
-    return this.#files;
+    const urgent = this.urgent();
+    return this.#files?.toSorted((one, other) => Number(urgent.includes(other)) - Number(urgent.includes(one)));
+  }
+
+  urgent(): string[] {
+    const { failing, locate } = this.#workshop;
+    return [...new Set(failing.flatMap(({ testFile }) => (testFile ? locate(testFile) : [])))];
   }
 
   take(entry: Entry): void {
@@ -40,8 +47,8 @@ export class Tracing implements Client {
     return PATIENCE_MS;
   }
 
-  lost({ key, titles }: Begun): Entry {
-    return { type: "traced", key, titles, passed: false, hits: this.#hits, isSequel: false };
+  lost({ key, titles }: Begun, stop?: Stop): Entry {
+    return { type: "traced", key, titles, passed: false, stop, hits: this.#hits, isSequel: false };
   }
 
   orders(): Record<string, TestOrder> {
@@ -52,16 +59,29 @@ export class Tracing implements Client {
     );
   }
 
-  tests(): TracedTest[] {
-    return [...this.#traced.values()].flatMap(({ key, titles, passed, effort, hits }) => {
+  tests(isWhole: boolean): TracedTest[] {
+    const watched = [...this.#traced.values()].flatMap(({ key, titles, passed, effort, stop, hits }): Watched | [] => {
       if (!titles) return [];
       const durationMs = effort ? effort.cpuMs + effort.waitMs + effort.idleMs : PATIENCE_MS;
-      return [{ ...this.#idOf(key, titles, passed), key, passed, durationMs, lines: this.#linesOf(hits) }];
+      const reported = this.#reportedAs(key, titles, passed);
+      const isCleared = this.#workshop.failing.length > 0 && !reported;
+      const isEndless = !isCleared && (stop === "fuel" || stop === "memory");
+      return {
+        ...(reported ?? testIdOf(titles)),
+        key,
+        passed,
+        isEndless,
+        stopped: isEndless || !stop || stop === "idle" ? undefined : stop === "time" ? "slow" : "looping",
+        isReported: reported !== undefined,
+        durationMs,
+        lines: this.#linesOf(hits),
+      };
     });
+    return withoutSlow(watched, { hasReport: this.#workshop.failing.length > 0, isWhole });
   }
 
   /** The runner names a failed subtest, where the lab runs the test that holds it. */
-  #idOf(key: string, titles: string[], passed: boolean): TestId {
+  #reportedAs(key: string, titles: string[], passed: boolean): TestId | undefined {
     const own = testIdOf(titles);
     const { file } = placeOf(key);
     const inFile = this.#workshop.failing.filter(
@@ -70,7 +90,7 @@ export class Tracing implements Client {
     const reported =
       inFile.find((test) => fullName(test) === fullName(own)) ??
       inFile.find((test) => !passed && fullName(test).startsWith(fullName(own) + SUITE_SEPARATOR));
-    return reported ? { suite: reported.suite, name: reported.name, project: reported.project } : own;
+    return reported && { suite: reported.suite, name: reported.name, project: reported.project };
   }
 
   #linesOf(hits: readonly number[]): Map<string, number[]> {

@@ -30,6 +30,7 @@ const PROGRAMS: Record<string, string> = {
 const JEST_FRONTS = ["react-scripts", "craco", "react-app-rewired"];
 const BUILD_SCRIPT = /^(?:build|compile|bundle|generate|codegen)(?:$|[:_-])/;
 const BUILDERS = /^(?:tsc|tsup|tsdown|tshy|rollup|babel|swc|esbuild|webpack|unbuild)$/;
+const VITEST_VALUED = /^(?:-[crt]|--(?:config|root|dir|mode|project|workspace|exclude|testNamePattern))$/;
 const END_TO_END = /e2e|browser|playwright|cypress/;
 const SPARE_SCRIPTS = ["test:unit", "unit", "tests", "test:ci"];
 const END_TO_END_SCRIPTS = ["test:e2e", "e2e", "test:playwright", "playwright"];
@@ -119,12 +120,22 @@ function readStep(command: Word[], setting: Setting): Step {
   step.program = programName(words.shift());
   step.args = words;
   const texts = words.map(({ text }) => text);
+  if (isChore(step.program, texts)) return step;
   if (Object.hasOwn(PROGRAMS, step.program)) step.framework = PROGRAMS[step.program];
   else if (step.program === "playwright" && texts[0] === "test") step.framework = "playwright";
   else if (JEST_FRONTS.includes(step.program) && texts.includes("test")) step.framework = "jest";
   else if (/^(?:node|tsx)$/.test(step.program) && texts.includes("--test")) step.framework = "node-test";
   else step.builds = BUILDERS.test(step.program) && !texts.includes("--noEmit");
   return step;
+}
+
+/** A runner that is started for something else than to run the tests. */
+function isChore(program: string, args: string[]): boolean {
+  if (program === "jest") return args.some((arg) => /^--(?:clear-?cache|list-?tests|show-?config|version)$/i.test(arg));
+  const command = args.find((arg, at) => !arg.startsWith("-") && !VITEST_VALUED.test(args[at - 1] ?? ""));
+  return (
+    program === "vitest" && (/^(?:typecheck|bench|list|init)$/.test(command ?? "") || args.includes("--clearCache"))
+  );
 }
 
 /** Moves what stands before the real program from `words` to `step`. False when there is none left. */

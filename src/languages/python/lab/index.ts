@@ -3,7 +3,7 @@ import { UserError } from "../../../model/errors.ts";
 import type { Candidate, Lab, OpenLab, TracedTest, Trial, TrialResult, Workshop } from "../../../model/repair.ts";
 import { Bench, type Tried } from "./bench.ts";
 import { Server } from "./server.ts";
-import { type Collected, failureOf, traceTests } from "./trace.ts";
+import { type Collected, traceTests } from "./trace.ts";
 
 /** The second chance of a candidate that ran out of time: longer where it has passed some other test. */
 const LIKELY_EXTRA_MS = 2500;
@@ -49,15 +49,9 @@ class PytestLab implements Lab {
   }
 
   async trace(context: Context): Promise<TracedTest[]> {
-    const results = await traceTests(this.server, [...this.tests.values()], this.workshop, context);
+    const { results, tests } = await traceTests(this.server, [...this.tests.values()], this.workshop, context);
     this.bench.learn(results);
-    return results.flatMap(({ key, outcome, wallMs, lines = {} }) => {
-      const test = this.tests.get(key);
-      if (!test || outcome === "skipped") return [];
-      const byPath = this.workshop.patients.flatMap(({ path }, at) => (lines[at] ? [[path, lines[at]] as const] : []));
-      const { suite, name } = failureOf(test, this.workshop.failing) ?? test;
-      return { key, suite, name, passed: outcome === "passed", durationMs: wallMs, lines: new Map(byPath) };
-    });
+    return tests;
   }
 
   /** Each candidate is compiled as its trial begins. */

@@ -54,6 +54,10 @@ export interface Result extends Limits {
   lines?: Record<string, number[]>;
   fixtureMs?: number;
   spawns?: boolean;
+  /** It was stopped within one long call of a patient. */
+  isLooping?: boolean;
+  /** It ran out of memory. */
+  isFull?: boolean;
   imports?: string[];
 }
 

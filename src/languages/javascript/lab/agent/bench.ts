@@ -49,7 +49,7 @@ export class Bench {
   readonly #loaded: Loaded;
   readonly #open: Open[] = [];
   readonly #slowEntries = new Map<Group, number>();
-  readonly #restoreStart: () => void;
+  readonly #restoreStart: (isLast?: boolean) => void;
   readonly #timers = new Set<unknown>();
   readonly #unwatchTimers: () => void;
   readonly #clearTimer: (timer: never) => void;
@@ -95,17 +95,17 @@ export class Bench {
   async close(): Promise<void> {
     await this.#leaveFrom(0);
     await this.select(0, -1);
-    this.#restoreStart();
+    this.#restoreStart(true);
     this.#unwatchTimers();
   }
 
-  #save(): () => void {
+  #save(): (isLast?: boolean) => void {
     const { global, saveMocks } = this.#loaded;
     const memory = new Memory(runtime.keepers, [global.console, global.Math, global.Date, global.process.env]);
     const restoreMocks = saveMocks?.();
-    return () => {
+    return (isLast) => {
       restoreMocks?.();
-      memory.restore();
+      memory.restore(isLast);
     };
   }
 

@@ -1,7 +1,7 @@
 // Runs tests and hooks so that none can loop, wait or exit its way out of the batch.
 import { performance } from "node:perf_hooks";
 import * as timers from "node:timers";
-import type { Effort } from "../protocol.ts";
+import type { Effort, Stop } from "../protocol.ts";
 import { log } from "./job.ts";
 import { runtime } from "./runtime.ts";
 
@@ -24,6 +24,7 @@ export interface Outcome {
   failure?: string;
   /** Absent where it was stopped. */
   effort?: Effort;
+  stop?: Stop;
 }
 
 export type Body = (...args: never[]) => unknown;
@@ -41,9 +42,9 @@ function describe(error: unknown): string {
 class Guard {
   #allowance: Effort = { fuel: 0, cpuMs: 0, waitMs: 0, idleMs: 0 };
   #failure: { error: unknown } | undefined;
-  #isStopped = false;
+  #stoppedFor: Stop | undefined;
   #start = { turns: 0, cpuMs: 0 };
-  #step = { ...this.#start, isSpent: false };
+  #step = { ...this.#start, spent: undefined as Stop | undefined };
   #waited = { waitMs: 0, idleMs: 0 };
   #last = { measured: 0, alive: 0, cpuMs: 0 };
   #maxMemory = 0;
@@ -81,7 +82,7 @@ class Guard {
   async measure(allowance: Effort, work: () => Promise<void>): Promise<Outcome> {
     this.#allowance = allowance;
     this.#failure = undefined;
-    this.#isStopped = false;
+    this.#stoppedFor = undefined;
     this.#waited = { waitMs: 0, idleMs: 0 };
     this.#start = { turns: runtime.turns, cpuMs: cpuMs() };
     await work();
@@ -89,7 +90,7 @@ class Guard {
     await new Promise((resolve) => setImmediate(resolve));
     runtime.checkAt = Number.POSITIVE_INFINITY;
     const effort = { fuel: runtime.turns - this.#start.turns, cpuMs: cpuMs() - this.#start.cpuMs, ...this.#waited };
-    return { failure: this.#described(), effort: this.#isStopped ? undefined : effort };
+    return { failure: this.#described(), effort: this.#stoppedFor ? undefined : effort, stop: this.#stoppedFor };
   }
 
   #described(): string | undefined {
@@ -98,7 +99,7 @@ class Guard {
 
   /** Gives what the work gives. Where that fails or is given up, the test has failed, and nothing is thrown. */
   step(work: () => unknown): Promise<unknown> {
-    this.#step = { turns: runtime.turns, cpuMs: this.#isStopped ? cpuMs() : this.#start.cpuMs, isSpent: false };
+    this.#step = { turns: runtime.turns, cpuMs: this.#stoppedFor ? cpuMs() : this.#start.cpuMs, spent: undefined };
     runtime.checkAt = runtime.turns + 1;
     return new Promise((resolve) => {
       const abandon = (): void => settle(undefined);
@@ -132,9 +133,9 @@ class Guard {
     this.#abandon?.();
   }
 
-  #stop(): Error {
+  #stop(reason: Stop): Error {
     const error = new Error("The test was stopped as a runaway.");
-    this.#isStopped = true;
+    this.#stoppedFor ??= reason;
     this.interrupt(error);
     return error;
   }
@@ -142,26 +143,23 @@ class Guard {
   /** Goes on throwing for the rest of the step, since the code may catch it. */
   #check(): void {
     const step = this.#step;
-    step.isSpent ||= runtime.turns - step.turns > this.#allowance.fuel || this.#isOverLimits();
-    if (step.isSpent) throw this.#stop();
+    step.spent ??= runtime.turns - step.turns > this.#allowance.fuel ? "fuel" : this.#limitPassed();
+    if (step.spent) throw this.#stop(step.spent);
   }
 
-  #isOverLimits(): boolean {
+  #limitPassed(): Stop | undefined {
     const time = now();
-    if (time - this.#last.measured < MEASURE_EVERY_MS) return false;
+    if (time - this.#last.measured < MEASURE_EVERY_MS) return undefined;
     this.#last.measured = time;
     if (time - this.#last.alive > ALIVE_EVERY_MS) {
       this.#last.alive = time;
       log({ type: "alive" });
     }
-    if (cpuMs() - this.#step.cpuMs > this.#allowance.cpuMs) return true;
-    return memoryUsage.rss() > this.#maxMemory && this.#isFull();
-  }
-
-  /** The garbage of a runaway stays for a while, and must not fail the next test. */
-  #isFull(): boolean {
+    if (cpuMs() - this.#step.cpuMs > this.#allowance.cpuMs) return "time";
+    if (memoryUsage.rss() <= this.#maxMemory) return undefined;
+    // The garbage of a runaway stays for a while, and must not fail the next test.
     this.#maxMemory += MAX_GROWTH / 2;
-    return true;
+    return "memory";
   }
 
   #tick(): void {
@@ -173,9 +171,11 @@ class Guard {
     const active = process.getActiveResourcesInfo().filter((kind) => !PASSIVE.test(kind));
     const kind = isWorking || active.length > 1 ? "waitMs" : "idleMs";
     this.#waited[kind] += TICK_MS;
-    if (this.#waited[kind] <= this.#allowance[kind] && !this.#isOverLimits()) return;
+    const overdue = kind === "idleMs" ? "idle" : "time";
+    const reason = this.#waited[kind] > this.#allowance[kind] ? overdue : this.#limitPassed();
+    if (!reason) return;
     this.#waited[kind] = 0;
-    this.#stop();
+    this.#stop(reason);
   }
 }
 

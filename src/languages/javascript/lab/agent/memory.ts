@@ -47,10 +47,10 @@ export class Memory {
     for (const value of saved.items ?? []) if (isObject(value)) queue.add(value);
   }
 
-  restore(): void {
+  restore(isLast = false): void {
     for (const [keeper, values] of this.#variables) keeper.write(values);
     const period = Math.ceil(this.#saved.length / OBJECTS_PER_RESTORE);
-    const isThorough = ++this.#restores <= THOROUGH_AT_FIRST || this.#restores % period === 0;
+    const isThorough = isLast || ++this.#restores <= THOROUGH_AT_FIRST || this.#restores % period === 0;
     for (const saved of isThorough ? this.#saved : this.#changing) {
       if (isIntact(saved)) continue;
       this.#changing.add(saved);

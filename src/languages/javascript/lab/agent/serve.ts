@@ -3,12 +3,14 @@ import { fullName, SUITE_SEPARATOR, testIdOf } from "../../../../model/run.ts";
 import { type Effort, keyOf, placeOf, type Traced, type TrialOrder } from "../protocol.ts";
 import { Bench, type Case, type Loaded, type Result } from "./bench.ts";
 import { guard } from "./guard.ts";
-import { job, log, logged, plainPath } from "./job.ts";
+import { awaitNextJob, inJobOrder, job, log, logged, plainPath } from "./job.ts";
 import { runtime } from "./runtime.ts";
 
 const FIRST_RUN: Effort = { fuel: 5e7, cpuMs: 2500, waitMs: 5000, idleMs: 1000 };
 /** One fault can make many tests run away. */
 const AFTER_A_RUNAWAY: Effort = { fuel: 1e6, cpuMs: 300, waitMs: 1000, idleMs: 50 };
+/** Slow tests must leave time for the others. */
+const AFTER_A_SLOW_TEST: Effort = { ...FIRST_RUN, cpuMs: 1000, waitMs: 1000 };
 /** Where the tests before it are quicker than this, any test is also run after them. */
 const QUICK_START_MS = 150;
 /** Writing each hit at once saves the lines of a test that crashes, but is too slow for a long suite. */
@@ -21,16 +23,22 @@ let allowanceInTracing = FIRST_RUN;
 export async function serve(files: readonly Loaded[]): Promise<void> {
   const loadingSites = runtime.passedSites ?? new Set();
   Object.assign(runtime, { loading: false, passedSites: undefined });
-  for (const given of files) {
-    const loaded = { ...given, file: plainPath(given.file) };
-    const unwatch = guard.watch(loaded.global.process);
-    const bench = new Bench(loaded);
-    await (job.trials ? tryAll(job.trials, bench, loaded, loadingSites) : new Tracer(bench, loaded).traceAll());
-    log({ type: "served", file: loaded.file });
-    await bench.close();
-    unwatch();
-  }
+  const all = files.map((given) => ({ ...given, file: plainPath(given.file) }));
+  do {
+    for (const loaded of inJobOrder(all, ({ file }) => file)) {
+      if (!job.trials || job.files.includes(loaded.file)) await serveFile(loaded, loadingSites);
+    }
+  } while (all.length > 0 && awaitNextJob());
   runtime.startOver();
+}
+
+async function serveFile(loaded: Loaded, loadingSites: Set<number>): Promise<void> {
+  const unwatch = guard.watch(loaded.global.process);
+  const bench = new Bench(loaded);
+  await (job.trials ? tryAll(job.trials, bench, loaded, loadingSites) : new Tracer(bench, loaded).traceAll());
+  log({ type: "served", file: loaded.file });
+  await bench.close();
+  unwatch();
 }
 
 async function tryAll(trials: TrialOrder[], bench: Bench, loaded: Loaded, loadingSites: Set<number>): Promise<void> {
@@ -79,7 +87,8 @@ class Tracer {
       const entry = done.get(keyOf(file, index)) ?? (await this.#traceAlone(index));
       if (entry.effort) continue;
       this.#firstHarmful = Math.min(this.#firstHarmful, index);
-      allowanceInTracing = AFTER_A_RUNAWAY;
+      if (entry.stop !== "time") allowanceInTracing = AFTER_A_RUNAWAY;
+      else if (allowanceInTracing === FIRST_RUN) allowanceInTracing = AFTER_A_SLOW_TEST;
     }
     for (const index of indexes.slice(1, this.#firstHarmful)) await this.#traceInTurn(index);
   }
@@ -118,11 +127,12 @@ class Tracer {
     return efforts.reduce((sum, { cpuMs, waitMs, idleMs }) => sum + cpuMs + waitMs + idleMs, 0);
   }
 
-  #report(index: number, { failure, effort, isSkipped }: Result, isSequel: boolean): Traced {
+  #report(index: number, { failure, effort, stop, isSkipped }: Result, isSequel: boolean): Traced {
     const key = keyOf(this.#loaded.file, index);
     const titles = isSkipped ? undefined : this.#loaded.cases[index]?.titles;
     const hits = [...runtime.hits];
     const entry: Traced = { type: "traced", key, titles, passed: failure === undefined, effort, hits, isSequel };
+    entry.stop = allowanceInTracing === AFTER_A_RUNAWAY && (stop === "fuel" || stop === "idle") ? "loop" : stop;
     log(entry);
     return entry;
   }

@@ -18,7 +18,7 @@ with open(os.environ.pop("TESTLOOP_LAB"), encoding="utf-8") as file:
     SETTINGS = json.load(file)
 
 SERVER = Server(SETTINGS["patients"])
-RUNNER = Runner(SERVER.tracer)
+RUNNER = Runner(SERVER.tracer, SERVER.watch)
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)

@@ -64,8 +64,8 @@ def swap(swaps):
 
 
 class Runner:
-    def __init__(self, tracer):
-        self.tracer = tracer
+    def __init__(self, tracer, watch):
+        self.tracer, self.watch = tracer, watch
         self.job = self.pipe = self.own = self.test = None
         self.reports, self.fixture_time = [], 0
 
@@ -98,6 +98,7 @@ class Runner:
                 yield
             return
         # Whichever test comes first sets up a shared fixture, so the fixture has a limit and a measure of its own.
+        self.watch.note_fixture()
         left, began = limit_cpu(self.job["fixtureMs"]), REAL.cpu()
         with self.tracer.sharing(fixturedef.argname) if self.job.get("traces") else contextlib.nullcontext():
             with self.tracer.following():
@@ -149,6 +150,7 @@ class Runner:
 
     def begin(self, test):
         self.test, self.fixture_time = test, 0
+        self.watch.clear()
         limit_cpu(test["cpuMs"])
 
     def report(self, result):
@@ -179,11 +181,18 @@ class Runner:
 
     def traced(self, item, following):
         children, modules = work_of_children(), set(sys.modules)
-        with self.tracer.tracing(self.job["traces"] / 1000):
+        with self.tracer.tracing(), self.watch.sampling(self.job["traces"] / 1000):
             result = self.timed(item, following)
         lines = self.tracer.take(getattr(item, "fixturenames", ()))
         imports = libraries_since(modules) if len(sys.modules) > len(modules) else []
-        return {**result, "lines": lines, "spawns": work_of_children() > children, "imports": imports}
+        is_full = any(str(report.longrepr).startswith("MemoryError ") for report in self.reports if report.failed)
+        return {
+            **result,
+            "lines": lines,
+            "spawns": work_of_children() > children,
+            "imports": imports,
+            "isFull": is_full,
+        }
 
     def outcome_of(self, item, following):
         self.reports = []

@@ -7,7 +7,6 @@ import functools
 import inspect
 import mmap
 import os
-import signal
 import sys
 import threading
 
@@ -92,8 +91,7 @@ class Tracer:
             sys.monitoring.restart_events()
 
     @contextlib.contextmanager
-    def tracing(self, seconds):
-        """Before Python 3.12 tracing is slow, so after `seconds` of CPU time the test goes on without it."""
+    def tracing(self):
         self.clear_caches()
         if hasattr(sys, "monitoring"):
             if sys.monitoring.get_tool(TOOL) is None:
@@ -103,18 +101,20 @@ class Tracer:
             self.rearm()
             yield
             return
-        signal.signal(signal.SIGVTALRM, self.stop)
-        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
         threading.settrace(self.on_call)
         self.is_on = True
         yield
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         self.stop()
 
     def on_call(self, frame, *_):
         return self.followers.get(frame.f_code.co_filename, True) and self.follower_of(frame.f_code)
 
-    def stop(self, *_):
+    def tire(self):
+        """Before Python 3.12 tracing is slow, so a long test goes on without it."""
+        if self.is_on:
+            self.stop()
+
+    def stop(self):
         self.is_on = False
         sys.settrace(None)
 

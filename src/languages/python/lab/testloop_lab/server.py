@@ -14,6 +14,11 @@ import pytest
 from .lines import Tracer
 from .state import State
 from .switch import Excuse, Switch
+from .watch import Watch
+
+
+def is_silent(reader, ms):
+    return not select.select([reader], [], [], ms / 1000)[0]
 
 
 class Server:
@@ -23,6 +28,7 @@ class Server:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         self.tracer = Tracer(patients)
+        self.watch = Watch(self.tracer)
         self.switch = Switch(patients, self.tracer.patient_of)
         self.items, self.states = {}, {}
 
@@ -57,6 +63,7 @@ class Server:
                 job["state"] = self.state_before(job["tests"][0]["key"])
             while job["tests"]:
                 reader, writer = os.pipe()
+                self.watch.clear()
                 child = os.fork()
                 if child == 0:
                     os.close(reader)
@@ -64,7 +71,7 @@ class Server:
                     self.replies.close()
                     return job, writer
                 os.close(writer)
-                count = self.watch(child, reader, job)
+                count = self.follow(child, reader, job)
                 os.close(reader)
                 goes_on = job.get("isSeries") and time.time() * 1000 < job["until"]
                 job["tests"] = job["tests"][max(1, count) :] if goes_on else []
@@ -88,12 +95,14 @@ class Server:
     def send_for(self, test, outcome, **more):
         self.send(type="test", key=test["key"], id=test.get("id"), outcome=outcome, cpuMs=0, wallMs=0, **more)
 
-    def watch(self, child, reader, job):
+    def follow(self, child, reader, job):
         """Passes on the fork's results, gives one for the test in which it dies or stalls, and counts them."""
         tests, at, rest, is_over, has_stalled = job["tests"], 0, b"", False, False
         while not is_over:
-            wall_ms = tests[min(at, len(tests) - 1)]["wallMs"] + 4 * job["fixtureMs"]
-            has_stalled = not select.select([reader], [], [], wall_ms / 1000)[0]
+            wall_ms = tests[min(at, len(tests) - 1)]["wallMs"]
+            has_stalled = is_silent(reader, wall_ms)
+            if has_stalled and (self.watch.has_fixture or not job.get("traces")):
+                has_stalled = is_silent(reader, 4 * job["fixtureMs"])
             chunk = b"" if has_stalled else os.read(reader, 1 << 16)
             if not chunk:
                 break
@@ -110,5 +119,6 @@ class Server:
             return at
         has_overrun = os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGPROF
         outcome = "stalled" if has_stalled else "overran" if has_overrun else "failed"
-        self.send_for(tests[at], outcome, lines=self.tracer.take() if job.get("traces") else {})
+        lines = self.tracer.take() if job.get("traces") else {}
+        self.send_for(tests[at], outcome, lines=lines, isLooping=self.watch.is_looping)
         return at + 1
