@@ -19,6 +19,13 @@ const MIXED = `describe("sum", () => {
   it.skip("is skipped", () => {});
 });`;
 const PASSING = 'it("passes", () => assert.strictEqual(sum(1, 1), 2));';
+/** A script's own choice by name, which the caller's names replace. */
+const OWN_FILTERS = {
+  jest: "-t wrongly",
+  vitest: "-t wrongly",
+  mocha: "--grep slow --invert",
+  "node-test": "--test-name-pattern=wrongly",
+};
 const listing = (root) => readdirSync(root, { recursive: false }).concat(readdirSync(join(root, "test")));
 
 describe.each(Object.keys(RUNNERS))("%s", (framework) => {
@@ -42,7 +49,8 @@ describe.each(Object.keys(RUNNERS))("%s", (framework) => {
 
   test("runs exactly the selected file and names", async () => {
     const files = { ".mocharc.json": { spec: "test/*.js" } };
-    const root = runnerProject(framework, { "a.test.js": MIXED, "data.test.js": MIXED }, { files });
+    const script = `${RUNNERS[framework].script} ${OWN_FILTERS[framework]}`;
+    const root = runnerProject(framework, { "a.test.js": MIXED, "data.test.js": MIXED }, { files, script });
     const result = await run(root, { paths: ["test/a.test.js"], testNames: ["sum > adds"] });
     expect(result.errors).toEqual([]);
     expect(result.tests).toMatchObject([{ name: "adds", testFile: join(root, "test/a.test.js") }]);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { junit } from "../../src/languages/java/runners/junit.ts";
 import { buildsBefore } from "../../src/languages/javascript/projects/task-runner.ts";
-import { locate } from "../../src/run/locate.ts";
+import { runners } from "../../src/languages/javascript/runners/index.ts";
 import { runPath } from "../../src/run/run-path.ts";
 import { makeContext } from "../support/context.js";
 import { makeProject, writeFiles } from "../support/project.js";
@@ -79,20 +79,51 @@ test("an Nx project needs no package.json, and a note counts the sources that Je
   });
 });
 
-test("a member's tests wait for the builds that Turborepo would run first", async () => {
+const after = (...dependsOn) => ({ test: { options: {}, dependsOn } });
+const turbo = (name) => `run build --filter=${name}`;
+const nx = (names) => `run-many --targets=build --projects=${names}`;
+
+test.each([
+  [{ "turbo.json": { tasks: after("^build", "lint") } }, [turbo("core")]],
+  [{ "turbo.jsonc": '{ // shared\n"pipeline": { "app#test": { "dependsOn": ["ui#build"] } } }' }, [turbo("ui")]],
+  [{ "turbo.json": {}, "packages/app/turbo.json": { tasks: after("^build") } }, [turbo("core")]],
+  [{ "turbo.json": { tasks: after("^build") }, "packages/app/turbo.json": { tasks: after() } }, []],
+  [
+    { "turbo.json": { tasks: after("^build") }, "packages/app/turbo.json": { tasks: after("$TURBO_EXTENDS$", "ui#build") } },
+    [turbo("core"), turbo("ui")],
+  ],
+  [{ "nx.json": { targetDefaults: after("^build") }, "packages/core/project.json": { name: "heart" } }, [nx("heart")]],
+  [
+    {
+      "nx.json": {},
+      "packages/app/project.json": {
+        implicitDependencies: ["schema"],
+        targets: after({ target: "build", dependencies: true }, "build", "ui:build"),
+      },
+    },
+    [nx("core,schema"), nx("app"), nx("ui")],
+  ],
+  [
+    {
+      "nx.json": { targetDefaults: { "@nx/jest:jest": { dependsOn: [{ target: "build", projects: ["ui"] }] } } },
+      "packages/app/project.json": { targets: { test: { executor: "@nx/jest:jest" } } },
+    },
+    [nx("ui")],
+  ],
+])("a member's tests wait for the builds that %j asks for", async (settings, builds) => {
   const root = makeProject({
     files: {
-      "package.json": { workspaces: ["packages/*"], scripts: { test: "turbo run test" } },
-      "turbo.json": { tasks: { test: { dependsOn: ["^build", "lint"] } } },
+      "package.json": { workspaces: ["packages/*"] },
       "node_modules/turbo/package.json": { scripts: { build: "tsc" }, name: "turbo" },
+      "node_modules/nx/package.json": {},
       "packages/core/package.json": { name: "core", scripts: { build: "tsc" } },
-      "packages/app/package.json": { dependencies: { core: "*", turbo: "*" }, scripts: { test: "node --test" } },
+      "packages/app/package.json": { name: "app", dependencies: { core: "*", turbo: "*" } },
+      ...settings,
     },
   });
   symlinkSync(join(root, "packages/core"), join(root, "node_modules/core"), "junction");
-  const [{ project }] = await locate(root, undefined, makeContext());
-  const steps = await buildsBefore(project);
-  expect(steps.map(({ args }) => args.map(({ text }) => text))).toEqual([["run", "build", "--filter=core"]]);
+  const steps = await buildsBefore({ root: join(root, "packages/app"), workspaceRoot: root });
+  expect(steps.map(({ args }) => args.map(({ text }) => text).join(" "))).toEqual(builds);
 });
 
 test.each([
@@ -105,4 +136,35 @@ test.each([
   });
   const [program, ...args] = await junit.commandLine({ root, workspaceRoot: root }, { paths: [] });
   expect(spawnSync(program, args, { cwd: root, encoding: "utf8" }).stdout).toBe(`./${wrapper} test\n`);
+});
+
+const surefire = (version) => `<artifactId>maven-surefire-plugin</artifactId><version>${version}</version>`;
+
+test.each([
+  ["", "shop.CartTest#adds+adds[*]+drops+drops[*]"],
+  [surefire("2.12.4"), "shop.CartTest#adds+adds[*]+drops+drops[*]"],
+  [surefire("2.22.2"), "*#adds+adds[*],*#drops+drops[*]"],
+])("a Surefire that may be old is given whole class names, once each: %j", async (pom, filter) => {
+  const root = makeProject({
+    files: {
+      "pom.xml": `<project>${pom}</project>`,
+      "src/test/java/shop/CartTest.java": "package shop; class CartTest { void adds() {} void drops() {} }",
+      "src/test/java/shop/TaxTest.java": "package shop; class TaxTest { void rounds() {} }",
+    },
+  });
+  const words = await junit.commandLine({ root, workspaceRoot: root }, { paths: [], testNames: ["adds", "drops"] });
+  expect(words).toContain(`-Dtest=${filter}`);
+});
+
+test.each([
+  ["vitest", "vitest", "1.0.4", "2.0.0", "--no-cache"],
+  ["playwright", "@playwright/test", "1.49.1", "1.50.0", "--update-snapshots=none"],
+])("%s gets no flag that its version refuses", async (framework, name, old, recent, flag) => {
+  const argsUnder = async (version) => {
+    const root = makeProject({ files: { "package.json": {}, [`node_modules/${name}/package.json`]: { version } } });
+    const runner = runners.find((one) => one.framework === framework);
+    return (await runner.plan({ root, workspaceRoot: root }, { paths: [] }, { reportDir: root })).commands[0].args;
+  };
+  expect(await argsUnder(old)).not.toContain(flag);
+  expect(await argsUnder(recent)).toContain(flag);
 });

@@ -56,6 +56,8 @@ export interface Client {
   key: string;
   /** Relative to the project. */
   projectFile?: string;
+  /** A file of the project that the client reads too, and that `init` leaves alone. */
+  otherProjectFile?: string;
   userFile(machine: Machine): string;
   /** `variables` names what the server and the toolchains read from the environment. */
   stdio(launch: Launch, variables: readonly string[], machine: Machine): Addition;

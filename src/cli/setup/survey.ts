@@ -11,7 +11,7 @@ import { isOurs, type Server, serversFor } from "./servers.ts";
 export async function surveyClients(machine: Machine): Promise<Section[]> {
   const sections: Section[] = [];
   for (const client of CLIENTS) {
-    for (const path of new Set([usualFile(client, machine), client.userFile(machine)])) {
+    for (const path of await filesOf(client, machine)) {
       const isThere = await exists(path);
       sections.push({
         heading: `${client.title}: ${path}${isThere ? "" : " (no file)"}`,
@@ -27,6 +27,14 @@ export async function surveyClients(machine: Machine): Promise<Section[]> {
   return [...sections, ...(await strayEntry(machine, works)), { findings: works ? [] : [closing] }];
 }
 
+async function filesOf(client: Client, machine: Machine): Promise<Set<string>> {
+  const files = new Set([usualFile(client, machine), client.userFile(machine)]);
+  const other = client.otherProjectFile && join(machine.cwd, client.otherProjectFile);
+  // It need not exist, nor name us.
+  if (other && (await serversAt(client, other, machine).catch(() => [])).some(isOurs)) files.add(other);
+  return files;
+}
+
 async function serversAt(client: Client, path: string, machine: Machine): Promise<Server[]> {
   return serversFor(client, client.syntax.parse(await readText(path), path), machine);
 }
@@ -34,7 +42,7 @@ async function serversAt(client: Client, path: string, machine: Machine): Promis
 async function surveyFile(client: Client, path: string, machine: Machine): Promise<Finding[]> {
   const servers = await serversAt(client, path, machine);
   const ours = servers.filter(isOurs);
-  const init = `\`testloop init ${client.id}${path === usualFile(client, machine) ? "" : " --user"}\``;
+  const init = `\`testloop init ${client.id}${path === usualFile(client, machine) || !client.projectFile ? "" : " --user"}\``;
   if (ours.length === 0) {
     const others = servers.length > 0 ? `, only ${servers.map(({ name }) => name).join(", ")}` : "";
     return [{ level: "warning", text: `The file exists but has no testloop server${others}. ${init} adds it.` }];

@@ -118,3 +118,25 @@ test("a Mocha run that was cut short is not hidden by the run after it", async (
   const run = await read("> mocha\n\n\n  Cart\n    ✔ adds\nKilled\nTAP version 13\n1..1\nok 1\n");
   expect(run.errors).toMatchObject([{ message: expect.stringContaining("mocha run was cut short") }]);
 });
+
+test.each(["    ✔ adds\nKilled\n> mocha\n", "    ✔ ad", "    1) adds\n"])(
+  "a Mocha run cut after %j is not hidden by another Mocha run",
+  async (cut) => {
+    const run = await read(`> mocha\n\n\n  Cart\n${cut}\n\n  Kiln\n    ✔ cools\n\n\n  1 passing (2ms)\n\n`);
+    expect(run.errors).toMatchObject([{ message: expect.stringContaining("cut short") }]);
+  },
+);
+
+test("a blank line that a Mocha hook prints begins no new run", async () => {
+  const run = await read("> mocha\n\n\n  Cart\n    ✔ adds\n\n\n  Kiln\n    ✔ cools\n\n\n  2 passing (2ms)\n\n");
+  expect(run).toMatchObject({ counts: { passed: 2 }, errors: [] });
+});
+
+test.each([
+  [3, { passed: 2, failed: 1, flaky: 1 }],
+  [5, { passed: 4, failed: 1, flaky: 0 }],
+])("pytest's namesakes far apart are reruns only if the header's %i tests are too few", async (tests, counts) => {
+  const cases = ["wobbles", "breaks", "holds", "wobbles"].map((name) => `<testcase classname="t" name="${name}"/>`);
+  const body = `${cases.join("")}<testcase classname="t" name="breaks"><failure/></testcase>`;
+  expect((await read(`<testsuite name="pytest" tests="${tests}">${body}</testsuite>`)).counts).toMatchObject(counts);
+});

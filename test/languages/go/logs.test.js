@@ -47,6 +47,14 @@ test("a later run of a package retries its failures, and one run that repeats a 
   expect((await readLog(events(...crashed, ...passing, ["pass"]))).counts.failed).toBe(1);
 });
 
+test.each(["--- FAIL: TestB (0.", "FAIL\tshop/b", "# shop/b [shop/b.test]\n"])(
+  "a log that ends in %j after a package that passed is cut short",
+  async (rest) => {
+    const run = await readLog(`=== RUN   TestA\n--- PASS: TestA (0.00s)\nPASS\nok  \tshop/a\t0.1s\n${rest}`);
+    expect(run.errors).toMatchObject([{ message: expect.stringContaining("cut short") }]);
+  },
+);
+
 test("a closing FAIL is never lost", async () => {
   expect((await readLog("ok  \tp\t0.1s\nFAIL\n")).errors).toHaveLength(1);
 });

@@ -43,3 +43,9 @@ test("tests go by the name of their module", () => {
 test.each(["workspace", "uncaptured"])("no damage makes a pass of the %s log", (name) =>
   expectNoDamageToPass(log(name)),
 );
+
+test("a log that ends within the line that names the next binary is cut short", async () => {
+  const first = "running 1 test\ntest a ... ok\n\ntest result: ok. 1 passed; 0 failed; 0 ignored; 0 measured\n\n";
+  expect((await readLog(first)).errors).toEqual([]);
+  expect((await readLog(`${first}     Running tests/api.rs (target/de`)).errors).toHaveLength(1);
+});

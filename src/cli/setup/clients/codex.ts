@@ -10,6 +10,7 @@ export const codex: Client = {
   title: "Codex",
   syntax: toml,
   key: "mcp_servers",
+  otherProjectFile: join(".codex", "config.toml"),
   userFile: ({ env, home }) => join(env.CODEX_HOME || join(home, ".codex"), "config.toml"),
   stdio: (launch, variables) => ({ entry: { ...launch, ...TIME_OUT, env_vars: variables } }),
   http: ({ url, hasToken }) => ({

@@ -11,6 +11,8 @@ export const BETWEEN_RUNS = /^$|^[$+] |^go: (?:downloading|warning)/;
 const MARKER = /=== (RUN|PAUSE|CONT|NAME) +(\S*)$/;
 const RESULT = /--- (PASS|FAIL|SKIP): (\S+) \((\d+\.\d+)(?:s| seconds)\)$|^--- (FAIL): (Benchmark\S*)$/;
 const UNTESTED = /^\s+\S+\s+coverage: 0\.0% of statements$/;
+/** The first line of a package's output, where the log ends before that line or that build does. */
+const BEGUN = /^(?:--- FAIL|FAIL\t|=== RUN|# \S+\/\S+(?: \[\S+\])?$)/;
 const OUTCOMES = { PASS: "passed", FAIL: "failed", SKIP: "skipped" } as const;
 const LEAD_IN = 20;
 
@@ -33,6 +35,7 @@ class TextReader implements LineReader {
   private isVerbose = false;
   private earlier?: readonly string[];
   private isBuilding = false;
+  private hasBegun = false;
   /** A package has failed, and the FAIL that closes the whole run is still to come. */
   private isClosing = false;
   /** A package's end amid a test: a crash, unless that test goes on to finish. */
@@ -65,7 +68,7 @@ class TextReader implements LineReader {
 
   end(): void {
     if (this.doubted) this.close(this.doubted);
-    const isCut = this.run.tests.length > 0 || this.run.crash !== undefined;
+    const isCut = this.hasBegun || this.run.tests.length > 0 || this.run.crash !== undefined;
     if (isCut) this.session.settle("", this.run, "cut");
     this.session.end(!isCut);
   }
@@ -92,6 +95,7 @@ class TextReader implements LineReader {
 
   private other(text: string): boolean {
     const isIdle = this.run.tests.length === 0 && !this.run.crash;
+    this.hasBegun = isIdle && (BEGUN.test(text) || (this.hasBegun && text === ""));
     if (isIdle && UNTESTED.test(text)) this.session.summary(text, this.run);
     else if (isIdle && text === "FAIL" && this.run.output.length === 0) this.closeAll();
     else if (isIdle && (this.isBuilding || /^# \S+(?: \[\S+\])?$/.test(text))) {
@@ -116,7 +120,7 @@ class TextReader implements LineReader {
     this.isClosing = (this.isClosing || ending !== "passed") && !isAlone;
     this.run = new PackageRun();
     this.speaker = this.doubted = undefined;
-    this.isBuilding = this.isVerbose = false;
+    this.isBuilding = this.isVerbose = this.hasBegun = false;
   }
 
   private closeAll(): void {

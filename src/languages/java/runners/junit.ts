@@ -10,7 +10,8 @@ import { testFiles } from "../projects/layout.ts";
 import { gradleArguments, gradlePlan } from "./gradle.ts";
 import { launcherOf } from "./launcher.ts";
 import { mavenArguments, mavenPlan } from "./maven.ts";
-import { scopeOf } from "./selection.ts";
+import { forAnySurefire } from "./old-surefire.ts";
+import { type Scope, scopeOf } from "./selection.ts";
 
 const TOOLS = {
   maven: { plan: mavenPlan, typed: mavenArguments, log: mavenLog },
@@ -19,17 +20,22 @@ const TOOLS = {
 
 export const junit: Runner = { framework: "junit", plan, commandLine };
 
+async function scopeFor(project: Project, selection: Selection): Promise<Scope> {
+  const scope = await scopeOf(project, selection);
+  return (await toolOf(project.root)) === "maven" ? forAnySurefire(project, scope) : scope;
+}
+
 async function commandLine(project: Project, selection: Selection): Promise<string[]> {
   const tool = await toolOf(project.root);
   return [
     ...(await launcherOf(tool, project.root)),
-    ...TOOLS[tool].typed(project.root, await scopeOf(project, selection)),
+    ...TOOLS[tool].typed(project.root, await scopeFor(project, selection)),
   ];
 }
 
 async function plan(project: Project, selection: Selection, options: PlanOptions): Promise<Plan> {
   const tool = TOOLS[await toolOf(project.root)];
-  const scope = await scopeOf(project, selection);
+  const scope = await scopeFor(project, selection);
   const own = await tool.plan(project.root, scope, options);
   const isWhole = scope.filters.length + scope.modules.length === 0;
   const left = isWhole

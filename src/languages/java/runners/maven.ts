@@ -25,8 +25,8 @@ export const ALWAYS = [
   "-Ddevelocity.cache.remote.enabled=false",
 ];
 
-export function mavenArguments(root: string, { modules, filters }: Scope): string[] {
-  const tests = filters.length > 0 ? [`-Dtest=${filters.flatMap(patternsOf).join(",")}`] : [];
+export function mavenArguments(root: string, { modules, filters, entries }: Scope): string[] {
+  const tests = filters.length > 0 ? [`-Dtest=${(entries ?? filters.flatMap(patternsOf)).join(",")}`] : [];
   return [
     "test",
     ...(modules.length > 0 ? [...listed(root, modules), "-am"] : []),

@@ -20,6 +20,8 @@ export interface Scope {
   /** The selected test files. Empty where whole modules run. */
   files: string[];
   filters: Filter[];
+  /** What Surefire is given in place of the filters. */
+  entries?: string[];
 }
 
 const IDENTIFIER = /^[\p{L}_][\p{L}\d_ -]*$/u;

@@ -6,6 +6,8 @@ import { isHook } from "./mocha-json.ts";
 const PASSING = /^ {2}(\d+) passing(?: \([^()]*\))? *$/;
 const TOTAL = /^ {2}(\d+) (pending|failing) *$/;
 const LISTED = /^ {2,}(?:([✔✓√])|(-)|\d+\)) (.*?)(?: \(\d+ms\))?$/;
+const PASSED = /^ {2,}[✔✓√] /;
+const RESULT_IN_SUITE = /^ {4,}(?:[✔✓√]|1\)) /;
 const PASSED_IN_SUITE = /^ {4,}[✔✓√] /;
 const CRASH = /^ ?Exception during run: /;
 
@@ -18,6 +20,7 @@ interface Failure {
 
 class MochaLog implements LineReader {
   private readonly emit: Emit;
+  private readonly earlier: readonly string[];
   private readonly tree = new TitleTree();
   private readonly listed: Attempt[] = [];
   private totals?: { passing: number; pending: number; failing: number };
@@ -32,6 +35,7 @@ class MochaLog implements LineReader {
 
   constructor(emit: Emit, earlier: readonly string[]) {
     this.emit = emit;
+    this.earlier = earlier;
     this.keepsBlanks =
       earlier.at(-1)?.trim() === "" || earlier.some((line, at) => line === "" && earlier[at + 1] === "");
     this.hasStart = startOfRun(earlier) > 0;
@@ -68,7 +72,8 @@ class MochaLog implements LineReader {
     // And where the list is there from its start, a closing summary that claims more passes is a test's own output.
     const listed = this.listed.filter(({ outcome }) => outcome === "passed").length;
     const overclaims = this.hasStart && listed > 0 && passing > listed && this.blanks < 1;
-    if (failing > 0 || !(this.listsFailure || overclaims)) this.emit({ type: "end" });
+    const isCut = this.listsFailure || overclaims || followsCutRun(this.earlier, passing);
+    if (failing > 0 || !isCut) this.emit({ type: "end" });
   }
 
   private list(text: string): void {
@@ -165,15 +170,28 @@ export const mochaLog: LogFormat<RunEvent> = {
     if (TOTAL.exec(line)?.[2] === "failing") return "sure";
     return PASSED_IN_SUITE.test(line) ? "hint" : undefined;
   },
-  holdsCutRun(lines) {
-    const start = startOfRun(lines);
-    // A suite's title after two blank lines, and a result under it. Other tools' ticks seldom stand so.
-    return (
-      start > 0 && !LISTED.test(lines[start] ?? "") && lines.slice(start).some((line) => PASSED_IN_SUITE.test(line))
-    );
-  },
+  holdsCutRun: (lines) => holdsRun(lines, PASSED_IN_SUITE),
   open: (emit, earlier) => new MochaLog(emit, earlier),
 };
+
+/** Whether the last suites of a list hold all that its summary counts, and results of another run stand before them. */
+function followsCutRun(lines: readonly string[], passing: number): boolean {
+  let passes = 0;
+  for (let at = lines.length - 1; at > 0 && passes <= passing; at--) {
+    const line = lines[at] ?? "";
+    if (PASSED.test(line)) passes++;
+    if (passes === passing && indentOf(line) === 2 && lines[at - 1]?.trim() === "") {
+      return holdsRun(lines.slice(0, at), RESULT_IN_SUITE);
+    }
+  }
+  return false;
+}
+
+/** A suite's title after two blank lines, and a result under it. Other tools' ticks seldom stand so. */
+function holdsRun(lines: readonly string[], result: RegExp): boolean {
+  const start = startOfRun(lines);
+  return start > 0 && !LISTED.test(lines[start] ?? "") && lines.slice(start).some((line) => result.test(line));
+}
 
 function isSummary(line: string): boolean {
   return PASSING.test(line) || TOTAL.test(line);
@@ -181,7 +199,7 @@ function isSummary(line: string): boolean {
 
 /** A run begins with two blank lines, and what came before them is some other program's. */
 function startOfRun(lines: readonly string[]): number {
-  const firstResult = lines.findIndex((line) => /^ {2,}[✔✓√] /.test(line));
+  const firstResult = lines.findIndex((line) => PASSED.test(line));
   const before = firstResult < 0 ? lines : lines.slice(0, firstResult);
   const isBlank = (at: number): boolean => lines[at]?.trim() === "";
   return Math.max(

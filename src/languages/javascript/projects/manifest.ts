@@ -86,6 +86,12 @@ export async function findInstalled(name: string, from: string): Promise<Install
   return undefined;
 }
 
+/** Whether the package in `folder` is older than a version. One that names none counts as recent. */
+export async function isOlderThan(folder: string, major: number, minor = 0): Promise<boolean> {
+  const [ownMajor = Number.NaN, ownMinor = 0] = (await readManifest(folder))?.version?.split(".").map(Number) ?? [];
+  return ownMajor < major || (ownMajor === major && ownMinor < minor);
+}
+
 const MANAGERS = {
   pnpm: { locks: ["pnpm-lock.yaml", "pnpm-workspace.yaml"], add: "pnpm add -D", exec: ["pnpm", "exec"] },
   yarn: { locks: ["yarn.lock"], add: "yarn add -D", exec: ["yarn"] },

@@ -10,6 +10,8 @@ export interface FlagRules {
   lists?: RegExp;
   /** Those that watch, write to the project or choose reporters: ours replace them. */
   dropped: RegExp;
+  /** Those that choose tests by name. They would clash with the caller's names, or turn them around. */
+  byName?: RegExp;
 }
 
 export interface Arguments {
@@ -19,7 +21,7 @@ export interface Arguments {
 }
 
 /** The arguments that a test script gives its runner. */
-export function splitArguments(step: Step, rules: FlagRules): Arguments {
+export function splitArguments(step: Step, rules: FlagRules, hasNames = false): Arguments {
   const words = step.args.flatMap(({ text, glob }) => (glob && !text.startsWith("-") ? expand(text, step.cwd) : text));
   const split: Arguments = { flags: [], targets: [] };
   const isValue = (word: string | undefined): boolean => word !== undefined && !word.startsWith("-");
@@ -33,7 +35,8 @@ export function splitArguments(step: Step, rules: FlagRules): Arguments {
     const takesOne = !word.includes("=") && (rules.valued.test(name) || /^(?:true|false)$/.test(words[0] ?? ""));
     if (takesOne && isValue(words[0])) flag.push(...words.splice(0, 1));
     while (rules.lists?.test(name) && isValue(words[0])) flag.push(...words.splice(0, 1));
-    if (name !== "" && !rules.dropped.test(name)) split.flags.push(...flag);
+    const isReplaced = rules.dropped.test(name) || (hasNames && rules.byName?.test(name));
+    if (name !== "" && !isReplaced) split.flags.push(...flag);
   }
   return split;
 }

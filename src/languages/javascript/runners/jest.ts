@@ -32,6 +32,7 @@ export const jest = defineRunner({
       /^(?:projects|(?:select|ignore)Projects|roots|reporters|coverage(?:Reporters|PathIgnorePatterns)|test(?:Match|Regex|PathPatterns?|PathIgnorePatterns)|setupFiles(?:AfterEnv)?|module(?:Paths|Directories|FileExtensions|PathIgnorePatterns)|transformIgnorePatterns)$/,
     dropped:
       /^(?:[uo]|watch|watchAll|watch-all|updateSnapshot|update-snapshot|onlyChanged|(?:no-)?(?:ci|coverage)|collectCoverage|collect-coverage|coverage(?:Directory|Reporters|Threshold)|reporters|json|outputFile|testResultsProcessor|passWithNoTests|colors?)$/,
+    byName: /^(?:t|testNamePattern)$/,
   },
   noTests: /^No tests found/m,
   async launch(job, { coverage, verbose, reportDir }) {

@@ -12,6 +12,7 @@ export const mocha = defineRunner({
     valued:
       /^(?:[fgjnORrstu]|config|package|opts|extension|file|globals?|ignore|exclude|node-option|reporter|reporter-options?|require|spec|watch-(?:files|ignore)|retries|jobs|f?grep|ui|slow|timeouts?|import|loader|experimental-loader|project)$/,
     dropped: /^(?:[wORc]|watch|reporter|reporter-options?|dry-run|colors?|pass-on-failing-test-suite)$/,
+    byName: /^(?:[fgi]|f?grep|invert)$/,
   },
   noTests: /Error: No test files found/,
   async launch(job, options) {
@@ -30,7 +31,7 @@ export const mocha = defineRunner({
       `--reporter=${reporterPath("mocha.cjs")}`,
       "--no-watch",
       ...(files.length + folders.length > 0 ? ["--no-parallel"] : []),
-      ...(job.namePattern ? [`--grep=${job.namePattern}`] : []),
+      ...(job.namePattern ? [`--grep=${job.namePattern}`, "--no-invert"] : []),
     ];
     return withCoverage({ args, settings: { mocha: await realpath(installed.folder), spareFiles } }, job, options);
   },

@@ -89,6 +89,7 @@ export const nodeTest = defineRunner({
       /^(?:[rC]|require|import|(?:experimental-)?loader|conditions|env-file(?:-if-exists)?|disable-warning|tsconfig|(?:experimental-)?test-(?:reporter(?:-destination)?|(?:name|skip)-pattern|concurrency|timeout|shard|isolation|global-setup|coverage-\w+))$/,
     dropped:
       /^(?:test|watch|test-reporter(?:-destination)?|test-update-snapshots|experimental-test-coverage|test-coverage-\w+)$/,
+    byName: /^test-name-pattern$/,
   },
   async launch(job, options) {
     const files = await filesToRun(job);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { escapeRegex, forwardSlashes } from "../../../model/text.ts";
-import { findInstalled, requireInstalled } from "../projects/manifest.ts";
+import { findInstalled, isOlderThan, requireInstalled } from "../projects/manifest.ts";
 import { defineRunner, type Job, reporterPath, typedTargets } from "./runner.ts";
 
 function withoutCommand(job: Job): Job {
@@ -27,12 +27,13 @@ export const playwright = defineRunner({
       /^(?:[cgju]|config|browser|grep(?:-invert)?|(?:global-)?timeout|max-failures|output|repeat-each|reporter|retries|shard|trace|tsconfig|workers|update-snapshots)$/,
     lists: /^project$/,
     dropped: /^(?:u|ui.*|debug|headed|list|reporter|output|update-.*|last-failed|only-changed|pass-with-no-tests)$/,
+    byName: /^(?:g|grep)$/,
   },
   noTests: /No tests found/,
   async launch(job, { coverage, reportDir }) {
     const { root } = job.project;
     const bare = (await findInstalled("@playwright/test", root)) ?? (await findInstalled("playwright", root));
-    const { bin } = bare ?? (await requireInstalled(job.project, "@playwright/test"));
+    const { bin, folder } = bare ?? (await requireInstalled(job.project, "@playwright/test"));
     const args = [
       bin,
       "test",
@@ -42,7 +43,8 @@ export const playwright = defineRunner({
       `--reporter=list,${reporterPath("playwright.cjs")}`,
       // Playwright empties its output folder first, and the project's may hold traces that someone wants.
       `--output=${join(reportDir, "test-results")}`,
-      "--update-snapshots=none",
+      // Before 1.50 this flag takes no value, so the reporter says the same.
+      ...((await isOlderThan(folder, 1, 50)) ? [] : ["--update-snapshots=none"]),
     ];
     return { args, notes: coverage ? ["Coverage is not measured under Playwright."] : [] };
   },

@@ -85,7 +85,7 @@ async function jobOf(kind: RunnerKind, project: Project, step: Step, selection: 
   return {
     project,
     step,
-    ...splitArguments(step, kind.rules),
+    ...splitArguments(step, kind.rules, testNames.length > 0),
     files: paths.filter((_, at) => !isFolder[at]),
     folders: paths.filter((_, at) => isFolder[at]),
     testNames,

@@ -1,7 +1,7 @@
 import { copyFile, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Project } from "../../../model/project.ts";
-import { findInstalled, howToInstall, readManifest, requireInstalled } from "../projects/manifest.ts";
+import { findInstalled, howToInstall, isOlderThan, readManifest, requireInstalled } from "../projects/manifest.ts";
 import { defineRunner, type Job, type Launch, reporterPath, typedTargets } from "./runner.ts";
 
 function withoutCommand(job: Job): Job {
@@ -43,6 +43,7 @@ export const vitest = defineRunner({
       /^(?:[crt]|config|configLoader|root|dir|mode|project|workspace|environment|pool|shard|retry|bail|exclude|reporters?|outputFile.*|testNamePattern|(?:test|hook|teardown)[-]?[Tt]imeout|(?:max|min)(?:Workers|Concurrency)|browser\.name|coverage\.(?:provider|reporter|include|exclude|reportsDirectory))$/,
     dropped:
       /^(?:[uw]|(?:no-)?(?:watch|coverage|cache)|run|ui|open|update|changed|reporters?|outputFile.*|allowOnly|passWithNoTests|coverage\.(?:enabled|provider|reporter|reportsDirectory|reportOnFailure|thresholds.*))$/,
+    byName: /^(?:t|testNamePattern)$/,
   },
   noTests: /^No test files found/m,
   async launch(job, { coverage, verbose, reportDir }) {
@@ -59,7 +60,8 @@ export const vitest = defineRunner({
       `--reporter=${verbose ? "verbose" : "default"}`,
       `--reporter=${await placeReporter(reportDir)}`,
       "--allowOnly",
-      "--no-cache",
+      // Early versions refuse this flag, so the reporter stops their cache.
+      ...((await isOlderThan(folder, 2)) ? [] : ["--no-cache"]),
       ...(job.namePattern ? [`--testNamePattern=${job.namePattern}`] : []),
       ...measured.args,
     ];

@@ -6,6 +6,7 @@ import { Binary, SECTION, SUMMARY, TEST_LINE } from "./binary.ts";
 
 const TARGET =
   /^ *(?:Running (?:unittests )?(?:\S.{0,400}\.rs \()?.{0,400}[\\/]([\w-]+)-[0-9a-f]{16}(?:\.exe)?\)?|Doc-tests ([\w-]+))$/;
+const CUT_TARGET = /^ +Running (?:unittests\b|(?:tests|benches|examples)[\\/])/;
 const PLANNED = /^running (\d+) tests?$/;
 const ERROR = /^error(?:\[E\d+\])?: /;
 const RERUN = /^error: (?:doctest|test|bench) failed, to rerun pass /;
@@ -94,6 +95,7 @@ export class CargoReader implements LineReader {
       if (this.binary.summary) this.closeBinary();
       return true;
     }
+    if (CUT_TARGET.test(text)) this.hasEnded = false;
     this.isWarning = text.startsWith("warning") || (this.isWarning && text !== "");
     return this.isWarning || CARGOS_OWN.test(text) || /^(?:For more information|Some errors have)/.test(text);
   }

@@ -17,6 +17,16 @@ interface Test {
   titlePath(): string[];
 }
 
+type Config = Record<symbol, { configCLIOverrides?: { updateSnapshots?: string } } | undefined>;
+
+/** Workers get the command line's settings from this object, when they start. */
+function forbidSnapshotUpdates(config: Config): void {
+  for (const key of Object.getOwnPropertySymbols(config)) {
+    const overrides = config[key]?.configCLIOverrides;
+    if (overrides) overrides.updateSnapshots = "none";
+  }
+}
+
 function idOf(test: Test): TestId {
   const [, project, , ...titles] = test.titlePath();
   return { ...testIdOf(titles.filter(Boolean)), project: project || undefined };
@@ -38,7 +48,8 @@ export default class PlaywrightReporter {
     return false;
   }
 
-  onBegin(_config: unknown, suite: { allTests(): Test[] }): void {
+  onBegin(config: Config, suite: { allTests(): Test[] }): void {
+    forbidSnapshotUpdates(config);
     this.tests = suite.allTests();
     for (const file of new Set(this.tests.map(({ location }) => location.file))) noteFocus(file);
   }

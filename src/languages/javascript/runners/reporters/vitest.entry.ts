@@ -28,6 +28,7 @@ type Specification = { moduleId?: string; 1?: string };
 
 interface Vitest {
   state: { idMap: Map<string, Task>; getFiles(): Task[] };
+  cache?: { results?: { cachePath?: string | null } };
   coverageProvider?: { options?: { thresholds?: unknown } } | null;
   runFiles?(specifications: Specification[], ...rest: unknown[]): unknown;
 }
@@ -39,6 +40,7 @@ export default class VitestReporter {
 
   onInit(vitest: Vitest): void {
     this.vitest = vitest;
+    if (vitest.cache?.results) vitest.cache.results.cachePath = null;
     // No flag switches thresholds off, and with `autoUpdate` they rewrite the user's settings.
     if (vitest.coverageProvider?.options) vitest.coverageProvider.options.thresholds = undefined;
     // Vitest's filters match parts of paths: `a.test.ts` also selects `data.test.ts`.
