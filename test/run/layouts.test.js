@@ -89,7 +89,10 @@ test.each([
   [{ "turbo.json": {}, "packages/app/turbo.json": { tasks: after("^build") } }, [turbo("core")]],
   [{ "turbo.json": { tasks: after("^build") }, "packages/app/turbo.json": { tasks: after() } }, []],
   [
-    { "turbo.json": { tasks: after("^build") }, "packages/app/turbo.json": { tasks: after("$TURBO_EXTENDS$", "ui#build") } },
+    {
+      "turbo.json": { tasks: after("^build") },
+      "packages/app/turbo.json": { tasks: after("$TURBO_EXTENDS$", "ui#build") },
+    },
     [turbo("core"), turbo("ui")],
   ],
   [{ "nx.json": { targetDefaults: after("^build") }, "packages/core/project.json": { name: "heart" } }, [nx("heart")]],

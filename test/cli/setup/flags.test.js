@@ -84,6 +84,12 @@ test("a program needs its right to execute and its interpreter, or on Windows an
   expect(await why("./orphan")).toContain("needs node");
 });
 
+test("--doctor-config finds an entry in a project's own settings for Codex", () => {
+  const entry = `[mcp_servers.testloop]\ncommand = ${JSON.stringify(process.execPath)}\n`;
+  const { stdout } = makeMachine({ "work/.codex/config.toml": entry }).server(["--doctor-config"]);
+  expect(stdout).toMatch(/Codex: .*work.\.codex.config\.toml\n(?: {2}.*\n)* {2}ok/);
+});
+
 test("--doctor-config tells no file, no entry, a stray, a working and a broken entry apart", () => {
   const ours = { mcpServers: { testloop: { command: process.execPath } } };
   const { server, cli } = makeMachine({

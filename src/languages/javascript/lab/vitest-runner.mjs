@@ -7,6 +7,7 @@ const Base = vitest.TestRunner ?? (await older("runners")).VitestTestRunner;
 const { getFn, getHooks } = vitest.TestRunner
   ? { getFn: Base.getTestFn, getHooks: Base.getSuiteHooks }
   : await older("suite");
+if (!getHooks) throw new Error("This version of Vitest does not give out its hooks.");
 const extend = createRequire(import.meta.url)(process.env.TESTLOOP_LAB_AGENT);
 
 export default extend(Base, { getFn, getHooks, vi: vitest.vi }, globalThis);

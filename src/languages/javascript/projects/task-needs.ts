@@ -63,7 +63,10 @@ export async function nxProject(folder: string): Promise<{ name: string; implici
 /** The nearest declaration comes first, and replaces the others. */
 function needsOf(declarations: readonly Tasks[string][]): Need[] {
   const lists = declarations.map((task) => task?.dependsOn).filter((list) => Array.isArray(list));
-  const merged = lists.reduceRight((farther, list) => list.flatMap((one) => (INHERITS.includes(one) ? farther : one)), []);
+  const merged = lists.reduceRight(
+    (farther, list) => list.flatMap((one) => (INHERITS.includes(one) ? farther : one)),
+    [],
+  );
   return merged.map(needOf).filter(({ task }) => BUILD.test(task));
 }
 
