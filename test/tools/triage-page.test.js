@@ -45,6 +45,10 @@ test("--html shows a real run, and replaces only a page of its own", () => {
   const refused = runCli(args, { cwd: root });
   expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining("not a report that testloop wrote")]);
   expect(readFileSync(path, "utf8")).toBe("<!doctype html>\nmine");
+
+  writeFiles(root, { "out/a.xml": '<testsuite><testcase name="a"><failure message="no"/></testcase></testsuite>' });
+  const pageless = runCli(["triage", "out/a.xml", "--html", "out/a.xml/report.html"], { cwd: root });
+  expect([pageless.code, pageless.stdout]).toEqual([1, expect.stringContaining("The HTML report was not written.")]);
 });
 
 test("format html keeps the report as text, and its page groups causes and says what is lacking", async () => {
