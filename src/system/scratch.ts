@@ -9,6 +9,9 @@ import { isInside } from "./roots.ts";
 const KEEP_MS = 3 * 24 * 60 * 60 * 1000;
 /** A server may run for weeks, so one sweep at its start is not enough. */
 const SWEEP_EVERY_MS = 60 * 60 * 1000;
+const MOST_KEPT_BYTES = 2 ** 30;
+/** A younger folder may be in use, or named by an answer that is still being read. */
+const SPARED_MS = 60 * 60 * 1000;
 const inUse = new Set<string>();
 const sweptAt = new Map<string, number>();
 let keptPrefix = "r-";
@@ -36,9 +39,10 @@ export async function withScratch<T>(work: (folder: string) => Promise<T>): Prom
   }
 }
 
-/** A new private folder for files that an answer names: logs, reports, whole results. It is kept for three days. */
+/** A new private folder for files that an answer names: logs, reports, whole results. It is kept for three days, room allowing. */
 export async function keptFolder(): Promise<string> {
   const parent = await area("results", isOld);
+  await trim(parent).catch(() => {});
   return mkdtemp(join(parent, keptPrefix));
 }
 
@@ -59,6 +63,33 @@ export function cacheFolder(): Promise<string> {
 
 async function isOld(_entry: string, path: string): Promise<boolean> {
   return Date.now() - (await lstat(path)).mtimeMs > KEEP_MS;
+}
+
+/** Removes the oldest folders until the rest fit. Measuring is slow, so all processes share a note of when it was done. */
+async function trim(parent: string): Promise<void> {
+  const note = `${parent}.measured`;
+  const measuredAt = (await lstat(note).catch(() => undefined))?.mtimeMs ?? 0;
+  if (Date.now() - measuredAt < SWEEP_EVERY_MS) return;
+  await writeFile(note, "");
+  const folders: { path: string; at: number }[] = [];
+  for (const path of await pathsIn(parent)) {
+    folders.push({ path, at: (await lstat(path).catch(() => undefined))?.mtimeMs ?? 0 });
+  }
+  let bytes = 0;
+  for (const { path, at } of folders.sort((a, b) => b.at - a.at)) {
+    if (bytes <= MOST_KEPT_BYTES) bytes += await sizeOf(path);
+    if (bytes > MOST_KEPT_BYTES && Date.now() - at > SPARED_MS) await remove(path);
+  }
+}
+
+async function sizeOf(path: string): Promise<number> {
+  const facts = await lstat(path).catch(() => undefined);
+  if (!facts?.isDirectory()) return facts?.size ?? 0;
+  return (await Promise.all((await pathsIn(path)).map(sizeOf))).reduce((sum, size) => sum + size, 0);
+}
+
+async function pathsIn(folder: string): Promise<string[]> {
+  return (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
 }
 
 /** Stores `text` in a kept folder and returns its path. */

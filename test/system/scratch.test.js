@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { makeProject } from "../support/project.js";
@@ -50,6 +50,25 @@ test("a process that lives for days clears its own old files", async () => {
   const clock = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 4 * 24 * 60 * 60 * 1000);
   await keptFolder().finally(() => clock.mockRestore());
   expect(existsSync(path)).toBe(false);
+});
+
+test("the oldest kept files go once all are too large, but none that may be in use", async () => {
+  const { keepFile, keptFolder } = await freshIn(makeProject());
+  const keep = async (hoursAgo, megabytes) => {
+    const path = await keepFile("log", "");
+    truncateSync(path, megabytes * 2 ** 20);
+    const at = Date.now() / 1000 - hoursAgo * 3600;
+    utimesSync(dirname(path), at, at);
+    return path;
+  };
+  const anHourOn = async (paths) => {
+    utimesSync(`${dirname(dirname(paths[0]))}.measured`, 0, 0);
+    await keptFolder();
+    return paths.map(existsSync);
+  };
+  const paths = [await keep(9, 1), await keep(5, 600), await keep(2, 600)];
+  expect(await anHourOn(paths)).toEqual([false, false, true]);
+  expect(await anHourOn([paths[2], await keep(0, 1100)])).toEqual([false, true]);
 });
 
 test("a link in the place of our folder is refused", async () => {
