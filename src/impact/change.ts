@@ -3,6 +3,7 @@ import { UserError } from "../model/errors.ts";
 import { languageOf } from "../model/language.ts";
 import type { Git } from "../system/git.ts";
 import { type Base, branchesOf, defaultBase, givenBase } from "./base.ts";
+import { reportsAmong } from "./reports.ts";
 import { type Listing, listFiles, openRepository, type Repository, shown } from "./repository.ts";
 
 /** What differs between a base and the work tree. Paths are from the folder; its neighbours' start with "..". */
@@ -55,7 +56,9 @@ export async function changeIn(
   const branch = current?.ref.replace("refs/heads/", "");
   const head = current?.commit ?? (await git.ask("rev-parse", "--verify", "--quiet", "HEAD"));
   if (!head) return { ...none, unknown: "The repository has no commit yet." };
-  const untracked = listing.untracked.filter((path) => !options.leaveOut?.(shown(repository, path)));
+  const unnamed = listing.untracked.filter((path) => !options.leaveOut?.(shown(repository, path)));
+  const reports = await reportsAmong(unnamed, top, context);
+  const untracked = unnamed.filter((path) => !reports.has(path));
   const edits = await differences(git, head, repository);
   // A report or a log that CI left must not make a commit its own base.
   const isDirty = edits.size > 0 || untracked.some((path) => languageOf(path, context.plugins.languages));

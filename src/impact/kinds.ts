@@ -1,5 +1,5 @@
 const OUTPUT_FOLDER =
-  /(?:^|\/)(?:node_modules|\.git|\.testloop|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.venv|\.tox|\.gradle|\.nyc_output|site-packages|playwright-report|blob-report|test-results|target\/(?:debug|release|classes|test-classes|surefire-reports|maven-status))\//;
+  /(?:^|\/)(?:node_modules|\.git|\.testloop|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.venv|\.tox|\.gradle|\.nyc_output|site-packages|playwright-report|blob-report|test-results|htmlcov|target\/(?:debug|release|classes|test-classes|surefire-reports|maven-status))\//;
 const FIXTURE_FOLDER = /(?:^|\/)(?:(?:__|test[-_]?)?fixtures?(?:__)?|test[-_]?data|goldens?)(?:\/|$)/i;
 const NOT_DOCUMENTS = /(?:^|\/)(?:tests?|specs?|__tests__|resources)\//;
 const NOTICE =
@@ -17,9 +17,14 @@ export function isFixture(path: string): boolean {
   return FIXTURE_FOLDER.test(path);
 }
 
+/** A test may read whatever lies among the tests or the resources. */
+export function servesTests(path: string): boolean {
+  return isFixture(path) || NOT_DOCUMENTS.test(path);
+}
+
 /** Written for people. Markdown among the sources may be a template or a page, and is not prose. */
 export function isProse(path: string): boolean {
-  if (isFixture(path) || NOT_DOCUMENTS.test(path)) return false;
+  if (servesTests(path)) return false;
   return NOTICE.test(path) || (DOCUMENT.test(path) && DOCUMENT_PLACE.test(path));
 }
 

@@ -24,3 +24,9 @@ export class NoTestsError extends UserError {
     super(cause, wayOut);
   }
 }
+
+/** For a `catch` where a `UserError` only means that there is nothing to be had. */
+export function nothingIfRefused(error: unknown): undefined {
+  if (error instanceof UserError) return undefined;
+  throw error;
+}

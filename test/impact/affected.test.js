@@ -141,3 +141,20 @@ test("the commands and run_tests run just the affected tests, and an empty selec
   if (process.platform !== "win32") expect(execSync(answer.commands.join(" && ")).toString()).toMatch(/pass 1\b/);
   expect(await server.refusal("run_tests", { path: ".", base: "main" })).toContain("changed_only");
 });
+
+test("the reports that a run left are no change, unless a test may read them", async () => {
+  const root = makeRepository(SHOP);
+  const junit = '<testsuite><testcase name="adds"/></testsuite>';
+  writeFiles(root, {
+    "src/cart.ts": "export {};",
+    "junit.xml": junit,
+    "out/long.xml": `<testsuite>${'<testcase name="adds"/>'.repeat(10_000)}</testsuite>`,
+    "run.log": "TAP version 13\nok 1 - adds\n1..1\n",
+    ".coverage": "",
+    "coverage/lcov.info": "SF:src/cart.ts\nDA:1,1\nend_of_record\n",
+    "coverage/lcov-report/sorter.js": "",
+  });
+  expect(await ask(root)).toMatchObject({ runAll: false, changed: ["src/cart.ts"] });
+  writeFiles(root, { "test/fixtures/junit.xml": junit, "rates.xml": "<rates/>" });
+  expect((await ask(root)).changed).toEqual(["rates.xml", "src/cart.ts", "test/fixtures/junit.xml"]);
+});
