@@ -1,5 +1,8 @@
 // `testloop fix`: fix_suggestions, with the one thing that only a person may ask for.
+
 import { z } from "zod";
+import { messageOf } from "../model/errors.ts";
+import type { Advice } from "../repair/index.ts";
 import { suggestionOf, verifyFixes } from "./fix-suggestion.ts";
 import { fixInput, type fixOutput, fixSuggestions, readRequest } from "./fix-suggestions.ts";
 import { defineTool } from "./tool.ts";
@@ -10,20 +13,37 @@ const input = fixInput.extend({
 const APPLIED = "Applied.";
 
 export const fixCommand = defineTool<typeof input, typeof fixOutput>({
-  ...(fixSuggestions as object as Parameters<typeof defineTool<typeof input, typeof fixOutput>>[0]),
+  ...fixSuggestions,
   input: () => input,
   async run(args, context) {
-    if (!args.apply) return (await fixSuggestions.run(args, context)) as z.output<typeof fixOutput>;
+    if (!args.apply) return fixSuggestions.run(args, context);
     const { failures, where } = await readRequest(args);
     const advice = await verifyFixes(failures, where, context);
-    const { applyPatch } = await import("../repair/index.ts");
-    for (const { patch, isOutdated, evidence } of advice) {
-      if (patch && !isOutdated) await applyPatch(patch);
-      if (patch)
-        evidence?.push(isOutdated ? "Not applied, since it would take back a change that looks meant." : APPLIED);
-    }
+    await applyAll(advice);
     return { suggestions: advice.map(suggestionOf) };
   },
   failed: ({ suggestions }, { apply }) =>
     apply === true && suggestions.some(({ evidence }) => evidence?.at(-1) !== APPLIED),
 });
+
+/** Says in each patch's evidence what became of it. Projects that share a faulty file may each bring the same patch. */
+async function applyAll(advice: readonly Advice[]): Promise<void> {
+  const { applyPatch } = await import("../repair/index.ts");
+  const written = new Map<string, Buffer>();
+  for (const { patch, isOutdated, evidence = [] } of advice) {
+    if (!patch) continue;
+    if (isOutdated) {
+      evidence.push("Not applied, since it would take back a change that looks meant.");
+      continue;
+    }
+    try {
+      if (!patch.files.every(({ path, after }) => written.get(path)?.equals(after))) await applyPatch(patch);
+      for (const { path, after } of patch.files) written.set(path, after);
+      evidence.push(APPLIED);
+    } catch (error) {
+      // An error would hide the patches that were written.
+      if (written.size === 0) throw error;
+      evidence.push(`Not applied. ${messageOf(error)}`);
+    }
+  }
+}

@@ -46,8 +46,10 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   failed?(result: z.output<Output>, args: z.output<Input>): boolean;
 }
 
-export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(tool: Tool<Input, Output>): Tool {
-  return tool as unknown as Tool;
+export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(
+  tool: Tool<Input, Output>,
+): Tool<Input, Output> {
+  return tool;
 }
 
 const cutNotice = z.object({

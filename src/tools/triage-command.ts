@@ -23,7 +23,7 @@ const input = triageInput.extend({
 });
 
 export const triageCommand = defineTool<typeof input, typeof triageOutput>({
-  ...(triageRun as object as Parameters<typeof defineTool<typeof input, typeof triageOutput>>[0]),
+  ...triageRun,
   input: () => input,
   paths: ["repo_path", "html"],
   async run(args, context) {

@@ -73,6 +73,25 @@ test("--apply writes one patch for two faults", () => {
   expect([code, cartOf(root)]).toEqual([0, CART]);
 });
 
+test("--apply writes once the patch that two packages both need", () => {
+  const files = {
+    "package.json": { private: true, workspaces: ["*"] },
+    "lib/package.json": { name: "lib", type: "module" },
+    "lib/add.js": "export const add = (a, b) => a - b;\n",
+  };
+  for (const name of ["one", "two"]) {
+    files[`${name}/package.json`] = { name, type: "module", scripts: { test: "node --test" } };
+    files[`${name}/add.test.js`] = `import assert from "node:assert/strict";
+import { test } from "node:test";
+import { add } from "../lib/add.js";
+test("${name} adds", () => assert.equal(add(2, 3), 5));`;
+  }
+  const root = makeProject({ files });
+  const { code, stdout } = runCli(["fix", "--apply", "--time-limit-s", "100"], { cwd: root });
+  expect([code, stdout.match(/Applied\./g)?.length]).toEqual([0, 2]);
+  expect(readFileSync(join(root, "lib/add.js"), "utf8")).toContain("a + b");
+});
+
 test("takes back a hunk, but does not apply that where the change looks meant", () => {
   const root = project(CART);
   repositoryAt(root).commit();
