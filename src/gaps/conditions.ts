@@ -64,7 +64,7 @@ export function armFor(body: Node): Arm | undefined {
 }
 
 /** Whether control never runs off a node's end. */
-export function leaves(node: Node | undefined): boolean {
+function leaves(node: Node | undefined): boolean {
   const last = node && statementsOf(node).at(-1);
   if (last?.role === "if") return leaves(last.parts.body) && leaves(last.parts.otherwise);
   if (last?.role === "block") return leaves(last);

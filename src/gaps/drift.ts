@@ -1,4 +1,5 @@
 import type { FileCoverage } from "../model/coverage.ts";
+import { addTo } from "../model/lists.ts";
 import { type Node, walk } from "../model/outline.ts";
 import type { SourceFile } from "./sources.ts";
 import { statementsIn } from "./spans.ts";
@@ -36,10 +37,10 @@ function functionsMoved(coverage: FileCoverage, file: SourceFile): boolean {
   const byName = new Map<string, Node[]>();
   for (const node of walk(file.outline.root)) {
     const name = (node.parts.name ?? node.parent?.parts.name)?.text;
-    if (node.role === "function" && name) byName.set(name, [...(byName.get(name) ?? []), node]);
+    if (node.role === "function" && name) addTo(byName, name, node);
   }
   const reported = new Map<string, number[]>();
-  for (const { name, line } of coverage.functions) reported.set(name, [...(reported.get(name) ?? []), line]);
+  for (const { name, line } of coverage.functions) addTo(reported, name, line);
   const isHeadedAt = (node: Node, line: number): boolean =>
     line >= (node.parts.name ? node : (node.parent ?? node)).line && line <= (node.parts.body ?? node).line;
   // A compiler's helpers may share a name with the user's function, so one match is enough.

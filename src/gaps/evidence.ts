@@ -1,4 +1,5 @@
 import type { FileCoverage, Statement } from "../model/coverage.ts";
+import { addTo } from "../model/lists.ts";
 import { enclosing, holds, type Node, statementsOf } from "../model/outline.ts";
 import { type Arm, armFor, armsOf, isLogical } from "./conditions.ts";
 import { listsEveryLine } from "./drift.ts";
@@ -83,7 +84,7 @@ function readLines(coverage: FileCoverage, file: SourceFile, evidence: Evidence)
 /** Shows the uncalled functions that share their line with code that ran. */
 function readFunctions(coverage: FileCoverage, file: SourceFile, evidence: Evidence): void {
   const byLine = new Map<number, number[]>();
-  for (const { line, hits } of coverage.functions) byLine.set(line, [...(byLine.get(line) ?? []), hits]);
+  for (const { line, hits } of coverage.functions) addTo(byLine, line, hits);
   for (const [line, counts] of byLine) {
     const functions = (file.starts.get(line) ?? []).filter(({ role }) => role === "function");
     if (functions.length !== counts.length) continue;
@@ -116,7 +117,8 @@ function branchesByLine(coverage: FileCoverage): [number, number[][]][] {
   const lines = new Map<number, Map<number, number[]>>();
   for (const { line, decision, hits } of coverage.branches) {
     const decisions = lines.get(line) ?? new Map<number, number[]>();
-    lines.set(line, decisions.set(decision, [...(decisions.get(decision) ?? []), hits]));
+    lines.set(line, decisions);
+    addTo(decisions, decision, hits);
   }
   return [...lines]
     .map(([line, decisions]): [number, number[][]] => [line, [...decisions.values()]])

@@ -13,7 +13,7 @@ import { sourceFinder } from "./reported.ts";
 import { openSource } from "./sources.ts";
 
 /** Gaps are looked for in this many files, those with the most uncovered code. */
-export const MAX_FILES = 300;
+const MAX_FILES = 300;
 const MAX_GAPS_IN_FILE = 500;
 
 /** Where a test of a file goes, and how it is run. All are empty where the file is in no project. */

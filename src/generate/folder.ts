@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { dirname } from "node:path";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
+import type { Tally } from "../model/coverage.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import { ALREADY_COVERED } from "../model/generator.ts";
 import type { Project } from "../model/project.ts";
@@ -8,7 +9,7 @@ import { writeUserFile } from "../system/files.ts";
 import { type Generation, generateTests, type Habits } from "./generate.ts";
 import { type Found, sourcesIn } from "./inventory.ts";
 import { providerCommand } from "./provider.ts";
-import type { Coverage, Tally } from "./report.ts";
+import type { Coverage } from "./report.ts";
 import type { Request, Session } from "./session.ts";
 import { runSuite, type Standing, standingOf, suiteBaseline } from "./suite.ts";
 

@@ -1,5 +1,6 @@
 import { openSource, type SourceFile } from "../gaps/sources.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
+import { spread } from "../model/lists.ts";
 import { operatorBetween, twinOf } from "../model/operators.ts";
 import { enclosing, type Node, walk } from "../model/outline.ts";
 import type { Edit } from "../model/repair.ts";
@@ -33,7 +34,7 @@ export async function challenge(
   const outlined = await openSource(bench.stage.locate(bench.source), context);
   const all = outlined ? mutantsOn(outlined, lines) : [];
   const result: Challenge = { killed: 0, survivors: [], untried: all.length };
-  for (const mutant of spread(all)) {
+  for (const mutant of spread(all, MOST_MUTANTS)) {
     if (timeLeftMs(context) === 0) break;
     context.progress(`Trying a fault on line ${mutant.line}`);
     const limit = Math.max(LEAST_LIMIT_MS, timeLeftMs(context) / 2);
@@ -44,11 +45,6 @@ export async function challenge(
     else if (run.errors.length === 0) result.survivors.push(mutant);
   }
   return result;
-}
-
-function spread(mutants: readonly Mutant[]): Mutant[] {
-  const stride = Math.max(1, mutants.length / MOST_MUTANTS);
-  return mutants.filter((_, index) => Math.floor(index / stride) !== Math.floor((index - 1) / stride));
 }
 
 function mutantsOn(file: SourceFile, lines: ReadonlySet<number>): Mutant[] {

@@ -1,4 +1,5 @@
 import type { Case } from "../model/case.ts";
+import type { Tally } from "../model/coverage.ts";
 import { ALREADY_COVERED, type Api, type PlannedTest, qualifiedName, type Subject } from "../model/generator.ts";
 import { clip } from "../model/text.ts";
 import type { Value } from "../model/value.ts";
@@ -11,11 +12,6 @@ const MOST_BUGS = 10;
 const MOST_ALIKE = 3;
 /** Beyond this, running out of fuel may only mean a large input. */
 const SMALL_NUMBER = 10;
-
-export interface Tally {
-  covered: number;
-  total: number;
-}
 
 export interface Coverage {
   lines: Tally;

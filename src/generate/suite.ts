@@ -5,7 +5,7 @@ import { sourceFinder } from "../gaps/reported.ts";
 import { openSource, type SourceFile } from "../gaps/sources.ts";
 import { type Context, timeLeftMs } from "../model/context.ts";
 import { type FileCoverage, mergeCoverage, uncoveredLines } from "../model/coverage.ts";
-import { UserError } from "../model/errors.ts";
+import { nothingIfRefused } from "../model/errors.ts";
 import type { Stage } from "../model/generator.ts";
 import { BranchHits, LineHits } from "../model/hits.ts";
 import { enclosing, type Node, statementsOf, walk } from "../model/outline.ts";
@@ -48,6 +48,7 @@ export async function runSuite({ project, source, language }: Found, context: Co
   const generator = await language.generator?.();
   if (!generator || !project.framework) return unknown;
   if (timeLeftMs(context) === 0) return { ...unknown, notes: ["Time did not allow every project's suite to run."] };
+  // What stops the suite stops each of its files too, and is reported there.
   return withScratch(async (scratch) => {
     const { stage, confine, copiedProject } = await openSite({ project, source, generator }, scratch, context);
     const options = { coverage: true, reportDir: join(scratch, "reports"), confine };
@@ -55,12 +56,12 @@ export async function runSuite({ project, source, language }: Found, context: Co
     const suite = { ...unknown, containment: containmentOf(stage), notes: doubtsAbout(run) };
     if (run.tests.length === 0 && !hasFailed(run)) return { ...suite, files: new Map() };
     const reported = await readReports(run.coverageReports, stage, { ...context, cwd: copiedProject.root }).catch(
-      unlessUsers,
+      nothingIfRefused,
     );
     return reported?.files?.size && !run.timedOut
       ? { ...suite, ...reported }
       : { ...suite, isRepeatable: !run.timedOut };
-  }).catch((error: unknown) => unlessUsers(error) ?? unknown);
+  }).catch((error: unknown) => nothingIfRefused(error) ?? unknown);
 }
 
 async function readReports(
@@ -81,11 +82,6 @@ async function readReports(
     format = report.format;
   }
   return { files, format };
-}
-
-/** What stops the suite stops each of its files too, and is reported there. */
-function unlessUsers(error: unknown): undefined {
-  if (!(error instanceof UserError)) throw error;
 }
 
 /** Undefined for a file with no function, or one too large to be a person's work. */

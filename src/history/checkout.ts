@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { lstat } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
 import type { Context } from "../model/context.ts";
-import { UserError } from "../model/errors.ts";
+import { nothingIfRefused } from "../model/errors.ts";
 import { ancestors, exists, statNamed } from "../system/files.ts";
 import { Git } from "../system/git.ts";
 import type { Limits } from "../system/process.ts";
@@ -32,7 +32,7 @@ const TEST_INPUT = /(?:^|\/)(?:(?:testdata|_*fixtures_*|__snapshots__|resources)
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
 /** The top of the git work tree around a path, where there is one that we may use. */
-export async function workTreeOf(path: string): Promise<string | undefined> {
+async function workTreeOf(path: string): Promise<string | undefined> {
   for (const folder of ancestors(await real(path))) {
     if (await exists(join(folder, ".git"))) return (await isInRoots(folder)) ? folder : undefined;
   }
@@ -46,11 +46,8 @@ export async function rootOf(path: string): Promise<string> {
 }
 
 /** What git prints, or nothing where it cannot say. */
-export function askGit(root: string, limits: Limits, ...args: string[]): Promise<string | undefined> {
-  return new Git(root, limits).run(...args).catch((error: unknown) => {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  });
+function askGit(root: string, limits: Limits, ...args: string[]): Promise<string | undefined> {
+  return new Git(root, limits).run(...args).catch(nothingIfRefused);
 }
 
 /** Undefined outside git. Untracked files count where they are code or test data, and `reports` never do. */

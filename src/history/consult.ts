@@ -1,11 +1,11 @@
 // What a verdict asks of history.
+import { batches, groupBy } from "../model/lists.ts";
 import type { TestId } from "../model/run.ts";
-import { batches } from "./database.ts";
 import { estimate } from "./estimate.ts";
 import { type NamedTest, speller } from "./names.ts";
 import type { History } from "./open.ts";
 import { parseRanges } from "./ranges.ts";
-import { findTests, groupBy, type KnownTest, testsWithIds } from "./tests.ts";
+import { findTests, type KnownTest, testsWithIds } from "./tests.ts";
 import { latestRuns, type Sighting, type StoredRun, Timelines } from "./timeline.ts";
 
 /** The change under judgement. Nothing that was seen on it may excuse it. */

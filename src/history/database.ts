@@ -39,10 +39,6 @@ export async function transaction<T>(database: Database, lock: number, work: () 
   }
 }
 
-export function* batches<T>(items: readonly T[], size: number): Iterable<readonly T[]> {
-  for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
-}
-
 /** Text that both databases give back as it went in: with no NUL, and no half of a surrogate pair. */
 export function storable(text: string): string {
   return text.replace(/[\0\p{Surrogate}]/gu, "\ufffd");

@@ -1,5 +1,5 @@
 // How likely a test is to be flaky. docs/history.md explains the weights.
-import { groupBy } from "./tests.ts";
+import { groupBy } from "../model/lists.ts";
 import type { Sighting, StoredRun } from "./timeline.ts";
 
 const WEIGHTS = { retry: 1, sameCode: 1, unrelated: 0.7, unexplained: 0.5 } as const;

@@ -1,8 +1,8 @@
 // Finds a reported test in a rerun, whose reporter may spell it differently.
 
+import { groupBy } from "../model/lists.ts";
 import type { Attempt, TestId } from "../model/run.ts";
 import { mayBeFile, speller } from "./names.ts";
-import { groupBy } from "./tests.ts";
 
 /** A test as a report names it, and the files that may hold it. */
 export interface Sought {

@@ -1,11 +1,12 @@
 // Reads the SQLite file of flakiness-knowledge-graph-mcp, which has a row for each attempt and knows no runs.
+
 import { UserError } from "../model/errors.ts";
+import { groupBy } from "../model/lists.ts";
 import type { Attempt, Try } from "../model/run.ts";
 import { statNamed } from "../system/files.ts";
 import type { Limits } from "../system/process.ts";
 import type { RunFacts, Shard } from "./record.ts";
 import { openSqlite } from "./sqlite.ts";
-import { groupBy } from "./tests.ts";
 
 type Row = Record<"test_id" | "title" | "suite" | "file" | "status" | "browser" | "os" | "error", string> &
   Record<"duration_ms" | "timestamp" | "retry", number>;

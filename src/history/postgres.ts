@@ -1,7 +1,8 @@
 import pg from "pg";
 import { codeOf, messageOf, UserError } from "../model/errors.ts";
+import { batches } from "../model/lists.ts";
 import type { Limits } from "../system/process.ts";
-import { batches, type Database, type Parameter } from "./database.ts";
+import type { Database, Parameter } from "./database.ts";
 
 const CONNECT_MS = 10_000;
 const LONGEST_QUERY_MS = 300_000;

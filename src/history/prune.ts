@@ -1,4 +1,5 @@
-import { batches, transaction } from "./database.ts";
+import { batches } from "../model/lists.ts";
+import { transaction } from "./database.ts";
 import type { History } from "./open.ts";
 
 /** Few enough that other writers never wait long. */

@@ -2,8 +2,9 @@ import { createRequire } from "node:module";
 import { setTimeout } from "node:timers/promises";
 import type * as Driver from "@photostructure/sqlite";
 import { messageOf, UserError } from "../model/errors.ts";
+import { batches } from "../model/lists.ts";
 import type { Limits } from "../system/process.ts";
-import { batches, type Database, type Parameter } from "./database.ts";
+import type { Database, Parameter } from "./database.ts";
 
 const LONGEST_WAIT_MS = 120_000;
 const ROWS_PER_STATEMENT = 200;

@@ -1,4 +1,4 @@
-import { batches } from "./database.ts";
+import { batches, groupBy } from "../model/lists.ts";
 import { mayBeFile, type NamedTest, type Spelling, speller } from "./names.ts";
 import type { History } from "./open.ts";
 
@@ -19,17 +19,6 @@ const COLUMNS = {
   name: "text",
   file: "text",
 } as const;
-
-export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
-  const groups = new Map<Key, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
 
 async function rowsWhere(history: History, column: "id" | "handle", values: (string | number)[]): Promise<Row[]> {
   const { database, repository } = history;

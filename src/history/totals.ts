@@ -1,8 +1,9 @@
 // The views that add results up.
+import { groupBy } from "../model/lists.ts";
 import type { Parameter } from "./database.ts";
 import type { History } from "./open.ts";
 import { OUTCOMES } from "./schema.ts";
-import { groupBy, type KnownTest, testsWithIds } from "./tests.ts";
+import { type KnownTest, testsWithIds } from "./tests.ts";
 import { latestRuns, WINDOW } from "./timeline.ts";
 import { triesColumn, unpackTries } from "./tries.ts";
 import { byId, byName, type ViewQuery } from "./views.ts";

@@ -1,8 +1,9 @@
 // The views that follow tests through time.
+import { groupBy } from "../model/lists.ts";
 import { estimate, type Sign, type SignKind } from "./estimate.ts";
 import type { History } from "./open.ts";
 import { OUTCOMES, type Outcome } from "./schema.ts";
-import { groupBy, type KnownTest, testsWithIds } from "./tests.ts";
+import { type KnownTest, testsWithIds } from "./tests.ts";
 import { latestRuns, type Sighting, type StoredRun, Timelines } from "./timeline.ts";
 import { type StoredTry, triesColumn, unpackTries } from "./tries.ts";
 

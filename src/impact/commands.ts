@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
 import type { Context } from "../model/context.ts";
-import { UserError } from "../model/errors.ts";
+import { nothingIfRefused } from "../model/errors.ts";
 import { languageOf } from "../model/language.ts";
 import { addTo } from "../model/lists.ts";
 import type { Project } from "../model/project.ts";
@@ -32,14 +32,10 @@ export async function batchesOf(folder: string, { tests }: Affected, context: Co
   return [...byProject.values()];
 }
 
-async function projectOf(path: string, { plugins }: Context): Promise<Project | undefined> {
+/** The project of a test file, where that can be told. */
+export async function projectOf(path: string, { plugins }: Context): Promise<Project | undefined> {
   const projects = await languageOf(path, plugins.languages)?.projects();
-  return (await projects?.find(path).catch(unlessRefused))?.[0];
-}
-
-function unlessRefused(error: unknown): undefined {
-  if (error instanceof UserError) return undefined;
-  throw error;
+  return (await projects?.find(path).catch(nothingIfRefused))?.[0];
 }
 
 export interface Commands {
@@ -85,5 +81,5 @@ export function someOf(folder: string, [first = "", ...rest]: readonly string[])
 async function wordsFor(project: Project, paths: string[], { plugins }: Context): Promise<string[] | undefined> {
   const runners = await plugins.languages.find(({ id }) => id === project.language)?.runners();
   const runner = runners?.find(({ framework }) => framework === project.framework);
-  return runner?.commandLine(project, { paths }).catch(unlessRefused);
+  return runner?.commandLine(project, { paths }).catch(nothingIfRefused);
 }

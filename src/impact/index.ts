@@ -1,6 +1,6 @@
 export { type Affected, type AffectedTest, affectedTests, type Question } from "./affected.ts";
 export type { Base } from "./base.ts";
 export { type Change, type ChangeOptions, findChange } from "./change.ts";
-export { type Batch, batchesOf, commandsFor, someOf } from "./commands.ts";
+export { type Batch, batchesOf, commandsFor, projectOf, someOf } from "./commands.ts";
 export { isFixture, isOutput } from "./kinds.ts";
 export { type Reach, reachIn } from "./reach.ts";

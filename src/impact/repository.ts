@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import { join, posix, resolve } from "node:path";
 import type { Context } from "../model/context.ts";
-import { UserError } from "../model/errors.ts";
+import { nothingIfRefused, UserError } from "../model/errors.ts";
 import { statNamed } from "../system/files.ts";
 import { Git } from "../system/git.ts";
 import { isInRoots } from "../system/roots.ts";
@@ -24,10 +24,7 @@ export async function openRepository(folder: string, context: Context): Promise<
     throw new UserError(`${folder} is not a folder.`, "Name the repository, or a folder of it.");
   }
   const git = new Git(folder, context);
-  const answer = await git.ask("rev-parse", "--show-toplevel", "--show-prefix").catch((error: unknown) => {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  });
+  const answer = await git.ask("rev-parse", "--show-toplevel", "--show-prefix").catch(nothingIfRefused);
   const [top = "", prefix = ""] = answer?.split("\n") ?? [];
   const alone = { top: folder, inner: "", isPart: false };
   if (!top) return alone;

@@ -1,6 +1,8 @@
 // What is known of each failure, as the policy wants it.
+
 import type { Context } from "../model/context.ts";
 import { languageOf } from "../model/language.ts";
+import { remember } from "../model/remember.ts";
 import { count } from "../model/text.ts";
 import { matchPatterns } from "../system/patterns.ts";
 import type { Settings } from "../system/settings.ts";
@@ -11,7 +13,6 @@ import type { TestHistory } from "../verdict/flakiness.ts";
 import type { Evidence } from "../verdict/policy.ts";
 import type { Finding } from "../verdict/recommend.ts";
 import { type Change, type Relate, relater } from "../verdict/relatedness.ts";
-import { remember } from "../verdict/remember.ts";
 import { isNamedAfter, nameSharing } from "../verdict/tested-files.ts";
 
 export interface RedRun {

@@ -2,7 +2,7 @@ import type { Dirent } from "node:fs";
 import { open, readdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf, UserError } from "../model/errors.ts";
-import { encodingOf, isInside, readText, statOrNothing } from "../system/files.ts";
+import { decoded, isInside, readText, statOrNothing } from "../system/files.ts";
 import { isInRoots } from "../system/roots.ts";
 
 /** A project's files at one revision. Paths are relative, with forward slashes. */
@@ -83,7 +83,7 @@ async function headOf(path: string): Promise<string> {
   try {
     const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(HEAD_BYTES), 0, HEAD_BYTES, 0);
     const bytes = buffer.subarray(0, bytesRead);
-    return new TextDecoder(encodingOf(bytes)).decode(bytes);
+    return decoded(bytes);
   } finally {
     await file.close();
   }

@@ -1,3 +1,4 @@
+import { addTo } from "./lists.ts";
 import type { Outline } from "./outline.ts";
 import type { Edit } from "./repair.ts";
 
@@ -41,7 +42,7 @@ export function wordsIn(text: string): string[] {
 export function homesByName(table: string): Map<string, string[]> {
   const homes = new Map<string, string[]>();
   for (const [home = "", ...names] of table.trim().split("\n").map(wordsIn)) {
-    for (const name of names) homes.set(name, [...(homes.get(name) ?? []), home]);
+    for (const name of names) addTo(homes, name, home);
   }
   return homes;
 }

@@ -1,5 +1,5 @@
 import type { Case, Fact, Operation, StepResult } from "./case.ts";
-import type { Command, Project } from "./project.ts";
+import type { Captured, Command, Project } from "./project.ts";
 import type { Plan, TestId } from "./run.ts";
 import type { Shape, Value } from "./value.ts";
 
@@ -136,13 +136,6 @@ export interface Stage {
   capture(command: Command): Promise<Captured>;
   /** A text with the copy's paths turned back into the user's. */
   original(text: string): string;
-}
-
-export interface Captured {
-  code: number | null;
-  stdout: string;
-  stderr: string;
-  timedOut: boolean;
 }
 
 /** One way to write the test file. */

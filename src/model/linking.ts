@@ -1,7 +1,7 @@
 // What the languages' `Links` have in common. Paths are as there: relative, with forward slashes, "" for the top.
 import { posix } from "node:path";
 import type { Edge } from "./links.ts";
-import { addTo } from "./lists.ts";
+import { groupBy } from "./lists.ts";
 
 /** Documents, which select no test unless a source names them. */
 export const PROSE = /^(?:docs?\/.*|[^/]+)\.(?:md|rst|adoc)$|(?:^|\/)README\.(?:md|rst)$/;
@@ -37,12 +37,6 @@ export function foldersAbove(path: string): string[] {
 
 export function nearestOf(folders: { has(folder: string): boolean }, path: string): string | undefined {
   return foldersAbove(path).find((folder) => folders.has(folder));
-}
-
-export function grouped(paths: Iterable<string>, keyOf: (path: string) => string): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const path of paths) addTo(groups, keyOf(path), path);
-  return groups;
 }
 
 export function addEdges(edges: Edge[], from: string, targets: Iterable<string> | undefined): void {
@@ -91,6 +85,6 @@ export function addMentions(
   sources: Iterable<readonly [string, { fileNames: readonly string[] }]>,
   files: Iterable<string>,
 ): void {
-  const byName = grouped(files, nameOf);
+  const byName = groupBy(files, nameOf);
   for (const [from, { fileNames }] of sources) for (const name of fileNames) addEdges(edges, from, byName.get(name));
 }

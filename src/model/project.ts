@@ -17,3 +17,11 @@ export interface Command {
   /** Laid over our own environment. `undefined` removes a variable. */
   env?: Readonly<Record<string, string | undefined>>;
 }
+
+/** What a command printed, and how it ended. */
+export interface Captured {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+  timedOut: boolean;
+}

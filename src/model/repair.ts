@@ -1,6 +1,6 @@
 import type { Context } from "./context.ts";
 import type { Outline } from "./outline.ts";
-import type { Command, Project } from "./project.ts";
+import type { Captured, Command, Project } from "./project.ts";
 import type { Attempt, Plan, Selection, TestId } from "./run.ts";
 
 /** A span of a file and its new text. Offsets are those of the file's `Node`s. */
@@ -62,13 +62,6 @@ export interface Workshop {
   capture(command: Command, context: Context): Promise<Captured>;
   /** `capture` outside the sandbox, for a build tool that may have to fetch. It must run no test and no candidate. */
   ask(command: Command, context: Context): Promise<Captured>;
-}
-
-export interface Captured {
-  code: number | null;
-  stdout: string;
-  stderr: string;
-  timedOut: boolean;
 }
 
 /** The least that a lab can run by itself, as a rule one test. It is named as the runner's report names it. */

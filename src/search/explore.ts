@@ -15,7 +15,7 @@ const MOST_PATIENCE = 10_000;
 const MOST_STALLS = 3;
 
 /** What the search has found: for each feature, such as a point reached so many times, its best trial. */
-export class Corpus {
+class Corpus {
   readonly #best = new Map<string, Trial>();
   /** The plainest flawed trial of each kind, for the report. */
   readonly flawed = new Map<string, Trial>();

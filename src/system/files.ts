@@ -45,18 +45,23 @@ export function encodingOf(head: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" 
   return "utf-8";
 }
 
-/** A source or settings file's text, without its byte-order mark. */
-export async function readText(path: string): Promise<string> {
-  return decode(path, await statNamed(path));
+/** Bytes as text, in the encoding that they show and without a byte-order mark. */
+export function decoded(bytes: Uint8Array): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }
 
-async function decode(path: string, facts: Stats): Promise<string> {
+/** A source or settings file's text, without its byte-order mark. */
+export async function readText(path: string): Promise<string> {
+  return readWhole(path, await statNamed(path));
+}
+
+async function readWhole(path: string, facts: Stats): Promise<string> {
   if (!facts.isFile()) throw new UserError(`${path} is not a file.`, "Name a file.");
   if (facts.size > MAX_TEXT_BYTES) throw new UserError(`${path} is larger than the limit of 32 MB for a source file.`);
   const bytes = await readFile(path).catch((error: unknown) => {
     throw new UserError(`${path} cannot be read: ${messageOf(error)}.`);
   });
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  return decoded(bytes);
 }
 
 export async function readTextOrNothing(path: string): Promise<string | undefined> {
@@ -70,7 +75,7 @@ export async function readTextOrNothing(path: string): Promise<string | undefine
 export async function readSetupOrNothing(path: string): Promise<string | undefined> {
   const isAllowed = (await isInRoots(path)) || basename(await real(path)) === basename(path);
   const facts = isAllowed ? await statOrNothing(path) : undefined;
-  return facts && decode(path, facts).catch(() => undefined);
+  return facts && readWhole(path, facts).catch(() => undefined);
 }
 
 /** `folder` and each folder above it, nearest first. */

@@ -3,7 +3,7 @@ import { cp, readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { UserError } from "../model/errors.ts";
 import { shellLine } from "../model/text.ts";
-import { encodingOf, exists } from "./files.ts";
+import { decoded, exists } from "./files.ts";
 import type { Environment } from "./platform.ts";
 import { type Limits, startCommand } from "./process.ts";
 import { real } from "./roots.ts";
@@ -77,7 +77,7 @@ export class Git {
       const gitDir = (await this.run("rev-parse", "--absolute-git-dir")).trim();
       const name = await new Git(scratch, this.limits).run(`--git-dir=${gitDir}`, "unpack-file", blob);
       const bytes = await readFile(join(scratch, name.trim()));
-      return new TextDecoder(encodingOf(bytes)).decode(bytes);
+      return decoded(bytes);
     });
   }
 

@@ -1,12 +1,10 @@
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { messageOf, UserError } from "../model/errors.ts";
-import { ancestors, exists, readText, statOrNothing } from "./files.ts";
+import { exists, foldersUp, readText } from "./files.ts";
 import { patternProblem } from "./patterns.ts";
 
 export const SETTINGS_FILE = "testloop.config.json";
-/** The mode bit of a folder that all users share, such as /tmp. */
-const STICKY = 0o1000;
 
 const domain = z.string().regex(/\p{L}/u, "must hold a word");
 const pattern = z.string().superRefine((source, context) => {
@@ -69,12 +67,10 @@ export function parseSettings(text: string, file: string | undefined): Settings 
   };
 }
 
+/** The file gives consent, so one in a folder that all users share is not read. */
 async function findFile(start: string): Promise<string | undefined> {
-  for (const folder of ancestors(start)) {
-    // The file gives consent, so one that any user could have left is not read.
-    if (((await statOrNothing(folder))?.mode ?? 0) & STICKY) return undefined;
+  for (const folder of await foldersUp(start)) {
     if (await exists(join(folder, SETTINGS_FILE))) return join(folder, SETTINGS_FILE);
-    if (await exists(join(folder, ".git"))) return undefined;
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
-import type { TestId } from "../model/run.ts";
 import { type ReportedFailure, type ReportFormat, renderReleaseReport } from "../render/release-report.ts";
 import { actionFor, summaryOf } from "../verdict/advice.ts";
 import { type Finding, type Judgement, recommend } from "../verdict/recommend.ts";
+import { suiteOf } from "./run-result.ts";
 import type { RecommendationResult } from "./triage-schemas.ts";
 
 /** The usual report leaves an agent room for the lists. The full one fits a GitHub comment and a Slack message. */
@@ -73,11 +73,6 @@ function rounded(risk: number): number {
 
 function riskOf({ domain, risk }: Judgement): { domain: string; severity: string; risk: number } {
   return { domain: domain.name, severity: domain.severity, risk };
-}
-
-/** With its project in front, as run_tests gives it. */
-export function suiteOf({ project, suite }: TestId): string {
-  return project ? `[${project}] ${suite}`.trimEnd() : suite;
 }
 
 function reportedOf({ failure, reason }: Judgement, details?: readonly string[]): ReportedFailure {

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import type { Plugins } from "../model/context.ts";
-import { type Attempt, fullName, hasFailed, type Run } from "../model/run.ts";
+import { type Attempt, fullName, hasFailed, type Run, type TestId } from "../model/run.ts";
 import { clip, count } from "../model/text.ts";
 import { lastLines } from "../read/excerpt.ts";
 import type { Paint } from "../render/paint.ts";
+import type { Failure } from "../repair/explain/index.ts";
 import { fixSuggestionSchema, suggestionText } from "./fix-suggestion.ts";
 
 const file = z.string().describe("The user's code nearest the failure; empty where unknown");
@@ -88,7 +89,7 @@ function failureOf({ name, suite, project, testFile, problem, traces }: Attempt)
   const { file = "", line = 0, column = 0, message = "", expected, received } = problem ?? {};
   return {
     test_name: name,
-    suite: project ? `[${project}] ${suite}`.trimEnd() : suite,
+    suite: suiteOf({ project, suite }),
     file,
     line,
     column,
@@ -153,4 +154,14 @@ export function runText(result: RunResult, paint: Paint): string {
     ...(result.coverage_report ? [paint.faint(`Coverage: ${result.coverage_report}`)] : []),
     ...(result.log_file ? [paint.faint(`Log: ${result.log_file}`)] : []),
   ].join("\n");
+}
+
+/** The contract has no field for a test's project, which goes in front of its suite. */
+export function suiteOf({ project, suite }: Omit<TestId, "name">): string {
+  return project ? `[${project}] ${suite}`.trimEnd() : suite;
+}
+
+/** All that went wrong in a run, as fix_suggestions takes it. */
+export function problemsOf({ errors, tests }: Run): Failure[] {
+  return [...errors, ...tests.flatMap(({ name, suite, problem }) => (problem ? [{ ...problem, name, suite }] : []))];
 }

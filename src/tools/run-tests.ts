@@ -2,7 +2,7 @@ import { z } from "zod";
 import { within } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { REPAIR_SECONDS, suggestFixes, suggestionOf, verifyFixes } from "./fix-suggestion.ts";
-import { frameworksOf, runResult, runResultSchema, runText } from "./run-result.ts";
+import { frameworksOf, problemsOf, runResult, runResultSchema, runText } from "./run-result.ts";
 import { defineTool } from "./tool.ts";
 
 export const runTests = defineTool({
@@ -60,9 +60,8 @@ export const runTests = defineTool({
     );
     const result = runResult(run, verbose);
     if (!args.include_fix_suggestions && !args.verify) return result;
-    const failures = run.tests.flatMap(({ name, suite, problem }) => (problem ? [{ ...problem, name, suite }] : []));
     const where = { sourceCode: args.source_code, testCode: args.test_code };
-    const all = [...run.errors, ...failures];
+    const all = problemsOf(run);
     if (!args.verify) return { ...result, fix_suggestions: await suggestFixes(all, where, context) };
     const root = run.roots?.length === 1 ? run.roots[0] : path;
     const advice = await verifyFixes(all, { ...where, root }, within(context, REPAIR_SECONDS * 1000));

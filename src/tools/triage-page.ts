@@ -1,4 +1,5 @@
 // The HTML report of triage_run: what it shows of a verdict, and where it is written.
+
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { messageReader } from "../investigate/findings.ts";
@@ -21,7 +22,7 @@ import { statOrNothing, writeUserFile } from "../system/files.ts";
 import { Git } from "../system/git.ts";
 import { keepFile } from "../system/scratch.ts";
 import { groupFailures } from "../verdict/groups.ts";
-import { suiteOf } from "./recommendation-result.ts";
+import { suiteOf } from "./run-result.ts";
 import type { TriageResult } from "./triage-run.ts";
 import { type Judged, judge } from "./triage-run-result.ts";
 

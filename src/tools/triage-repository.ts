@@ -1,4 +1,5 @@
 // What `repo_path` supplies to the triage tools.
+
 import { failureTimes, type NamedTest, pastOf, readHistory } from "../history/index.ts";
 import { type Affected, affectedTests } from "../impact/index.ts";
 import { graphRelater } from "../investigate/reach.ts";
@@ -7,7 +8,7 @@ import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { languageOf } from "../model/language.ts";
 import type { FailedTest } from "../verdict/failed-test.ts";
-import { suiteOf } from "./recommendation-result.ts";
+import { suiteOf } from "./run-result.ts";
 import type { Sources, TriageArguments } from "./triage-evidence.ts";
 
 export async function completed(

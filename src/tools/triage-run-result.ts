@@ -7,8 +7,9 @@ import { count } from "../model/text.ts";
 import type { ReportFormat } from "../render/release-report.ts";
 import type { Finding, Judgement, Recommendation } from "../verdict/recommend.ts";
 import { recommend } from "../verdict/recommend.ts";
-import { recommendationResult, suiteOf } from "./recommendation-result.ts";
+import { recommendationResult } from "./recommendation-result.ts";
 import { rollbackResult } from "./rollback-result.ts";
+import { suiteOf } from "./run-result.ts";
 import type { TriageResult, triageInput } from "./triage-run.ts";
 
 const GRAVEST_FIRST = ["regression", "unknown", "pre_existing", "flaky", "infra"] as const;

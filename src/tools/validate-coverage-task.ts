@@ -7,7 +7,7 @@ import type { Paint } from "../render/paint.ts";
 import { suggestFixes } from "./fix-suggestion.ts";
 import { PATIENT_LIMIT_S } from "./generate-tests.ts";
 import { generationResult, generationSchema, section } from "./generation-result.ts";
-import { type RunResult, runResult, runResultSchema, runText } from "./run-result.ts";
+import { problemsOf, type RunResult, runResult, runResultSchema, runText } from "./run-result.ts";
 import { frameworkArgument, providerArgument, taskArgument, taskOf, taskSchema } from "./task-argument.ts";
 import { defineTool } from "./tool.ts";
 
@@ -116,10 +116,9 @@ async function explainedRun(
   if (!run || (refusal && !hasFailed(run))) return undefined;
   // A refused test is in no file that a suggestion could read.
   if (!explain || refusal || !hasFailed(run)) return runResult(run);
-  const failures = run.tests.flatMap(({ name, suite, problem }) => (problem ? [{ ...problem, name, suite }] : []));
   return {
     ...runResult(run),
-    fix_suggestions: await suggestFixes([...run.errors, ...failures], { sourceCode }, context),
+    fix_suggestions: await suggestFixes(problemsOf(run), { sourceCode }, context),
   };
 }
 

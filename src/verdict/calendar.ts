@@ -1,5 +1,5 @@
+import { remember } from "../model/remember.ts";
 import { clockChanges, ZONES } from "./clock-changes.ts";
-import { remember } from "./remember.ts";
 import { DAY, HOUR } from "./timestamp.ts";
 
 /** A part of the calendar that comes round again: Mondays, month ends. */

@@ -1,4 +1,4 @@
-import { remember } from "./remember.ts";
+import { remember } from "../model/remember.ts";
 import { HOUR } from "./timestamp.ts";
 
 /** One zone for each widely used rule. The dates come from the platform's time zone data. */

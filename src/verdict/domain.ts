@@ -1,6 +1,6 @@
+import { remember } from "../model/remember.ts";
 import { escapeRegex } from "../model/text.ts";
 import type { FailedTest } from "./failed-test.ts";
-import { remember } from "./remember.ts";
 import { wordsOf } from "./words.ts";
 
 export type Severity = "HIGH" | "MEDIUM" | "LOW";

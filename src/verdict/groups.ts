@@ -1,6 +1,6 @@
+import { remember } from "../model/remember.ts";
 import type { Category } from "./category.ts";
 import type { FailedTest } from "./failed-test.ts";
-import { remember } from "./remember.ts";
 import { shortened, signerOf } from "./signature.ts";
 
 export interface Group {

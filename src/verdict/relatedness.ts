@@ -1,6 +1,6 @@
+import { remember } from "../model/remember.ts";
 import type { FailedTest } from "./failed-test.ts";
 import { indexFolders, indexPaths, lastWordOf, mayMention, pathsIn, tidyPath } from "./paths.ts";
-import { remember } from "./remember.ts";
 import { type IsTestOf, indexTestedFiles, stemOf, subjectOf } from "./tested-files.ts";
 
 export interface Change {

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
+import { groupBy } from "../model/lists.ts";
+import { remember } from "../model/remember.ts";
 import type { FailedTest } from "./failed-test.ts";
 import { lastPartOf, tidyPath } from "./paths.ts";
-import { remember } from "./remember.ts";
 
 /** The repository's test files that may hold a test. None where the report does not show it. */
 export type PlaceTest = (test: Pick<FailedTest, "suite" | "files">) => string[];
@@ -67,13 +68,4 @@ function closest(files: readonly string[], scoreOf: (file: string) => number): s
   const scores = files.map(scoreOf);
   const best = scores.reduce((most, score) => Math.max(most, score), 1);
   return files.filter((_, at) => scores[at] === best);
-}
-
-function groupBy(files: readonly string[], keyOf: (file: string) => string): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const file of files) {
-    const key = keyOf(file);
-    if (!groups.get(key)?.push(file)) groups.set(key, [file]);
-  }
-  return groups;
 }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { remember } from "../model/remember.ts";
 import { lastPartOf, tidyPath } from "./paths.ts";
-import { remember } from "./remember.ts";
 import { wordsOf } from "./words.ts";
 
 /** Whether `test` is the conventional test of `source`. Both are paths with forward slashes. */

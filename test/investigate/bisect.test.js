@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bisect } from "../../src/investigate/stage/index.ts";
+import { bisect } from "../../src/investigate/verify/bisect.ts";
 import { makeContext } from "../support/context.js";
 import { makeProject } from "../support/project.js";
 import { repositoryAt } from "../support/stage.js";

@@ -1,6 +1,7 @@
 // Tells the search for a culprit whether a commit is good, with as many runs as the test's flakiness asks for.
 import type { Context } from "../../model/context.ts";
-import { bisect, type Culprit, type Judgement, type Stage, type Stages } from "../stage/index.ts";
+import type { Stage, Stages } from "../../run/stage/index.ts";
+import { bisect, type Culprit, type Judgement } from "./bisect.ts";
 import { conclude, RUNS } from "./conclude.ts";
 import { runHomes } from "./experiment.ts";
 import type { Rerunner } from "./rerunner.ts";

@@ -1,10 +1,9 @@
 // Reruns in rounds, each of which serves every failure that is not yet clear.
-import { batches } from "../../history/database.ts";
 import type { Context } from "../../model/context.ts";
-import { addTo } from "../../model/lists.ts";
+import { addTo, batches } from "../../model/lists.ts";
 import type { Selection } from "../../model/run.ts";
 import { count } from "../../model/text.ts";
-import type { Stage } from "../stage/index.ts";
+import type { Stage } from "../../run/stage/index.ts";
 import { conclude } from "./conclude.ts";
 import type { Home } from "./homes.ts";
 import type { Rerun, Rerunner } from "./rerunner.ts";

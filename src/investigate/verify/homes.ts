@@ -1,7 +1,9 @@
 // The projects in which each suspect is looked for.
+
 import { join } from "node:path";
+import { projectOf } from "../../impact/index.ts";
 import type { Context } from "../../model/context.ts";
-import { UserError } from "../../model/errors.ts";
+import { nothingIfRefused } from "../../model/errors.ts";
 import { languageOf } from "../../model/language.ts";
 import type { Project } from "../../model/project.ts";
 import { locateConfigured } from "../../run/locate.ts";
@@ -55,17 +57,7 @@ function holdsAll({ project, files }: Home, { folder, testFiles }: Trial, { plug
   return testFiles.map((file) => join(folder, file)).every((path) => files.has(path) || !isOwn(path));
 }
 
-async function projectOf(path: string, { plugins }: Context): Promise<Project | undefined> {
-  const projects = await languageOf(path, plugins.languages)?.projects();
-  return (await projects?.find(path).catch(noneIfRefused))?.[0];
-}
-
 async function projectsIn(path: string, context: Context): Promise<Project[]> {
-  const targets = await locateConfigured({ path }, context).catch(noneIfRefused);
+  const targets = (await locateConfigured({ path }, context).catch(nothingIfRefused)) ?? [];
   return targets.filter(({ refusal }) => !refusal).map(({ project }) => project);
-}
-
-function noneIfRefused(error: unknown): never[] {
-  if (error instanceof UserError) return [];
-  throw error;
 }

@@ -1,8 +1,8 @@
 // The experiment: each failure is run again here and at the base, until chance is ruled out.
 import type { Context } from "../../model/context.ts";
 import { count } from "../../model/text.ts";
+import { withStages } from "../../run/stage/index.ts";
 import type { Proof } from "../../verdict/proof.ts";
-import { withStages } from "../stage/index.ts";
 import { conclude } from "./conclude.ts";
 import { culpritsOf } from "./culprits.ts";
 import { experiment, type Laboratory } from "./experiment.ts";

@@ -3,11 +3,11 @@
 import { finder, keyOf } from "../../history/identity.ts";
 import { type Context, timeLeftMs, within } from "../../model/context.ts";
 import { addTo } from "../../model/lists.ts";
+import { remember } from "../../model/remember.ts";
 import type { Attempt, Problem, Selection } from "../../model/run.ts";
 import { clip } from "../../model/text.ts";
+import type { Stage, StageRun } from "../../run/stage/index.ts";
 import { isInside, readTextOrNothing } from "../../system/files.ts";
-import { remember } from "../../verdict/remember.ts";
-import type { Stage, StageRun } from "../stage/index.ts";
 import type { Home } from "./homes.ts";
 import type { Suspect } from "./trial.ts";
 import { type Way, wayOf } from "./ways.ts";

@@ -1,4 +1,5 @@
 import { UserError } from "../../model/errors.ts";
+import { addTo } from "../../model/lists.ts";
 import type { Node } from "../../model/outline.ts";
 import { type Grammar, parse } from "../../system/syntax.ts";
 import { HOLE } from "../change.ts";
@@ -95,7 +96,7 @@ export class Module {
   }
 
   private bind(name: Node, value?: Node): void {
-    this.bindings.set(name.text, [...(this.bindings.get(name.text) ?? []), { scope: scopeOf(name), value }]);
+    addTo(this.bindings, name.text, { scope: scopeOf(name), value });
   }
 
   private bindUnknown(target: Node): void {

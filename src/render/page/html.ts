@@ -13,7 +13,7 @@ export class Html {
 type Part = Html | string | number | false | undefined | readonly Part[];
 
 /** The most characters of a name, a path or a sentence. */
-export const LINE_CHARACTERS = 600;
+const LINE_CHARACTERS = 600;
 
 export function html(pieces: TemplateStringsArray, ...parts: Part[]): Html {
   return new Html(pieces.map((piece, at) => piece + sourceOf(parts[at])).join(""));

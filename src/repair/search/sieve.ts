@@ -1,5 +1,7 @@
 // Sifts batches of edits in a lab: first on one failing test, then on the others, then on the passing ones.
+
 import { type Context, timeLeftMs, within } from "../../model/context.ts";
+import { spread } from "../../model/lists.ts";
 import type { Candidate, Lab, TracedTest, Trial, TrialResult } from "../../model/repair.ts";
 import type { Spectrum } from "../locate/spectrum.ts";
 import { type Option, textOf } from "./options.ts";
@@ -161,11 +163,6 @@ export class Sieve {
 
 function trialOf(candidate: Candidate, tests: readonly TracedTest[], spare = 0): Trial {
   return { candidate, tests, spare };
-}
-
-function spread<T>(items: readonly T[], most: number): T[] {
-  const stride = Math.max(1, items.length / most);
-  return items.filter((_, at) => Math.floor(at / stride) !== Math.floor((at - 1) / stride));
 }
 
 /** An edit that changes nothing, under which the lab shows how tests behave on the code as it is. */

@@ -1,8 +1,8 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
 import { UserError } from "../../../model/errors.ts";
-import type { Captured, Host, Needs, Stage } from "../../../model/generator.ts";
-import type { Project } from "../../../model/project.ts";
+import type { Host, Needs, Stage } from "../../../model/generator.ts";
+import type { Captured, Project } from "../../../model/project.ts";
 import { clip } from "../../../model/text.ts";
 import { assetPath } from "../../../system/assets.ts";
 import { exists, isInside, readTextOrNothing } from "../../../system/files.ts";

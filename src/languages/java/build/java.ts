@@ -3,8 +3,8 @@ import { cp, mkdtemp, readFile, rename, rm, utimes, writeFile } from "node:fs/pr
 import { delimiter, join } from "node:path";
 import { glob } from "tinyglobby";
 import { UserError } from "../../../model/errors.ts";
-import type { Captured, Stage } from "../../../model/generator.ts";
-import type { Command } from "../../../model/project.ts";
+import type { Stage } from "../../../model/generator.ts";
+import type { Captured, Command } from "../../../model/project.ts";
 import { clip } from "../../../model/text.ts";
 import { assetPath } from "../../../system/assets.ts";
 import { exists } from "../../../system/files.ts";

@@ -1,8 +1,10 @@
 // Has Maven or Gradle build the workshop's copy, and learns how it compiles and how it runs tests.
+
 import { readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Context } from "../../../model/context.ts";
-import type { Captured, Workshop } from "../../../model/repair.ts";
+import type { Captured } from "../../../model/project.ts";
+import type { Workshop } from "../../../model/repair.ts";
 import { assetPath } from "../../../system/assets.ts";
 import { replaceFolder } from "../../../system/platform.ts";
 import { describingArguments, failure, writeEmptyTest } from "../build/ask.ts";

@@ -1,4 +1,5 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
+import { groupBy } from "../../../model/lists.ts";
 import type { Project } from "../../../model/project.ts";
 import { escapeRegex, forwardSlashes } from "../../../model/text.ts";
 import { isInside, readTextOrNothing } from "../../../system/files.ts";
@@ -12,10 +13,7 @@ const listed = new WeakMap<Project, Promise<Map<string, string[]>>>();
 /** The project's sources by file name. */
 function sourcesOf(project: Project): Promise<Map<string, string[]>> {
   const list = async (): Promise<Map<string, string[]>> => {
-    const byName = new Map<string, string[]>();
-    for (const file of await sourcesUnder(project.root))
-      byName.set(basename(file), [...(byName.get(basename(file)) ?? []), file]);
-    return byName;
+    return groupBy(await sourcesUnder(project.root), (file) => basename(file));
   };
   if (!listed.has(project)) listed.set(project, list());
   return listed.get(project) as Promise<Map<string, string[]>>;

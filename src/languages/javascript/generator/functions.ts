@@ -19,7 +19,7 @@ export function callablesOf(file: ts.SourceFile): Callable[] {
   return found;
 }
 
-export function constructorOf(node: ts.ClassLikeDeclaration): ts.ConstructorDeclaration | undefined {
+function constructorOf(node: ts.ClassLikeDeclaration): ts.ConstructorDeclaration | undefined {
   return node.members.filter(ts.isConstructorDeclaration).find((member) => member.body);
 }
 

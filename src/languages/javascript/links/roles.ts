@@ -41,7 +41,7 @@ export function importedRunner({ imports = [] }: ModuleScan): string | undefined
 }
 
 /** Tests, and the code that only they use. */
-export function isTestCode(inner: string): boolean {
+function isTestCode(inner: string): boolean {
   return isTestFile(inner) || MARKED.test(inner) || SUPPORT.test(inner);
 }
 

@@ -1,5 +1,5 @@
-import { folderOf, foldersAbove, grouped, nameOf, pathFrom, pathWithin } from "../../../model/linking.ts";
-import { addTo } from "../../../model/lists.ts";
+import { folderOf, foldersAbove, nameOf, pathFrom, pathWithin } from "../../../model/linking.ts";
+import { addTo, groupBy } from "../../../model/lists.ts";
 
 /** A file, and the folder that must be on the search path for it to have a certain name. */
 interface Place {
@@ -27,7 +27,7 @@ export class Modules {
     const standing = inits.filter((init) => !deleted.has(init)).map(folderOf);
     this.#packages = new Set(standing.filter((folder) => folder !== "" && nameOf(folder) !== "src"));
     this.#isPathEdited = isPathEdited;
-    this.#byFolder = grouped(files, folderOf);
+    this.#byFolder = groupBy(files, folderOf);
     for (const file of files) {
       const module = nameOf(file) === INIT ? folderOf(file) : file.slice(0, -".py".length);
       for (const root of foldersAbove(module))

@@ -1,7 +1,7 @@
 import { copyFile, writeFile } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
-import type { Captured, Stage } from "../../../model/generator.ts";
-import type { Command, Project } from "../../../model/project.ts";
+import type { Stage } from "../../../model/generator.ts";
+import type { Captured, Command, Project } from "../../../model/project.ts";
 import { clip, forwardSlashes } from "../../../model/text.ts";
 import { fuelled, type Instrumented, RUNTIME_IMPORT } from "../instrument/index.ts";
 import { harnessFlags } from "./cache.ts";

@@ -1,5 +1,5 @@
 import { UserError } from "../../../model/errors.ts";
-import type { Captured } from "../../../model/generator.ts";
+import type { Captured } from "../../../model/project.ts";
 import { clip } from "../../../model/text.ts";
 
 export interface Span {

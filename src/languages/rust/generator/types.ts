@@ -104,7 +104,7 @@ export interface Names {
   lifetime?: string;
 }
 
-export const BARE_NAMES: Names = { own: ({ key }) => key, foreign: lastOf, bring: () => {} };
+const BARE_NAMES: Names = { own: ({ key }) => key, foreign: lastOf, bring: () => {} };
 
 export function keyOf(type: Type): string {
   return typeCode(type, BARE_NAMES);

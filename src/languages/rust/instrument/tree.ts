@@ -48,7 +48,7 @@ export function attributesOf(node: Node): Node[] {
   return siblings.slice(start, end);
 }
 
-export function isTestItem(node: Node): boolean {
+function isTestItem(node: Node): boolean {
   if (!node.type.endsWith("_item") || node.type === "attribute_item") return false;
   return attributesOf(node).some(({ text }) => /^#\[(?:cfg\((?:all\()?test\b|(?:\w+::)*(?:rs)?test\b)/.test(text));
 }

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Captured } from "../../../model/repair.ts";
+import type { Captured } from "../../../model/project.ts";
 import type { Fault, Location } from "../../../system/lab/toolkit.ts";
 import { messagesIn, type Span } from "../generator/diagnostics.ts";
 

@@ -1,5 +1,6 @@
 import type { Step } from "../../../../model/case.ts";
 import type { PlannedTest } from "../../../../model/generator.ts";
+import { addTo } from "../../../../model/lists.ts";
 import type { Value } from "../../../../model/value.ts";
 import { quote } from "../literals.ts";
 import type { Seen } from "../spell.ts";
@@ -27,7 +28,7 @@ export function methodsOf(
   const forms = new Map<string | PlannedTest, PlannedTest[]>();
   for (const test of tests) {
     const form = (setting.junit.hasParams && !test.isNamedByCaller && formOf(test, setting)) || test;
-    forms.set(form, [...(forms.get(form) ?? []), test]);
+    addTo(forms, form, test);
   }
   const claim = (name: string): string => {
     const free = freeName(name, taken);

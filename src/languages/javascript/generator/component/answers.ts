@@ -1,5 +1,6 @@
 import ts from "typescript";
 import type { Target } from "../../../../model/generator.ts";
+import { addTo } from "../../../../model/lists.ts";
 import { clip } from "../../../../model/text.ts";
 import { type FieldShape, float, type Shape, str, UNIT } from "../../../../model/value.ts";
 import type { Stubbing } from "../../probe/manifest.ts";
@@ -33,7 +34,7 @@ export class Answers {
     const calls = new Map<number, Exit[]>();
     for (const exit of exits) {
       const stub = this.#stubFor(exit);
-      calls.set(stub, [...(calls.get(stub) ?? []), exit]);
+      addTo(calls, stub, exit);
     }
     if (calls.size === 0) return;
     const words = new Set(["id", ...[...nodes].flatMap((node) => node.getText().match(/[\w$]+/g) ?? [])]);

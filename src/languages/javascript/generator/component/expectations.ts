@@ -21,7 +21,7 @@ export function query(voice: Voice, how: "get" | "find" | "query", on: Locator, 
   return on.nth === undefined ? call : `${how === "find" ? `(${call})` : call}[${on.nth}]`;
 }
 
-export function that(voice: Voice, actual: Doc, matcher: string, ...expected: Doc[]): Doc {
+function that(voice: Voice, actual: Doc, matcher: string, ...expected: Doc[]): Doc {
   return [`${voice.expect()}(`, actual, `).${matcher}(`, joined(expected), ")"];
 }
 

@@ -154,7 +154,7 @@ function spaced(blocks: readonly string[][]): string[] {
 }
 
 /** The name of what a module exports with no name: that of its class or function, else of its file. */
-export function ownName({ path, target }: Operation, module: ts.SourceFile, targets: readonly Target[]): string {
+function ownName({ path, target }: Operation, module: ts.SourceFile, targets: readonly Target[]): string {
   const { className, name = "" } = targets[target] ?? {};
   const isItself = path.length === (hasModuleSyntax(module) ? 1 : 0);
   const found = isItself && name !== "constructor" ? name : className;

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../../model/lists.ts";
 import type { Node } from "../../../../model/outline.ts";
 import { type Bindings, inner, keyOf, lastOf, make, substitute, type Type, UNKNOWN, unify } from "../types.ts";
 import { Fakes } from "./fakes.ts";
@@ -29,7 +30,7 @@ export class Crate {
     this.scopes = new Scopes(modules.all, edition);
     const own = modules.all.filter((module) => !modules.forTests.has(module));
     const types = own.flatMap(({ declarations }) => declarations).filter(({ kind }) => /struct|enum/.test(kind));
-    for (const [name, same] of Object.entries(groupByName(types)))
+    for (const [name, same] of groupBy(types, (type) => type.name))
       for (const type of same.slice(1)) type.key = [...type.module.path, name].join("::");
     const items = own.flatMap((module) => modules.itemsOf(module.body).map((item) => ({ module, item })));
     for (const { module, item } of items) this.#read(module, item);
@@ -171,10 +172,6 @@ export class Crate {
 /** Each parameter once, though a `where` clause names it again. */
 export function namesOf(generics: readonly Generic[]): string[] {
   return [...new Set(generics.map(({ name }) => name))];
-}
-
-function groupByName(types: readonly Declaration[]): Record<string, Declaration[]> {
-  return Object.fromEntries(types.map(({ name }) => [name, types.filter((other) => other.name === name)]));
 }
 
 function paramOf(node: Node, index: number, reader: TypeReader, impl: Impl | undefined): Signature["params"][number] {

@@ -1,3 +1,4 @@
+import { addTo } from "../../../../model/lists.ts";
 import type { Ground } from "../build.ts";
 import type { Declaration } from "../crate/items.ts";
 import type { Meaning } from "../crate/scope.ts";
@@ -69,7 +70,7 @@ export class Imports implements Names {
     const groups = new Map<string, string[]>();
     for (const path of paths) {
       const from = (isLocal(path) ? "self::" : "") + path.slice(0, -lastOf(path).length);
-      groups.set(from, [...(groups.get(from) ?? []), lastOf(path)]);
+      addTo(groups, from, lastOf(path));
     }
     return [
       ...(linksStd && this.#noStdWhen && unit.edition >= 2018 ? [`#[cfg(${this.#noStdWhen})]`] : []),
