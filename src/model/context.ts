@@ -31,6 +31,11 @@ export function timeLeftMs(context: Pick<Context, "deadline">): number {
   return Math.max(0, context.deadline - Date.now());
 }
 
+/** For a helper that outlasts the step which starts it. Its owner ends it. */
+export function unhurried(context: Context): Context {
+  return { ...context, deadline: Number.POSITIVE_INFINITY };
+}
+
 /** The same context with an earlier deadline. */
 export function within(context: Context, ms: number): Context {
   return { ...context, deadline: Math.min(context.deadline, Date.now() + ms) };

@@ -89,6 +89,7 @@ pytest("the lab traces each test, and switches to each kind of candidate", async
       ["price + 1", "1 + price", "test_needs_the_one_before", "passes"],
       ["RATE // base", "RATE % base", "test_tax", "fails"],
       ["RATE = 20", "RATE = 30", "test_tax", "fails"],
+      ["RATE = 20", "RATE = 1 // 0", "test_tax", "fails"],
       ["RATE = 20", "RATE = 21", "test_tax", "passes"],
       ["base=100", "base=10", "test_tax", "fails"],
       ["base=100", "base=99", "test_tax", "passes"],

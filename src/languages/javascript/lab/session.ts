@@ -2,7 +2,7 @@
 import { appendFile, type FileHandle, mkdtemp, open, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Context, timeLeftMs } from "../../../model/context.ts";
+import { type Context, timeLeftMs, unhurried } from "../../../model/context.ts";
 import type { Workshop } from "../../../model/repair.ts";
 import type { Launcher } from "./launch.ts";
 import {
@@ -95,7 +95,7 @@ export class Session {
     const servedBefore = this.#served.size;
     for (const command of await this.#launcher.commands(files, this.#context)) {
       const env = { ...command.env, [JOB_VARIABLE]: jobFile };
-      const helper = this.#workshop.start({ ...command, env }, () => {}, this.#context);
+      const helper = this.#workshop.start({ ...command, env }, () => {}, unhurried(this.#context));
       const ending = await this.#watch({ helper, jobFile, files }, staying !== undefined, reader);
       if (ending === "overtaken" || (await this.#noteLoss(ending, reader))) return true;
     }

@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
-import { type Context, timeLeftMs } from "../../../model/context.ts";
+import { type Context, timeLeftMs, unhurried } from "../../../model/context.ts";
 import { UserError } from "../../../model/errors.ts";
 import type { Helper, Workshop } from "../../../model/repair.ts";
 import { assetPath } from "../../../system/assets.ts";
@@ -96,11 +96,13 @@ export class Server {
     const env = {
       ...command.env,
       PYTHONPATH: [command.env?.PYTHONPATH, assetPath("languages/python/lab")].filter(Boolean).join(delimiter),
+      // The names of tests that take their parameters from a set must be the same for each server.
+      PYTHONHASHSEED: /^\d+$/.exec(command.env?.PYTHONHASHSEED ?? process.env.PYTHONHASHSEED ?? "")?.[0] ?? "0",
       TESTLOOP_PYTEST: undefined,
       TESTLOOP_LAB: `${place}.json`,
     };
     const args = [...command.args, "-p", "testloop_lab", "--assert=plain", "--tb=line", `--basetemp=${place}`];
-    this.helper = workshop.start({ ...command, args, env }, (line) => this.read(line), context);
+    this.helper = workshop.start({ ...command, args, env }, (line) => this.read(line), unhurried(context));
     void this.helper.exited.then((output) => {
       this.death = new UserError(`pytest ended while it tried changes: ${output.trim().slice(-600)}`);
       this.onDeath?.(this.death);
