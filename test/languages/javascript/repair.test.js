@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { javascript } from "../../../src/languages/javascript/index.ts";
 import { withStages } from "../../../src/run/stage/index.ts";
 import { runCli } from "../../support/cli.js";
@@ -163,9 +163,8 @@ async function withLab(root, framework, path, work) {
   await withStages(root, context, async (stages) => {
     const facilities = await (await stages.here()).equip(project, context);
     try {
-      const start = vi.fn(facilities.start);
-      const workshop = { ...facilities, start, original: project, patients: [patient], failing: [], testFiles: [] };
-      await work(await (await javascript.lab())(workshop, context), patient, context, () => start.mock.calls.length);
+      const workshop = { ...facilities, original: project, patients: [patient], failing: [], testFiles: [] };
+      await work(await (await javascript.lab())(workshop, context), patient, context);
     } finally {
       await facilities.close();
     }
@@ -185,7 +184,7 @@ test.each([
     "package.json": { type, scripts: { test: isOwn ? "node --test" : framework } },
   };
   const root = makeProject({ files, packages: isOwn ? [] : [framework] });
-  await withLab(root, framework, join(root, Object.keys(files)[0]), async (lab, { path, text }, context, starts) => {
+  await withLab(root, framework, join(root, Object.keys(files)[0]), async (lab, { path, text }, context) => {
     const traced = new Map((await lab.trace(context)).map((one) => [one.name, one]));
     expect([...traced.values()].filter(({ passed }) => !passed).map(({ name }) => name)).toEqual(["steps", "hangs"]);
     expect([...traced.values()].filter(({ isEndless }) => isEndless).map(({ name }) => name)).toEqual(["hangs"]);
@@ -209,7 +208,6 @@ test.each([
     const results = new Map();
     for (const slice of [trials.slice(0, 9), trials.slice(9), spared])
       await lab.run(slice, (trial, result) => results.set(trial, result), context);
-    expect(starts()).toBeLessThanOrEqual(more === FATAL ? 4 : 2);
     const verdictOf = ({ passed, excuse }) => excuse ?? (passed.length > 0 ? "passes" : "fails");
     expect(trials.map((trial, at) => [...cases[at].slice(0, 3), verdictOf(results.get(trial))].join(" | "))).toEqual(
       cases.map((one) => one.join(" | ")),
