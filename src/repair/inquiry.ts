@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { SourceFile } from "../gaps/sources.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
 import { lineage, walk } from "../model/outline.ts";
+import type { TracedTest } from "../model/repair.ts";
 import { fullName } from "../model/run.ts";
 import type { Stages } from "../run/stage/index.ts";
 import { readTextOrNothing } from "../system/files.ts";
@@ -158,7 +159,7 @@ async function pursue(
   if (inquiry.isUnconfined || (!spectrum && judge.goal.tests.length + judge.goal.errors.length === 0)) return found;
   if (!spectrum && judge.goal.tests.length > 0) {
     notes.push(
-      `No line could be traced, so each edit took a whole run. ${tracing.refusal ?? "The failing tests did not fail when traced."}`,
+      `No line could be traced, so each edit takes a whole run. ${tracing.refusal ?? "The trace did not get to the failing tests, or they passed there."}`,
     );
   }
   for (const file of files) {
@@ -200,7 +201,7 @@ function failuresOf({ judge, subject }: Inquiry): Failure[] {
   const seen = tests.map(({ name, suite, problem = { message: "" } }) => ({ ...problem, name, suite }));
   const given = (name: string): Failure | undefined => subject.asked?.find((one) => one.name === name);
   const hung = unseen.map(
-    (test) => given(test.name) ?? { ...test, message: `${fullName(test)} timed out, or ended its runner` },
+    (test) => given(test.name) ?? { ...test, message: `${fullName(test)} ${(test as TracedTest).isEndless ? "timed out" : "failed when traced, before its runner had finished"}` },
   );
   const all = [...errors, ...seen, ...hung];
   return all.length > 0 ? all : (subject.asked ?? judge.baseline?.errors ?? []);

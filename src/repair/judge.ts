@@ -4,7 +4,7 @@ import { finder } from "../history/identity.ts";
 import { affectedTests, batchesOf } from "../impact/index.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
-import { type Attempt, hasFailed, type TestId } from "../model/run.ts";
+import { type Attempt, hasFailed, type Problem, type TestId } from "../model/run.ts";
 import { count } from "../model/text.ts";
 import type { Stage, StageRun } from "../run/stage/index.ts";
 import { isInside } from "../system/files.ts";
@@ -31,6 +31,8 @@ export class Judge {
   /** The run on the code as it is. Absent where it was given up. */
   baseline?: StageRun;
   goal: Goal = { tests: [], errors: [], unseen: [] };
+  /** Errors that are meant too, and that a patch need not mend. Those that it does mend are dropped. */
+  asides: Problem[] = [];
   /** What a run of the scope takes. */
   runMs = 0;
   #remeasured?: Promise<void>;
@@ -103,6 +105,7 @@ export class Judge {
       if (further.kind !== "verified") return further;
       ruling.ran.push(...further.ran);
     }
+    this.asides = this.asides.filter(({ file }) => run.errors.some((error) => error.file === file));
     return ruling;
   }
 
@@ -240,7 +243,10 @@ export class Judge {
         : testFiles.length === 0 || !test.testFile || testFiles.includes(test.testFile);
     const tests = failed.filter(isMeant);
     const meansErrors = !asked || asked.some(({ name }) => !name) || tests.length === 0;
-    this.goal = { tests, errors: meansErrors && !baseline.timedOut ? baseline.errors : [], unseen: [] };
+    const errors = meansErrors && !baseline.timedOut ? baseline.errors : [];
+    // A file that does not load has a cause of its own, and must not stand in the way of mending the tests that ran.
+    this.asides = tests.length > 0 ? errors.filter(({ file }) => file) : [];
+    this.goal = { tests, errors: errors.filter((error) => !this.asides.includes(error)), unseen: [] };
   }
 }
 

@@ -109,9 +109,11 @@ function startsItsLine(block: Node, starts: SourceFile["starts"]): boolean {
   return starts.get(block.line)?.[0]?.start === block.start;
 }
 
-function linesAround({ starts }: SourceFile, line: number): number[] {
+/** The statements of the function that holds a line. An example in a comment stands for the function below it. */
+function linesAround({ starts, outline }: SourceFile, line: number): number[] {
   const [first] = starts.get(line) ?? [];
-  const home = first?.role === "function" ? first : first && enclosing(first, "function");
+  const below = first ? undefined : outline.functions.find(({ endLine }) => endLine >= line)?.node;
+  const home = first?.role === "function" ? first : ((first && enclosing(first, "function")) ?? below);
   return home ? [...walk(home)].filter(({ parent }) => parent?.role === "block").map((node) => node.line) : [];
 }
 

@@ -18,7 +18,8 @@ export interface AssertionResult {
 const SKIPPED = ["pending", "skipped", "todo", "disabled"];
 
 export function titlesOf(result: AssertionResult): string[] {
-  return [...(result.ancestorTitles ?? []).filter(Boolean), result.title];
+  // Older versions of Jest pass on whatever a test was named with, such as a number.
+  return [...(result.ancestorTitles ?? []).filter(Boolean), result.title].map((title) => String(title ?? ""));
 }
 
 function earlierTries({ status, invocations, retryReasons, failureMessages }: AssertionResult): Try[] | undefined {
