@@ -41,7 +41,10 @@ export async function repair(
     const inquiry = await withStages(subject.top, context, (stages) => inquire(subject, where, stages, context));
     inquiries.push(inquiry);
     if (inquiry.failures.length > 0) advice.push(...adviceFrom(inquiry));
-    await unverified(inquiry.judge.asides, "No patch was sought for this error, since tests fail too. Call again once they pass.");
+    await unverified(
+      inquiry.judge.asides,
+      "No patch was sought for this error, since tests fail too. Call again once they pass.",
+    );
   }
   for (const failure of asked ?? []) {
     const homes = inquiries.filter(({ subject }) => subject.asked?.includes(failure));

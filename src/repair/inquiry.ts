@@ -201,7 +201,11 @@ function failuresOf({ judge, subject }: Inquiry): Failure[] {
   const seen = tests.map(({ name, suite, problem = { message: "" } }) => ({ ...problem, name, suite }));
   const given = (name: string): Failure | undefined => subject.asked?.find((one) => one.name === name);
   const hung = unseen.map(
-    (test) => given(test.name) ?? { ...test, message: `${fullName(test)} ${(test as TracedTest).isEndless ? "timed out" : "failed when traced, before its runner had finished"}` },
+    (test) =>
+      given(test.name) ?? {
+        ...test,
+        message: `${fullName(test)} ${(test as TracedTest).isEndless ? "timed out" : "failed when traced, before its runner had finished"}`,
+      },
   );
   const all = [...errors, ...seen, ...hung];
   return all.length > 0 ? all : (subject.asked ?? judge.baseline?.errors ?? []);
