@@ -8,6 +8,9 @@ export interface Watched extends TracedTest {
   isReported?: boolean;
 }
 
+/** So many tests that all take too long point at the code, as with a loop whose turns get ever slower. */
+export const MANY_STOPPED = 3;
+
 export function sharesLines(one: Pick<TracedTest, "lines">, other: Pick<TracedTest, "lines">): boolean {
   return [...one.lines].some(([path, lines]) => {
     const others = new Set(other.lines.get(path));
@@ -17,11 +20,14 @@ export function sharesLines(one: Pick<TracedTest, "lines">, other: Pick<TracedTe
 
 /**
  * Leaves out the stopped tests that might have passed. Once the runner has reported, its word decides. Until then one
- * stays if it loops in the code of an endless test, or if a whole trace has found no other failure.
+ * stays if it loops in the code of an endless test, or if the trace has found no other failure and is whole, or was
+ * used up by such tests.
  */
 export function withoutSlow(tests: readonly Watched[], known: { hasReport: boolean; isWhole: boolean }): TracedTest[] {
   const endless = tests.filter(({ isEndless }) => isEndless);
-  const isLastResort = known.isWhole && tests.every(({ passed, stopped }) => passed || stopped);
+  const isLastResort =
+    (known.isWhole || tests.filter(({ stopped }) => stopped).length >= MANY_STOPPED) &&
+    tests.every(({ passed, stopped }) => passed || stopped);
   const isSuspect = (test: Watched): boolean =>
     isLastResort || (test.stopped === "looping" && endless.some((other) => sharesLines(test, other)));
   return tests.filter((test) => !test.stopped || (known.hasReport ? test.isReported : isSuspect(test)));

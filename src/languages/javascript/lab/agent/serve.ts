@@ -1,5 +1,7 @@
 // Does the job's work in one test file.
+
 import { fullName, SUITE_SEPARATOR, testIdOf } from "../../../../model/run.ts";
+import { MANY_STOPPED } from "../../../../model/stopped.ts";
 import { type Effort, keyOf, placeOf, type Traced, type TrialOrder } from "../protocol.ts";
 import { Bench, type Case, type Loaded, type Result } from "./bench.ts";
 import { guard } from "./guard.ts";
@@ -17,6 +19,7 @@ const QUICK_START_MS = 150;
 const MAX_HITS_AT_ONCE = 20_000;
 
 let hitsAtOnce = 0;
+let slowTests = 0;
 let allowanceInTracing = FIRST_RUN;
 
 /** Runs the files of one process. */
@@ -87,7 +90,7 @@ class Tracer {
       const entry = done.get(keyOf(file, index)) ?? (await this.#traceAlone(index));
       if (entry.effort) continue;
       this.#firstHarmful = Math.min(this.#firstHarmful, index);
-      if (entry.stop !== "time") allowanceInTracing = AFTER_A_RUNAWAY;
+      if (entry.stop !== "time" || ++slowTests >= MANY_STOPPED) allowanceInTracing = AFTER_A_RUNAWAY;
       else if (allowanceInTracing === FIRST_RUN) allowanceInTracing = AFTER_A_SLOW_TEST;
     }
     for (const index of indexes.slice(1, this.#firstHarmful)) await this.#traceInTurn(index);
