@@ -25,6 +25,8 @@ const MOST_RIVALS = 2;
 const CONFIDENCE = { alone: 0.95, likeliest: 0.8, doubtful: 0.6, located: 0.4 } as const;
 /** An edit whose rank is within this of the patch's is a real rival. */
 const CLOSE_RANK = 2;
+/** Among the thousands of edits that rank better than this, one may well pass by chance. */
+const LONG_SHOT = 8;
 /** An explanation that is no surer than this gives way to the top suspect. */
 const VAGUE = 0.5;
 const NOTE_CHARACTERS = 400;
@@ -101,7 +103,7 @@ function mended(inquiry: Inquiry, outcome: Outcome, base: Advice): Advice {
   const isChecked = guards + (spectrum?.failing.length ?? 0) > ENOUGH_PASSING;
   const close = rivals.filter(({ rank }) => rank < main.rank + CLOSE_RANK).length;
   const isAlone = isChecked && close === 0;
-  const isDoubtful = smell || options.length > 1 || close > MOST_RIVALS || base.isOutdated;
+  const isDoubtful = smell || options.length > 1 || close > MOST_RIVALS || main.rank > LONG_SHOT || base.isOutdated;
   const testsChanged = inquiry.judge.goal.tests.some(({ testFile = "" }) => diff.files.includes(testFile));
   const mayBeMeant = main.undoes && !base.isOutdated && !testsChanged && base.category === "expectation_mismatch";
   const { issue, category } = explanations.find(({ file, line }) => file === main.path && line === main.line) ?? base;
