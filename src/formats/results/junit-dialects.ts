@@ -13,6 +13,9 @@ const RUNNER_BY_NAME = new Map([
   ["java.version", "junit"],
 ]);
 
+const SKIPPED = /^(?:disabled|skip(?:ped)?|not_?run|ignored|pending|suppressed|filtered|untested)$/i;
+const FAILED = /^(?:fail(?:ed|ure)?|error(?:ed)?|broken|time(?:d[-_ ]?)?out|cancell?ed|interrupted|aborted|crashed)$/i;
+
 /** The runner that a suite or a property gives away. */
 export function runnerOf(tag: Tag, parent: string | undefined): string | undefined {
   const name = tag.get("name");
@@ -22,10 +25,12 @@ export function runnerOf(tag: Tag, parent: string | undefined): string | undefin
 }
 
 /** GoogleTest, CTest, Bazel and others give the outcome as an attribute. */
-export function outcomeOfStatus(status: string | undefined): Attempt["outcome"] {
-  if (status === undefined) return "passed";
-  if (/^(?:disabled|skip(?:ped)?|not_?run|ignored|pending|suppressed|untested)$/i.test(status)) return "skipped";
-  return /^(?:fail(?:ed|ure)?|error(?:ed)?|broken|timeout|cancell?ed)$/i.test(status) ? "failed" : "passed";
+export function outcomeOfStatus(tag: Tag): Attempt["outcome"] {
+  // Where there are both, `status` says only whether the test was started.
+  const words = [tag.peek("result") ?? "", tag.peek("status") ?? ""];
+  if (words[0] === "" && words[1] === "") return "passed";
+  if (words.some((word) => FAILED.test(word))) return "failed";
+  return words.some((word) => SKIPPED.test(word)) ? "skipped" : "passed";
 }
 
 /** Whether a failed case stands for a file that did not load, a suite's hook or a build. */

@@ -163,7 +163,7 @@ class JunitReader implements XmlHandler {
       project: suite?.project,
       suite: isClass ? className : (suite?.path ?? ""),
       name,
-      outcome: outcomeOfStatus(tag.peek("status") ?? tag.peek("result")),
+      outcome: outcomeOfStatus(tag),
       testFile: tag.get("file") ?? suite?.file,
       durationMs: milliseconds(tag.peek("time")),
     };

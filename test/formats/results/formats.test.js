@@ -89,6 +89,8 @@ test.each([
   ['<testcase name="a"><flakyFailure/></testcase>', { passed: 1, flaky: 1 }, 0],
   ['<testcase name="a"><failure/><rerunFailure/></testcase>', { failed: 1, flaky: 0 }, 0],
   ['<testcase name="a" status="disabled"/><testcase name="b"><skipped/></testcase>', { skipped: 2 }, 0],
+  ['<testcase name="a" status="run" result="interrupted"/><testcase name="b" status="timedOut"/>', { failed: 2 }, 0],
+  ['<testcase name="a" status="run" result="skipped"/><testcase name="b" status="run"/>', { skipped: 1, passed: 1 }, 0],
   ['<testcase name="a"/><error>no database</error>', { passed: 1 }, 1],
   ['<testcase classname="Kiln" name="initializationError"><failure/></testcase>', { failed: 0 }, 1],
   ['<testsuite errors="1"><testcase name="a"/></testsuite>', { passed: 1 }, 1],
