@@ -16,7 +16,8 @@ const DEFAULT_URL = "http://127.0.0.1:8080/mcp";
 const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
 /** What we read ourselves, and what builds of any language need in order to fetch. */
 const VARIABLES = [
-  ...["TESTLOOP_LLM_PROVIDER_CMD", "XDG_CACHE_HOME", "SSL_CERT_FILE"],
+  ...["TESTLOOP_HISTORY", "TESTLOOP_HISTORY_NAME", "TESTLOOP_DATABASE_URL", "TESTLOOP_LLM_PROVIDER_CMD"],
+  ...["XDG_CACHE_HOME", "SSL_CERT_FILE"],
   ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"],
 ];
 

@@ -44,7 +44,7 @@ test("Codex gets a time-out and variables, through a link to a private file", ()
   expect(after.startsWith(`${before}\n`)).toBe(true);
   expect(parse(after).mcp_servers.testloop).toMatchObject({
     tool_timeout_sec: 900,
-    env_vars: expect.arrayContaining(["JAVA_HOME", "GOPATH", "CARGO_HOME", "VIRTUAL_ENV", "TESTLOOP_LLM_PROVIDER_CMD"]),
+    env_vars: expect.arrayContaining(["JAVA_HOME", "GOPATH", "CARGO_HOME", "VIRTUAL_ENV", "TESTLOOP_DATABASE_URL"]),
   });
   expect([lstatSync(link).isSymbolicLink(), statSync(real).mode]).toEqual([true, mode]);
   expect(readdirSync(join(root, "dotfiles"))).toEqual(["codex.toml"]);
