@@ -3,7 +3,7 @@ import type { Context } from "../model/context.ts";
 import { languageOf } from "../model/language.ts";
 import { count } from "../model/text.ts";
 import type { Change } from "./change.ts";
-import { isFixture, isProse, isUnder } from "./kinds.ts";
+import { isFixture, isInert, isUnder } from "./kinds.ts";
 import { openRepository, shown } from "./repository.ts";
 import { editedInTypesAlone, type Question, type Subject, subjectOf } from "./subject.ts";
 import { Walk } from "./walk.ts";
@@ -90,7 +90,7 @@ function doubtAbout(file: string, { deleted, oldTexts, change }: Subject, web: W
     const widening = graph.widen(file, true);
     return widening && !isFixture(widening.folder);
   });
-  if (isWidened || isProse(file) || web.tests.has(file)) return undefined;
+  if (isWidened || isInert(file) || web.tests.has(file)) return undefined;
   if (isFixture(posix.dirname(file))) return { file, reason: "is a fixture, which any test may read" };
   if (web.users.has(file)) return undefined;
   if (!web.parts.some(({ scanned }) => scanned.has(file))) return { file, reason: "has no place in the import graph" };

@@ -4,6 +4,7 @@ const FIXTURE_FOLDER = /(?:^|\/)(?:(?:__|test[-_]?)?fixtures?(?:__)?|test[-_]?da
 const NOT_DOCUMENTS = /(?:^|\/)(?:tests?|specs?|__tests__|resources)\//;
 const NOTICE =
   /(?:^|\/)(?:(?:readme|changelog|changes|history|contributing|licen[cs]e|copying|notice|authors|codeowners|security)(?:\.(?:md|rst|txt|adoc))?|\.(?:gitignore|mailmap|editorconfig))$/i;
+const WORKBENCH = /(?:^|\/)(?:\.(?:vscode|idea|cursor|claude|codex)\/|\.(?:mcp\.json|cursorrules|DS_Store)$)/;
 const DOCUMENT = /\.(?:md|rst|adoc|png|jpe?g|gif|svg)$/i;
 const DOCUMENT_PLACE = /^(?:docs?\/|\.github\/|\.changeset\/|[^/]+\.(?:md|rst|adoc)$)/;
 
@@ -22,10 +23,10 @@ export function servesTests(path: string): boolean {
   return isFixture(path) || NOT_DOCUMENTS.test(path);
 }
 
-/** Written for people. Markdown among the sources may be a template or a page, and is not prose. */
-export function isProse(path: string): boolean {
+/** Written for people, their editors or their agents. Markdown among the sources may be a template or a page. */
+export function isInert(path: string): boolean {
   if (servesTests(path)) return false;
-  return NOTICE.test(path) || (DOCUMENT.test(path) && DOCUMENT_PLACE.test(path));
+  return NOTICE.test(path) || WORKBENCH.test(path) || (DOCUMENT.test(path) && DOCUMENT_PLACE.test(path));
 }
 
 /** Whether a relative path is a folder, or is under it. "" is the top. */

@@ -1,5 +1,5 @@
 import type { Widening } from "../model/links.ts";
-import { isProse, isUnder } from "./kinds.ts";
+import { isInert, isUnder } from "./kinds.ts";
 import type { Part, Web } from "./web.ts";
 
 /** How the walk came to a name. */
@@ -88,7 +88,7 @@ export class Walk {
       const widening = part.graph.widen(file, this.changed.has(file));
       if (widening) this.widen(file, widening, part, step);
     }
-    if (isProse(file) || this.web.tests.get(file)?.language.isTestFile(file)) return;
+    if (isInert(file) || this.web.tests.get(file)?.language.isTestFile(file)) return;
     for (let folder = file; folder !== ""; ) {
       folder = folder.slice(0, Math.max(0, folder.lastIndexOf("/")));
       if (this.foldersSeen.has(folder)) return;

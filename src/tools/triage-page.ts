@@ -7,8 +7,9 @@ import type { Triaged } from "../investigate/triaged.ts";
 import { type ChangedFile, uncoveredChanges } from "../investigate/uncovered.ts";
 import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
+import { isOwnPage } from "../model/own-page.ts";
 import { count, forwardSlashes } from "../model/text.ts";
-import { PAGE_START, renderPage } from "../render/page/index.ts";
+import { renderPage } from "../render/page/index.ts";
 import {
   type Cause,
   type ChangeCoverage,
@@ -56,8 +57,7 @@ export async function replaceable(file: string): Promise<Buffer | undefined> {
   const facts = await statOrNothing(file);
   if (!facts) return undefined;
   const bytes = facts.isFile() && facts.size < MOST_BYTES ? await readFile(file).catch(() => undefined) : undefined;
-  const start = bytes?.toString("utf8", 0, 2 * PAGE_START.length).replaceAll("\r", "");
-  if (start === "" || start?.startsWith(PAGE_START)) return bytes;
+  if (bytes && (bytes.length === 0 || isOwnPage(String(bytes)))) return bytes;
   throw new UserError(`${file} is not a report that testloop wrote, so it was left as it is.`, "Name another file.");
 }
 

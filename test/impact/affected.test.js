@@ -3,6 +3,7 @@ import { rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
+import { PAGE_START } from "../../src/model/own-page.ts";
 import { runCli } from "../support/cli.js";
 import { makeProject, writeFiles } from "../support/project.js";
 import { startServer } from "../support/server.js";
@@ -34,6 +35,12 @@ test("gives chains, marks links through types, and names what no test reaches", 
     ],
   });
   expect(await ask(root, { changedFiles: [] })).toMatchObject({ runAll: false, tests: [] });
+});
+
+test("the settings of an editor or an agent, such as `testloop init` writes, select no test", async () => {
+  const root = makeRepository(SHOP);
+  writeFiles(root, { ".mcp.json": "{}", ".vscode/mcp.json": "{}", "web/.cursor/mcp.json": "{}" });
+  expect(await ask(root, { base: "HEAD" })).toMatchObject({ runAll: false, tests: [], changed: { length: 3 } });
 });
 
 test("what the graph cannot place selects everything, and says why", async () => {
@@ -151,6 +158,7 @@ test("the reports that a run left are no change, unless a test may read them", a
     "out/long.xml": `<testsuite>${'<testcase name="adds"/>'.repeat(10_000)}</testsuite>`,
     "run.log": "TAP version 13\nok 1 - adds\n1..1\n",
     ".coverage": "",
+    "verdict.html": `${PAGE_START}<p>Go`,
     "coverage/lcov.info": "SF:src/cart.ts\nDA:1,1\nend_of_record\n",
     "coverage/lcov-report/sorter.js": "",
   });

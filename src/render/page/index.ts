@@ -1,15 +1,13 @@
 // The HTML report: one file that holds its style, script and data, and may load nothing else.
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { PAGE_START } from "../../model/own-page.ts";
 import { assetPath } from "../../system/assets.ts";
 import { failuresSection } from "./failures.ts";
 import { figure, Html, html, icon, shown } from "./html.ts";
 import type { Page } from "./model.ts";
 import { coverageSection, notesSection, rollbackSection } from "./panels.ts";
 import { trendSection } from "./trend.ts";
-
-/** How each of our pages starts, and so how one is told from a user's file. */
-export const PAGE_START = "<!doctype html>\n<!-- A testloop report. The next one may replace it. -->\n";
 
 const STYLES = ["base.css", "layout.css", "failures.css"];
 
