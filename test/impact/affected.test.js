@@ -40,7 +40,8 @@ test("gives chains, marks links through types, and names what no test reaches", 
 test("the settings of an editor or an agent, such as `testloop init` writes, select no test", async () => {
   const root = makeRepository(SHOP);
   writeFiles(root, { ".mcp.json": "{}", ".vscode/mcp.json": "{}", "web/.cursor/mcp.json": "{}" });
-  expect(await ask(root, { base: "HEAD" })).toMatchObject({ runAll: false, tests: [], changed: { length: 3 } });
+  writeFiles(root, { "src/orphan.ts": "export {};" });
+  expect(await ask(root)).toMatchObject({ runAll: false, tests: [], changed: { length: 4 } });
 });
 
 test("what the graph cannot place selects everything, and says why", async () => {
