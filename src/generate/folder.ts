@@ -5,7 +5,7 @@ import type { Tally } from "../model/coverage.ts";
 import { messageOf, UserError } from "../model/errors.ts";
 import { ALREADY_COVERED } from "../model/generator.ts";
 import type { Project } from "../model/project.ts";
-import { writeUserFile } from "../system/files.ts";
+import { writeUserFile } from "../system/user-file.ts";
 import { type Generation, generateTests, type Habits } from "./generate.ts";
 import { type Found, sourcesIn } from "./inventory.ts";
 import { providerCommand } from "./provider.ts";

@@ -6,7 +6,7 @@ import { Lanes } from "../search/lanes.ts";
 import { Probe, type World } from "../search/probe.ts";
 import { type Findings, search } from "../search/search.ts";
 import type { Goals } from "../search/select.ts";
-import { writeUserFile } from "../system/files.ts";
+import { writeUserFile } from "../system/user-file.ts";
 import { goalsOf } from "./aim.ts";
 import { type Baseline, measureBaseline } from "./baseline.ts";
 import { type Briefing, briefingOf } from "./briefing.ts";

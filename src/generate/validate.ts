@@ -1,7 +1,7 @@
 import { type Context, timeLeftMs, within } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { type PathRun, runPath } from "../run/run-path.ts";
-import { writeUserFile } from "../system/files.ts";
+import { writeUserFile } from "../system/user-file.ts";
 import { isMet } from "./aim.ts";
 import { measureBaseline } from "./baseline.ts";
 import { Gate, type Refused } from "./gate.ts";

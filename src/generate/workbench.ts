@@ -35,7 +35,7 @@ export async function openSite(job: Job, scratch: string, context: Context): Pro
   const { workspaceRoot, root } = project;
   const { allowSideEffects } = await loadSettings(root);
   const copy = join(scratch, "tree", basename(workspaceRoot) || "project");
-  const { locate, write } = await copyWorkspace(workspaceRoot, copy, generator.dependencyFolders, context.signal);
+  const { locate, write } = await copyWorkspace(workspaceRoot, copy, generator.dependencyFolders, context);
   await write(source, await readText(source));
   const needs = await generator.needs?.(project, source, {
     locate,

@@ -5,7 +5,7 @@ import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from "diff";
 import type { SourceFile } from "../gaps/sources.ts";
 import { UserError } from "../model/errors.ts";
 import { forwardSlashes } from "../model/text.ts";
-import { writeUserFile } from "../system/files.ts";
+import { writeUserFile } from "../system/user-file.ts";
 
 export interface Patch {
   diff: string;

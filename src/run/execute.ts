@@ -11,7 +11,7 @@ import { sumRuns } from "../read/fold.ts";
 import { placeProblem } from "../read/problem.ts";
 import { exists } from "../system/files.ts";
 import { type Exit, runCommand, startCommand } from "../system/process.ts";
-import { keptFolder } from "../system/scratch.ts";
+import { withKeptFolder } from "../system/scratch.ts";
 import { configured } from "./configured.ts";
 import { watchFiles } from "./fresh-files.ts";
 import { Log } from "./log.ts";
@@ -75,8 +75,18 @@ export async function runProject(
   options: RunOptions,
   context: Context,
 ): Promise<ProjectRun> {
+  const run = (reportDir: string): Promise<ProjectRun> => runInto(reportDir, project, selection, options, context);
+  return options.reportDir === undefined ? withKeptFolder(run) : run(await freshFolder(options.reportDir));
+}
+
+async function runInto(
+  reportDir: string,
+  project: Project,
+  selection: Selection,
+  options: RunOptions,
+  context: Context,
+): Promise<ProjectRun> {
   const { coverage = false, verbose = false } = options;
-  const reportDir = await freshFolder(options.reportDir);
   const runner = await runnerFor(project, context);
   const planned =
     (await options.shortcut?.(reportDir)) ??
@@ -131,8 +141,7 @@ async function findSources(run: Run, project: Project, context: Context): Promis
 }
 
 /** A folder of this run's own, so that no earlier run's report is ever read. */
-async function freshFolder(parent: string | undefined): Promise<string> {
-  if (parent === undefined) return keptFolder();
+async function freshFolder(parent: string): Promise<string> {
   await mkdir(parent, { recursive: true });
   return mkdtemp(join(parent, "r-"));
 }

@@ -7,7 +7,7 @@ import { lastLines } from "../read/excerpt.ts";
 import { sumRuns } from "../read/fold.ts";
 import { readResults } from "../read/results.ts";
 import { type Exit, runCommand } from "../system/process.ts";
-import { keptFolder } from "../system/scratch.ts";
+import { withKeptFolder } from "../system/scratch.ts";
 import type { ProjectSettings } from "../system/settings.ts";
 import { type ProjectRun, QUOTED_LOG } from "./execute.ts";
 import { watchFiles } from "./fresh-files.ts";
@@ -19,13 +19,22 @@ type Confine = (command: Command) => Command;
 const NO_TASK_CACHE = { NX_SKIP_NX_CACHE: "true", TURBO_FORCE: "true" };
 
 /** Runs the test command that the project file gives, and reads the reports that it names, or else the log. */
-export async function runOwnCommand(
+export function runOwnCommand(
   project: Project,
   own: ProjectSettings,
   context: Context,
   confine: Confine = (command) => command,
 ): Promise<ProjectRun> {
-  const logFile = join(await keptFolder(), "run.log");
+  return withKeptFolder((folder) => runLogged(join(folder, "run.log"), project, own, context, confine));
+}
+
+async function runLogged(
+  logFile: string,
+  project: Project,
+  own: ProjectSettings,
+  context: Context,
+  confine: Confine,
+): Promise<ProjectRun> {
   const written = own.reports && (await watchFiles({ path: project.root, globs: own.reports }));
   const log = new Log(logFile);
   const { words, exit } = await runSteps(project, own, log, context, confine).finally(() => log.close());

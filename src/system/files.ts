@@ -1,9 +1,7 @@
-import { randomBytes } from "node:crypto";
 import { type Stats, statSync } from "node:fs";
-import { chmod, link, mkdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { codeOf, messageOf, UserError } from "../model/errors.ts";
-import { retryWhileBusy } from "./platform.ts";
 import { isInRoots, isInside, real, requireInRoots } from "./roots.ts";
 
 export { isInside };
@@ -81,45 +79,6 @@ export async function readSetupOrNothing(path: string): Promise<string | undefin
 /** `folder` and each folder above it, nearest first. */
 export function ancestors(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
-}
-
-/**
- * Writes a file in the user's tree, atomically. `before` is what the caller last saw there, or undefined for no file;
- * if that no longer holds, nothing is written.
- */
-export async function writeUserFile(path: string, text: string | Buffer, before: Buffer | undefined): Promise<void> {
-  await requireInRoots(path);
-  const changed = new UserError(`${path} changed while testloop was working, so it was left as it is.`, "Call again.");
-  const target = before ? await realpath(path).catch(() => path) : path;
-  const draft = join(dirname(target), `.${basename(target)}.${randomBytes(4).toString("hex")}.tmp`);
-  try {
-    await mkdir(dirname(target), { recursive: true });
-    // The file may be private, so its draft is too until it takes the file's mode.
-    await writeFile(draft, text, { flag: "wx", mode: before ? 0o600 : 0o666 });
-    if (before) {
-      await chmod(draft, (await stat(target)).mode);
-      await retryWhileBusy(async () => {
-        if (!before.equals(await readFile(target))) throw changed;
-        await rename(draft, target);
-      });
-    } else {
-      await claim(draft, target, changed);
-    }
-  } catch (error) {
-    throw error instanceof UserError ? error : new UserError(`${path} cannot be written: ${messageOf(error)}.`);
-  } finally {
-    await rm(draft, { force: true }).catch(() => {});
-  }
-}
-
-/** A hard link fails where the name is taken, which a rename would not. Some file systems have no links. */
-async function claim(draft: string, target: string, taken: UserError): Promise<void> {
-  try {
-    await link(draft, target);
-  } catch (error) {
-    if (codeOf(error) === "EEXIST" || (await exists(target))) throw taken;
-    await rename(draft, target);
-  }
 }
 
 /** The mode bit of a folder that all users share, such as /tmp. */

@@ -6,17 +6,38 @@ import { type Environment, variableOf } from "./platform.ts";
 /** Every child carries its own value of this variable, by which descendants that left its group are still found. */
 export const TREE_VARIABLE = "TESTLOOP_PROCESS_TREE";
 
+/** With the HTTP server's token, code under test could call that server. The history's URL holds a password. */
+export const OUR_SECRETS = { TESTLOOP_TOKEN: undefined, TESTLOOP_DATABASE_URL: undefined };
+
+/** A command and all that it started. */
+export interface ProcessTree {
+  /** Its value of `TREE_VARIABLE`. */
+  mark: string;
+  /** Absent until it has started. */
+  pid?: number;
+  hasExited?: boolean;
+}
+
 /** Kills the process group that `pid` leads, and the descendants that left it. Synchronous, for exit handlers. */
-export function killTree(pid: number, mark: string, hasExited: boolean): void {
-  if (process.platform === "win32") {
+export function killTree({ mark, pid, hasExited = false }: ProcessTree): void {
+  if (process.platform === "linux") {
+    if (pid !== undefined) end(-pid);
+    endMarked(mark);
+  } else if (pid !== undefined && process.platform === "win32") {
     const [program, ...args] = taskkillOf(pid, hasExited, process.env);
     if (program) spawnSync(program, args, { stdio: "ignore", timeout: 10_000, windowsHide: true });
     // A machine's policy may forbid taskkill, and the caller would then wait for ever.
     if (!hasExited) end(pid);
-    return;
+  } else if (pid !== undefined) {
+    for (const target of [-pid, ...descendantsOf(pid)]) end(target);
   }
-  const strays = process.platform === "linux" ? markedProcesses(mark) : descendantsOf(pid);
-  for (const target of [-pid, ...strays]) end(target);
+}
+
+/** One of them may start another between being found and being ended. */
+function endMarked(mark: string, ended: readonly number[] = []): void {
+  const found = markedProcesses(mark).filter((pid) => !ended.includes(pid));
+  found.forEach(end);
+  if (found.length > 0) endMarked(mark, [...ended, ...found]);
 }
 
 function end(target: number): void {

@@ -6,8 +6,9 @@ import type { Context } from "../model/context.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Command } from "../model/project.ts";
 import { launchOf } from "./launch.ts";
+import { hold, release } from "./leftovers.ts";
 import { mergeEnvironments } from "./platform.ts";
-import { killTree, largestIn, TREE_VARIABLE } from "./process-tree.ts";
+import { killTree, largestIn, OUR_SECRETS, type ProcessTree, TREE_VARIABLE } from "./process-tree.ts";
 
 export interface Exit {
   code: number | null;
@@ -32,23 +33,23 @@ export type OutputListener = (text: string, stream: "stdout" | "stderr") => void
 const DRAIN_MS = 1000;
 const MEMORY_POLL_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-const running = new Set<() => void>();
-
-process.on("exit", () => {
-  for (const kill of running) kill();
-});
 
 /** Starts a command in a process group of its own. Its whole tree ends with it, at the deadline, and on cancelling. */
 export function startCommand(command: Command, limits: Limits, onOutput: OutputListener): Child {
   limits.signal.throwIfAborted();
   const mark = randomUUID();
+  const tree: ProcessTree = { mark };
+  hold(tree);
   let child: ChildProcess;
   try {
     child = spawnMarked(command, mark);
   } catch (error) {
+    release(tree);
     // Arguments that the system cannot pass on: too long, or with a line break for a batch file.
     return unstarted(messageOf(error));
   }
+  tree.pid = child.pid;
+  hold(tree);
   const { stdin, stdout, stderr } = child;
   if (!stdin || !stdout || !stderr) throw new Error(`No pipes could be opened to ${command.program}.`);
   stdin.on("error", () => {});
@@ -56,11 +57,12 @@ export function startCommand(command: Command, limits: Limits, onOutput: OutputL
   stderr.setEncoding("utf8").on("data", (text: string) => onOutput(text, "stderr"));
 
   // Once only: after that, the process id may be someone else's.
+  let isEnded = false;
   const kill = (): void => {
-    const hasExited = child.exitCode !== null || child.signalCode !== null;
-    if (running.delete(kill) && child.pid !== undefined) killTree(child.pid, mark, hasExited);
+    if (!isEnded) killTree({ ...tree, hasExited: child.exitCode !== null || child.signalCode !== null });
+    isEnded = true;
+    release(tree);
   };
-  running.add(kill);
   limits.signal.addEventListener("abort", kill);
   let timedOut = false;
   let timer = setTimeout(
@@ -87,7 +89,8 @@ export function startCommand(command: Command, limits: Limits, onOutput: OutputL
     const finish = (exit: Omit<Exit, "timedOut">): void => {
       clearTimeout(timer);
       clearInterval(watch);
-      running.delete(kill);
+      isEnded = true;
+      release(tree);
       limits.signal.removeEventListener("abort", kill);
       for (const stream of [stdin, stdout, stderr]) stream.destroy();
       resolve({ ...exit, timedOut });
@@ -105,9 +108,7 @@ export function startCommand(command: Command, limits: Limits, onOutput: OutputL
 
 function spawnMarked(command: Command, mark: string): ChildProcess {
   const marks = `${process.env[TREE_VARIABLE] ?? ""} ${mark}`.trim();
-  // With the HTTP server's token, code under test could call that server. The history's URL holds a password.
-  const ours = { [TREE_VARIABLE]: marks, TESTLOOP_TOKEN: undefined, TESTLOOP_DATABASE_URL: undefined };
-  const env = mergeEnvironments([process.env, command.env ?? {}, ours]);
+  const env = mergeEnvironments([process.env, command.env ?? {}, { ...OUR_SECRETS, [TREE_VARIABLE]: marks }]);
   const { program, ...options } = launchOf(command, env);
   return spawn(program, [...command.args], { ...options, env, windowsHide: true });
 }

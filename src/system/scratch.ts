@@ -1,9 +1,12 @@
-import { createHash } from "node:crypto";
-import { rmSync } from "node:fs";
+import { createHash, randomBytes } from "node:crypto";
+import { mkdirSync } from "node:fs";
 import { lstat, mkdir, mkdtemp, readdir, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { codeOf, UserError } from "../model/errors.ts";
+import { codeOf, messageOf, UserError } from "../model/errors.ts";
+import { REMOVAL, removeNow } from "./clear.ts";
+import { isFull, isOutOfRoom, temporaryFolderFull } from "./disk.ts";
+import { hold, release } from "./leftovers.ts";
 import { isInside } from "./roots.ts";
 
 const KEEP_MS = 3 * 24 * 60 * 60 * 1000;
@@ -16,27 +19,33 @@ const inUse = new Set<string>();
 const sweptAt = new Map<string, number>();
 let keptPrefix = "r-";
 
-process.on("exit", () => {
-  for (const folder of inUse) {
-    try {
-      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-    } catch {
-      // Windows keeps a folder that a process still works in. The next start clears it.
-    }
-  }
-});
-
 /** Runs `work` with an empty private folder, which is removed afterwards. */
 export async function withScratch<T>(work: (folder: string) => Promise<T>): Promise<T> {
-  const parent = await area("scratch", async (name) => !isAlive(Number.parseInt(name, 10)));
-  const folder = await mkdtemp(join(parent, `${process.pid}-`));
-  inUse.add(folder);
+  const parent = await area("scratch", isAbandoned);
+  // Short, since runners make sockets in it, whose paths may have about a hundred characters.
+  const folder = { path: join(parent, `${process.pid}-${randomBytes(4).toString("hex")}`) };
+  hold(folder);
+  inUse.add(folder.path);
   try {
-    return await work(folder);
+    mkdirSync(folder.path, { mode: 0o700 });
+    return await work(folder.path);
+  } catch (error) {
+    throw blameFor(error, parent);
   } finally {
-    await remove(folder);
-    inUse.delete(folder);
+    await remove(folder.path);
+    inUse.delete(folder.path);
+    release(folder);
   }
+}
+
+/** A program that cannot write fails in any way at all. To be asked before the folder's removal makes room. */
+function blameFor(error: unknown, folder: string): unknown {
+  return isFull(folder) ? temporaryFolderFull() : error;
+}
+
+/** Its watchdog died with its owner, as in a power cut. The owner's id may be someone else's by now. */
+async function isAbandoned(entry: string, path: string): Promise<boolean> {
+  return !isAlive(Number.parseInt(entry, 10)) || (!inUse.has(path) && (await isOld(entry, path)));
 }
 
 /** A new private folder for files that an answer names: logs, reports, whole results. It is kept for three days, room allowing. */
@@ -44,6 +53,21 @@ export async function keptFolder(): Promise<string> {
   const parent = await area("results", isOld);
   await trim(parent).catch(() => {});
   return mkdtemp(join(parent, keptPrefix));
+}
+
+/** A kept folder that stays only if `work` returns. No answer would name that of a call which failed or was ended. */
+export async function withKeptFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = { path: await keptFolder() };
+  hold(folder);
+  try {
+    return await work(folder.path);
+  } catch (error) {
+    const cause = blameFor(error, folder.path);
+    await remove(folder.path);
+    throw cause;
+  } finally {
+    release(folder);
+  }
 }
 
 /**
@@ -101,15 +125,14 @@ export async function keepFile(name: string, text: string): Promise<string> {
 
 /** One of our folders under the system's temporary folder. Using it clears what has gone stale there. */
 async function area(name: string, isStale: (entry: string, path: string) => Promise<boolean>): Promise<string> {
-  const user = process.getuid?.();
-  const home = join(await realpath(tmpdir()), `testloop-${user ?? "user"}`);
-  await mkdir(home, { recursive: true, mode: 0o700 });
-  const facts = await lstat(home);
-  if (!facts.isDirectory() || (user !== undefined && facts.uid !== user)) {
-    throw new UserError(`${home} is not a folder of this user's.`, "Remove it, or set TMPDIR to another folder.");
-  }
-  const folder = join(home, name);
-  await mkdir(folder, { recursive: true });
+  const folder = await makeArea(name).catch((error: unknown) => {
+    if (error instanceof UserError) throw error;
+    if (isOutOfRoom(error)) throw temporaryFolderFull();
+    throw new UserError(
+      `The temporary folder cannot be used: ${messageOf(error)}.`,
+      "Set TMPDIR to a writable folder.",
+    );
+  });
   if (Date.now() - (sweptAt.get(folder) ?? 0) > SWEEP_EVERY_MS) {
     sweptAt.set(folder, Date.now());
     for (const entry of await readdir(folder)) {
@@ -120,8 +143,28 @@ async function area(name: string, isStale: (entry: string, path: string) => Prom
   return folder;
 }
 
-async function remove(folder: string): Promise<void> {
-  await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+async function makeArea(name: string): Promise<string> {
+  const user = process.getuid?.();
+  const home = join(await realpath(tmpdir()), `testloop-${user ?? "user"}`);
+  await makeFolder(home);
+  const facts = await lstat(home);
+  if (!facts.isDirectory() || (user !== undefined && facts.uid !== user)) {
+    throw new UserError(`${home} is not a folder of this user's.`, "Remove it, or set TMPDIR to another folder.");
+  }
+  await makeFolder(join(home, name));
+  return join(home, name);
+}
+
+/** Not recursive: that reports a full or read-only disk as a missing folder. */
+async function makeFolder(path: string): Promise<void> {
+  await mkdir(path, { mode: 0o700 }).catch((error: unknown) => {
+    if (codeOf(error) !== "EEXIST") throw error;
+  });
+}
+
+/** Removes a folder of ours, as far as it can be. */
+export async function remove(folder: string): Promise<void> {
+  await rm(folder, REMOVAL).catch(() => removeNow(folder));
 }
 
 function isAlive(pid: number): boolean {

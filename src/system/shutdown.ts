@@ -1,9 +1,15 @@
 import { constants } from "node:os";
+import { assetPath } from "./assets.ts";
+import { useWatchdog } from "./leftovers.ts";
 
 let handler: (() => void) | undefined;
 
-/** Turns the usual signals into an ordinary exit, whose handlers end our children and remove our scratch folders. */
+/**
+ * Turns the usual signals into an ordinary exit, whose handler ends our children and removes our scratch folders.
+ * After any other death a watchdog does that.
+ */
 export function exitOnSignals(): void {
+  useWatchdog([assetPath("system/watchdog.sh"), process.execPath, assetPath("system/watchdog.cjs")]);
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(signal, () => (handler ? handler() : process.exit(128 + constants.signals[signal])));
   }

@@ -2,7 +2,10 @@ import { constants, type Dirent } from "node:fs";
 import { chmod, copyFile, mkdir, readdir, realpath, rm, stat, symlink, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { codeOf, UserError } from "../model/errors.ts";
+import { batches } from "../model/lists.ts";
+import { unlessOutOfRoom } from "./disk.ts";
 import { exists, isInside } from "./files.ts";
+import type { Limits } from "./process.ts";
 
 /** A disposable copy of a tree. Code that we generate or change runs only there. */
 export interface Workspace {
@@ -13,6 +16,7 @@ export interface Workspace {
 }
 
 const MOST_FILES = 100_000;
+const AT_ONCE = 32;
 /** Larger files are data, not code, and are linked. */
 const LARGEST_COPY_BYTES = 2 * 1024 * 1024;
 export const LEFT_OUT = new Set([
@@ -41,11 +45,11 @@ export async function copyWorkspace(
   root: string,
   target: string,
   dependencyFolders: readonly string[],
-  signal: AbortSignal,
+  limits: Limits,
 ): Promise<Workspace> {
   const workspace = workspaceAt(root, target);
   const { locate } = workspace;
-  const { link, linkEach } = linkerOf(root, locate, dependencyFolders);
+  const { link, linkEach } = linkerOf(root, locate, dependencyFolders, limits);
   let files = 0;
 
   const copyEntry = async (path: string, entry: Dirent): Promise<void> => {
@@ -57,7 +61,7 @@ export async function copyWorkspace(
     if (!(mode & 0o200)) await chmod(locate(path), mode | 0o200);
   };
   const copy = async (folder: string): Promise<void> => {
-    signal.throwIfAborted();
+    requireTimeToCopy(limits);
     const entries = (await entriesOf(folder)).filter(({ name }) => !LEFT_OUT.has(name));
     if (folder !== root && entries.some(({ name }) => FOREIGN_MARKS.includes(name))) return link(folder);
     files += entries.length;
@@ -70,9 +74,8 @@ export async function copyWorkspace(
     await mkdir(locate(folder), { recursive: true });
     const isFolder = (entry: Dirent): boolean => entry.isDirectory() || dependencyFolders.includes(entry.name);
     // A file that vanishes or cannot be read is simply absent from the copy.
-    await Promise.allSettled(
-      entries.filter((entry) => !isFolder(entry)).map((entry) => copyEntry(join(folder, entry.name), entry)),
-    );
+    const plain = entries.filter((entry) => !isFolder(entry));
+    await eachOf(plain, limits, (entry) => copyEntry(join(folder, entry.name), entry).catch(unlessOutOfRoom));
     for (const { name } of entries.filter(isFolder)) {
       const path = join(folder, name);
       if (!isInside(target, path)) await (dependencyFolders.includes(name) ? linkEach : copy)(path);
@@ -82,6 +85,23 @@ export async function copyWorkspace(
   await copy(root);
   await linkOuterDependencies(root, target, dependencyFolders);
   return workspace;
+}
+
+/** Throws once the call is cancelled or out of time. */
+export function requireTimeToCopy({ signal, deadline }: Limits): void {
+  signal.throwIfAborted();
+  if (Date.now() < deadline) return;
+  throw new UserError("The time limit (time_limit_s) passed while the project was being copied.", "Allow more time.");
+}
+
+/** Does a step of copying for each item. It ends only when none is under way, so that the copy can be removed. */
+export async function eachOf<T>(items: readonly T[], limits: Limits, work: (item: T) => Promise<void>): Promise<void> {
+  for (const batch of batches(items, AT_ONCE)) {
+    requireTimeToCopy(limits);
+    for (const outcome of await Promise.allSettled(batch.map(work))) {
+      if (outcome.status === "rejected") throw outcome.reason;
+    }
+  }
 }
 
 /** The workspace whose copy of `root` is at `target`. */
@@ -105,7 +125,12 @@ interface Linker {
 }
 
 /** Makes links in a copy to what is in `root`. One that would lead to the tree's own code leads to the copy's. */
-export function linkerOf(root: string, locate: Workspace["locate"], dependencyFolders: readonly string[]): Linker {
+export function linkerOf(
+  root: string,
+  locate: Workspace["locate"],
+  dependencyFolders: readonly string[],
+  limits: Limits,
+): Linker {
   const isOwn = (path: string): boolean =>
     isInside(path, root) &&
     !relative(root, path)
@@ -120,10 +145,11 @@ export function linkerOf(root: string, locate: Workspace["locate"], dependencyFo
     const place = async (entry: Dirent): Promise<void> => {
       const path = join(folder, entry.name);
       // An installer's records, which it would rewrite through a link, and scripts that find a package beside them.
-      if (entry.isFile()) return copyFile(path, locate(path), constants.COPYFILE_FICLONE).catch(() => {});
+      if (entry.isFile()) return copyFile(path, locate(path), constants.COPYFILE_FICLONE).catch(unlessOutOfRoom);
       return GROUPS.test(entry.name) ? linkEach(path) : link(path);
     };
-    await Promise.all((await entriesOf(folder)).filter(({ name }) => !CACHES.test(name)).map(place));
+    const entries = (await entriesOf(folder)).filter(({ name }) => !CACHES.test(name));
+    await eachOf(entries, limits, place);
   };
   return { link, linkEach };
 }

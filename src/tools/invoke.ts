@@ -5,6 +5,7 @@ import type { Context, Plugins } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
 import { count } from "../model/text.ts";
 import { bound } from "../render/bound.ts";
+import { blameDisk } from "../system/disk.ts";
 import { requireInRoots } from "../system/roots.ts";
 import { type CutNotice, inputSchema, type Tool } from "./tool.ts";
 
@@ -40,7 +41,9 @@ export async function invoke(tool: Tool, given: unknown, caller: Caller): Promis
   const seconds = (args.time_limit_s as number | undefined) ?? tool.timeLimitS ?? Number.POSITIVE_INFINITY;
   const whole = await gate(tool, paths, caller, (signal) =>
     tool.run(args, { ...caller, signal, deadline: Date.now() + seconds * 1000 }),
-  );
+  ).catch((error: unknown) => {
+    throw blameDisk(error);
+  });
   if (args.full) return { args, result: whole };
   const { value, omitted } = bound(whole, tool.minor);
   if (!omitted) return { args, result: value };

@@ -19,9 +19,10 @@ import {
   type Page,
   type Rollback,
 } from "../render/page/model.ts";
-import { statOrNothing, writeUserFile } from "../system/files.ts";
+import { statOrNothing } from "../system/files.ts";
 import { Git } from "../system/git.ts";
 import { keepFile } from "../system/scratch.ts";
+import { writeUserFile } from "../system/user-file.ts";
 import { groupFailures } from "../verdict/groups.ts";
 import { suiteOf } from "./run-result.ts";
 import type { TriageResult } from "./triage-run.ts";

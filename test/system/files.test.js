@@ -1,7 +1,8 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isInside, readText, writeUserFile } from "../../src/system/files.ts";
+import { isInside, readText } from "../../src/system/files.ts";
+import { writeUserFile } from "../../src/system/user-file.ts";
 import { makeProject } from "../support/project.js";
 
 const TEXT = "const 价 = 1;";

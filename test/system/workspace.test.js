@@ -2,6 +2,7 @@ import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { copyWorkspace } from "../../src/system/workspace.ts";
+import { makeContext } from "../support/context.js";
 import { makeProject } from "../support/project.js";
 
 // As Windows treats a user who is no administrator.
@@ -19,7 +20,7 @@ test("where files cannot be linked they are copied, and folders become junctions
   };
   const root = makeProject({ files });
   const copy = join(makeProject(), "copy");
-  await copyWorkspace(root, copy, ["node_modules"], new AbortController().signal);
+  await copyWorkspace(root, copy, ["node_modules"], makeContext());
   for (const [path, text] of Object.entries(files)) expect(readFileSync(join(copy, path), "utf8")).toBe(text);
   expect(lstatSync(join(copy, "node_modules/dep")).isSymbolicLink()).toBe(true);
 });

@@ -1,7 +1,8 @@
 import { access, constants, readFile } from "node:fs/promises";
 import { UserError } from "../../model/errors.ts";
 import { printable } from "../../render/printable.ts";
-import { encodingOf, exists, readText, writeUserFile } from "../../system/files.ts";
+import { encodingOf, exists, readText } from "../../system/files.ts";
+import { writeUserFile } from "../../system/user-file.ts";
 import type { Face } from "../execute.ts";
 import { write } from "../terminal.ts";
 import { checkServer } from "./check.ts";

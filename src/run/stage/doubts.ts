@@ -2,6 +2,7 @@
 import { basename, dirname, relative } from "node:path";
 import type { Context } from "../../model/context.ts";
 import { hasFailed } from "../../model/run.ts";
+import { isFull, SAYS_FULL } from "../../system/disk.ts";
 import type { ProjectRun } from "../execute.ts";
 import type { Ground, Rig } from "./rig.ts";
 import { VERSION_FILE } from "./survey.ts";
@@ -62,7 +63,7 @@ function isTemplate(path: string, settings: readonly string[]): boolean {
 }
 
 /** What a failed run itself shows of having gone wrong for being on a stage. */
-function mishaps(run: ProjectRun, { tree, walls }: Ground): string[] {
+function mishaps(run: ProjectRun, { tree, walls, site }: Ground): string[] {
   const { top, files, settings } = tree.origin;
   const said = [
     ...run.errors.map(({ message, file }) => `${message}\n${file}`),
@@ -72,6 +73,7 @@ function mishaps(run: ProjectRun, { tree, walls }: Ground): string[] {
   const stray = tree.commit && said.includes(top) && files.find((file) => said.includes(file));
   const version = tree.commit && /version/i.test(said) && settings.find((file) => VERSION_FILE.test(basename(file)));
   return sentences([
+    (SAYS_FULL.test(said) || isFull(site.scratch)) && "A full disk may have caused a failure.",
     refusal &&
       `The sandbox may have caused a failure ("${refusal}"). "allow_side_effects" in testloop.config.json lifts it.`,
     stray && `The run reached ${relative(top, stray)} of the work tree, and not the commit's.`,

@@ -1,12 +1,12 @@
 // Disposable copies of a repository, as it is or at a commit, in which its tests run.
-import { mkdir, realpath, rm } from "node:fs/promises";
+import { mkdir, realpath } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import type { Context } from "../../model/context.ts";
 import type { Site } from "../../model/staging.ts";
 import { Git } from "../../system/git.ts";
 import { captureCommand } from "../../system/process.ts";
 import { openWalls, type Walls } from "../../system/sandbox.ts";
-import { withScratch } from "../../system/scratch.ts";
+import { remove, withScratch } from "../../system/scratch.ts";
 import { loadSettings } from "../../system/settings.ts";
 import { Loans } from "./loans.ts";
 import type { Ground } from "./rig.ts";
@@ -66,7 +66,7 @@ export async function withStages<T>(
         return await use(stage);
       } finally {
         await stage.idle();
-        await rm(home, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+        await remove(home);
       }
     };
     try {

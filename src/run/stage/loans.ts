@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { Context } from "../../model/context.ts";
 import { languageOf } from "../../model/language.ts";
 import type { Limits } from "../../system/process.ts";
-import { entriesOf } from "../../system/workspace.ts";
-import { copyInto, eachOf, makeRoom, type Tree } from "./tree.ts";
+import { eachOf, entriesOf } from "../../system/workspace.ts";
+import { copyInto, makeRoom, type Tree } from "./tree.ts";
 
 interface Loan {
   /** An ignored file or folder of the user's. */
@@ -42,11 +42,15 @@ export class Loans {
       const copied = await filesIn(path);
       if (!copied && to === "build") continue;
       const files = copied ?? [path];
-      this.#loans.push({ path, files });
       await eachOf(files, limits, async (file) => {
         await (copied ? copyInto(tree, file) : symlink(file, tree.locate(file), "junction"));
         await lutimes(tree.locate(file), LONG_AGO, LONG_AGO).catch(() => {});
+      }).catch(async (error: unknown) => {
+        // A later run would take the part for the whole.
+        await rm(tree.locate(path), { recursive: true, force: true });
+        throw error;
       });
+      this.#loans.push({ path, files });
     }
     return this.#loans.length > before;
   }

@@ -6,7 +6,7 @@ import type { Staging } from "../../model/staging.ts";
 import { Git } from "../../system/git.ts";
 import type { Limits } from "../../system/process.ts";
 import { SETTINGS_FILE } from "../../system/settings.ts";
-import { entriesOf, LEFT_OUT } from "../../system/workspace.ts";
+import { entriesOf, LEFT_OUT, requireTimeToCopy } from "../../system/workspace.ts";
 
 /** All paths are absolute. */
 export interface Survey {
@@ -66,7 +66,7 @@ export async function survey(top: string, stagings: readonly Staging[], limits: 
     return LITTER.test(name) || inside.includes(".git") ? undefined : "withheld";
   };
   const walk = async (folder: string): Promise<void> => {
-    limits.signal.throwIfAborted();
+    requireTimeToCopy(limits);
     if (found.files.length > MOST_FILES) throw new UserError(`${top} holds more than ${MOST_FILES} files to copy.`);
     const entries = await entriesOf(folder);
     const names = entries.map(({ name }) => name);

@@ -3,11 +3,19 @@ import { constants } from "node:fs";
 import { copyFile, lstat, mkdir, readFile, readlink, rm, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { codeOf } from "../../model/errors.ts";
+import { unlessOutOfRoom } from "../../system/disk.ts";
 import { isInside, readTextOrNothing } from "../../system/files.ts";
 import type { Limits } from "../../system/process.ts";
 import { real } from "../../system/roots.ts";
 import { SETTINGS_FILE } from "../../system/settings.ts";
-import { entriesOf, linkerOf, linkOuterDependencies, type Workspace, workspaceAt } from "../../system/workspace.ts";
+import {
+  eachOf,
+  entriesOf,
+  linkerOf,
+  linkOuterDependencies,
+  type Workspace,
+  workspaceAt,
+} from "../../system/workspace.ts";
 import { checkOut, lendRepository } from "./checkout.ts";
 import { DOTENV, type Survey } from "./survey.ts";
 
@@ -28,8 +36,6 @@ export interface Tree extends Workspace {
   gaps: string[];
 }
 
-const AT_ONCE = 32;
-
 export async function layTree(origin: Origin, commit: string | undefined, root: string, limits: Limits): Promise<Tree> {
   const { top, head, dependencyFolders } = origin;
   const tree: Tree = { ...workspaceAt(top, root), origin, root, commit, files: origin.files, gaps: [] };
@@ -42,7 +48,7 @@ export async function layTree(origin: Origin, commit: string | undefined, root: 
     if (head) await lendRepository(top, head, root, limits);
     await eachOf(origin.files, limits, (path) => copyInto(tree, path));
   }
-  const { linkEach } = linkerOf(top, tree.locate, dependencyFolders);
+  const { linkEach } = linkerOf(top, tree.locate, dependencyFolders, limits);
   const projectFiles = origin.files.filter((path) => basename(path) === SETTINGS_FILE);
   for (const path of [...origin.settings, ...projectFiles]) if (await makeRoom(tree, path)) await carry(tree, path);
   for (const path of origin.packages) if (await makeRoom(tree, path)) await linkEach(path);
@@ -52,20 +58,13 @@ export async function layTree(origin: Origin, commit: string | undefined, root: 
   return tree;
 }
 
-export async function eachOf<T>(items: readonly T[], limits: Limits, work: (item: T) => Promise<void>): Promise<void> {
-  for (let at = 0; at < items.length; at += AT_ONCE) {
-    limits.signal.throwIfAborted();
-    await Promise.all(items.slice(at, at + AT_ONCE).map(work));
-  }
-}
-
 /** Whether the copy lacks a path and can take it, which it cannot behind a link that leaves the copy. */
 export async function makeRoom({ locate, root }: Tree, path: string): Promise<boolean> {
   const place = locate(path);
   if ((await lstat(place).catch(() => undefined)) || !isInside(await real(dirname(place)), root)) return false;
   return mkdir(dirname(place), { recursive: true }).then(
     () => true,
-    () => false,
+    (error: unknown) => unlessOutOfRoom(error) ?? false,
   );
 }
 

@@ -1,0 +1,45 @@
+// Tells a disk that is full or closed to writing from a fault of ours.
+import { statfsSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { codeOf, messageOf, UserError } from "../model/errors.ts";
+
+/** A write that fails takes what room there was, but small files may have been removed since. */
+const LEAST_BYTES = 64 * 1024;
+const NO_ROOM = ["ENOSPC", "EDQUOT"];
+const REFUSED = ["EROFS", "EACCES", "EPERM"];
+export const SAYS_FULL = /no space left on device|disk quota exceeded|not enough space on the disk|\bENOSPC\b/i;
+
+export function isFull(folder: string): boolean {
+  try {
+    const { blocks, bavail, bfree, bsize, files, ffree } = statfsSync(folder);
+    const free = process.getuid?.() === 0 ? bfree : bavail;
+    // A file system that keeps no count gives zero for the whole too.
+    return (blocks > 0 && free * bsize < LEAST_BYTES) || (files > 0 && ffree === 0);
+  } catch {
+    return false;
+  }
+}
+
+export function isOutOfRoom(error: unknown): boolean {
+  return NO_ROOM.includes(codeOf(error) ?? "");
+}
+
+/** For a `catch` around a step that may fail, though not for want of room: what followed would lack a file. */
+export function unlessOutOfRoom(error: unknown): undefined {
+  if (isOutOfRoom(error)) throw error;
+  return undefined;
+}
+
+export function temporaryFolderFull(): UserError {
+  return new UserError(
+    `The disk of ${tmpdir()} is full.`,
+    "Free some space, or set TMPDIR to a folder on another disk.",
+  );
+}
+
+/** The error to show for one that nothing has explained. */
+export function blameDisk(error: unknown): unknown {
+  if (isOutOfRoom(error)) return new UserError(`The disk is full: ${messageOf(error)}.`, "Free some space.");
+  if (!REFUSED.includes(codeOf(error) ?? "")) return error;
+  return new UserError(`The system refused access: ${messageOf(error)}.`);
+}
