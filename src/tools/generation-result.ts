@@ -222,7 +222,9 @@ export function generationText(result: GenerationResult, paint: Paint): string {
     result.status === "ok"
       ? `${paint.good(`${count(result.generated_cases, "test")} written`)} to ${where}, passing under ${context.framework}`
       : paint.warn("No test written"),
-    `Coverage of ${context.source_file}: ${changeOf(coverage.before, coverage.after)}`,
+    ...(files?.length && files.every(({ error }) => error)
+      ? []
+      : [`Coverage of ${context.source_file}: ${changeOf(coverage.before, coverage.after)}`]),
     ...section("Files", rows),
     ...section(
       paint.bad("Suspected bugs"),

@@ -61,6 +61,8 @@ test("a task closes its own gap, and a folder run then adds only what is still m
 
   const result = await tools.generate(root, "src", { time_limit_s: 300 });
   expect(result).toMatchObject({ status: "ok", left: [], coverage: { after: { line_percent: 100 } } });
+  // Here a note would say that the suite gave no report.
+  expect(result.notes).toEqual([]);
   const after = snapshot(join(root, "src"));
   expect(after["parcel.rs"]).toContain("#[test]");
   expect(after["parcel.rs"].startsWith(PARCEL)).toBe(true);

@@ -83,6 +83,23 @@ test("reaches private code from tests/ through a re-export, in a workspace of th
   expectClean(root);
 });
 
+test("tests a procedural macro's helpers, where its tests depend on a crate that depends on it", async () => {
+  const root = makeProject({
+    files: {
+      "Cargo.toml": '[workspace]\nmembers = ["macros", "front"]\nresolver = "2"\n',
+      "front/Cargo.toml": manifest("front", 2021, '[dependencies]\nmacros = { path = "../macros" }\n'),
+      "front/src/lib.rs": "",
+      "macros/Cargo.toml": manifest(
+        "macros",
+        2021,
+        '[lib]\nproc-macro = true\n[dev-dependencies]\nfront = { path = "../front" }\n',
+      ),
+      "macros/src/lib.rs": 'fn is_flag(word: &std::ffi::OsStr) -> bool {\n    word == "-x"\n}\n',
+    },
+  });
+  expect((await tools.generate(root, "macros/src/lib.rs")).text).toContain('assert!(is_flag(OsStr::new("-x")));');
+});
+
 test("tests a module behind a feature in a no_std crate, and keeps its line ends", async () => {
   const source = [
     "use alloc::vec::Vec;",

@@ -50,7 +50,7 @@ testWith(join(TOOLS, "llvm-cov")).each([
   ["rustc alone", { LLVM_COV: join(TOOLS, "llvm-cov"), LLVM_PROFDATA: join(TOOLS, "llvm-profdata") }],
 ])("coverage by %s gives gaps outside the tests, and leaves no profile behind", async (_, env) => {
   const root = shop();
-  const measuring = await startServer({ env: { ...env, XDG_CACHE_HOME: join(root, "../cache") } });
+  const measuring = await startServer({ env });
   onTestFinished(() => measuring.close());
   const run = await measuring.call("run_tests", { path: join(root, "cart/src/price.rs"), coverage: true });
   const { test_tasks: tasks } = await measuring.call("parse_coverage", { path: run.coverage_report, full: true });

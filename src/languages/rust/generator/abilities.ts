@@ -72,7 +72,7 @@ export class Abilities {
     if (type.k === "own") return this.#isPlainOwn(type);
     if (is(type, "Chars IntoIter") || (type.k === "tuple" && type.args.length > MOST_IN_TUPLE)) return false;
     if (is(type, "Cow")) return is(inner(type), "str");
-    if (is(type, "Box Rc Arc") && (inner(type).k === "slice" || is(inner(type), "str Path"))) return false;
+    if (is(type, "Box Rc Arc") && (inner(type).k === "slice" || is(inner(type), "str Path OsStr"))) return false;
     if (type.k === "array") return this.isPlain(inner(type));
     return /std|ref|mut|slice|tuple/.test(type.k) && type.args.every((arg) => this.isPlain(arg));
   }

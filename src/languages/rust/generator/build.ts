@@ -1,4 +1,5 @@
-import { copyFile, writeFile } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { copyFile, lutimes, writeFile } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import type { Stage } from "../../../model/generator.ts";
 import type { Captured, Command, Project } from "../../../model/project.ts";
@@ -16,6 +17,10 @@ const MOST_BUILDS = 8;
 const MOST_FUELLED_FILES = 12;
 /** Two entries of a hash map keep their order through this many runs once in four thousand times. */
 const REPEATS_FOR_HASHING = 12;
+/** Cargo builds the probe again when a variable that it reads has changed, whatever times its files have. */
+const IMPORTS = `${RUNTIME_IMPORT} extern crate testloop_harness; const _: &str = env!("TESTLOOP_PROBE_BUILD");`;
+/** Only the probe is linked to the runtime, so the crate was also built as a dependency of its own tests. */
+const BUILT_TWICE = /^can't find crate for `testloop_/;
 
 export interface Ground {
   project: Project;
@@ -39,11 +44,24 @@ export async function buildProbe(ground: Ground, instrumented: Instrumented): Pr
       program: "cargo",
       args: ["rustc", unit.scope, unit.flag, "--profile=test", "--message-format=json", ...args],
       cwd,
+      env: { TESTLOOP_PROBE_BUILD: randomUUID() },
     });
   const flags = await harnessFlags(cwd, stage);
   const others = await fuelledFiles(ground);
   const changed = new Set([home.file, unit.root, ...others.keys()]);
-  const restore = (): Promise<unknown> => Promise.all([...changed].map((file) => stage.write(file, textOf(file))));
+  /** While the files keep this time, Cargo keeps the library that it built from the user's own text. */
+  let pinned: Date | undefined;
+  const write = async (file: string, text: string): Promise<void> => {
+    await stage.write(file, text);
+    if (pinned) await lutimes(stage.locate(file), pinned, pinned);
+  };
+  const restore = (): Promise<unknown> => Promise.all([...changed].map((file) => write(file, textOf(file))));
+  const requireOwnBuild = async (): Promise<void> =>
+    requireSuccess(
+      original(await cargo(), stage),
+      `The tests of ${unit.name} do not build`,
+      "Mend that, and call again.",
+    );
   let lines = dispatchLines(catalogue, home);
 
   for (let round = 1; ; round++) {
@@ -51,10 +69,7 @@ export async function buildProbe(ground: Ground, instrumented: Instrumented): Pr
     for (const file of changed) {
       const text =
         file === home.file ? code + lines.map((line) => line.code).join("\n") : (others.get(file) ?? textOf(file));
-      await stage.write(
-        file,
-        file === unit.root ? `${text}\n${RUNTIME_IMPORT} extern crate testloop_harness;\n` : text,
-      );
+      await write(file, file === unit.root ? `${text}\n${IMPORTS}\n` : text);
     }
     const built = await cargo("--", ...flags);
     await restore();
@@ -62,6 +77,12 @@ export async function buildProbe(ground: Ground, instrumented: Instrumented): Pr
     if (executable) return commandFor(ground, executable, lines);
 
     const errors = diagnosticsIn(built.stdout).filter(({ isError }) => isError);
+    if (!pinned && errors.some(({ message }) => BUILT_TWICE.test(message))) {
+      pinned = new Date();
+      await restore();
+      await requireOwnBuild();
+      continue;
+    }
     const fileOf = ({ file }: Diagnostic): string => resolve(project.workspaceRoot, stage.original(file ?? ""));
     const first = code.split("\n").length;
     const lineOf = (error: Diagnostic): Line | undefined =>
@@ -79,12 +100,7 @@ export async function buildProbe(ground: Ground, instrumented: Instrumented): Pr
     const kept = lines.filter((line) => !faulty.has(line));
     const isStuck = round >= MOST_BUILDS || (!pruned && unfuelled.length === 0 && kept.length === lines.length);
     // An error in the user's own lines is most often theirs.
-    if (isStuck || (round === 2 && elsewhere.length > 0))
-      requireSuccess(
-        original(await cargo(), stage),
-        `The tests of ${unit.name} do not build`,
-        "Mend that, and call again.",
-      );
+    if (isStuck || (round === 2 && elsewhere.length > 0)) await requireOwnBuild();
     if (isStuck)
       requireSuccess(
         original(built, stage),

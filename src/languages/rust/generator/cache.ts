@@ -11,7 +11,7 @@ import { requireSuccess } from "./diagnostics.ts";
 const PROBE_SOURCES = assetPath("languages/rust/probe");
 
 /** A place in the cache, marked as in use if it exists. */
-async function entry(name: string, key: readonly string[]): Promise<string> {
+export async function cacheEntry(name: string, key: readonly string[]): Promise<string> {
   const path = join(await cacheFolder(), `rust-${name}-${digest(key)}`);
   await utimes(path, new Date(), new Date()).catch(() => {});
   return path;
@@ -35,7 +35,7 @@ export function claimTargetFolder(workspace: string, copy: string): Promise<stri
 let lastClaim: Promise<unknown> = Promise.resolve();
 
 async function claimFreeSlot(workspace: string, copy: string): Promise<string> {
-  const home = await entry("builds", [workspace]);
+  const home = await cacheEntry("builds", [workspace]);
   for (let slot = 0; ; slot++) {
     const [claims, target] = [join(home, `claims-${slot}`), join(home, `target-${slot}`)];
     await Promise.all([claims, target].map((folder) => mkdir(folder, { recursive: true })));
@@ -90,7 +90,7 @@ export async function harnessFlags(cwd: string, stage: Stage): Promise<string[]>
 async function harnessFolder(cwd: string, { capture }: Tools): Promise<string> {
   const names = (await readdir(PROBE_SOURCES, { recursive: true })).filter((name) => name.endsWith(".rs")).sort();
   const sources = await Promise.all(names.map((name) => readFile(join(PROBE_SOURCES, name), "utf8")));
-  return entry("harness", [(await capture({ program: "rustc", args: ["-vV"], cwd })).stdout, ...sources]);
+  return cacheEntry("harness", [(await capture({ program: "rustc", args: ["-vV"], cwd })).stdout, ...sources]);
 }
 
 async function compileHarness(folder: string, cwd: string, { capture }: Tools, mayGoUnguarded: boolean): Promise<void> {

@@ -136,6 +136,6 @@ function typeFor(bound: Type, crate: Crate, concrete: (type: Type) => Type): Typ
 
 /** What people pass where something is converted to the target. */
 function sourceOf(target: Type, isBorrowed: boolean): Type {
-  if (is(target, "str String Path PathBuf Cow") || lastOf(target.name) === "OsStr") return TEXT;
+  if (is(target, "str String Path PathBuf OsStr OsString Cow")) return TEXT;
   return isBorrowed && !isReference(target) ? refTo(target) : target;
 }

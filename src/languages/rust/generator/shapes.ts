@@ -71,7 +71,7 @@ export class Shapes {
   of(type: Type, name?: string, depth = 0): Shape | undefined {
     const part = (index = 0): Shape | undefined => this.of(inner(type, index), name, depth);
     if (isReference(type) || is(type, "Box Rc Arc Cow")) return part();
-    if (is(type, "str String Path PathBuf Chars")) return { k: "str", name };
+    if (is(type, "str String Path PathBuf OsStr OsString Chars")) return { k: "str", name };
     if (type.k === "primitive") return this.#primitive(type);
     if (type.k === "own") return this.#own(type, depth);
     if (type.fake)

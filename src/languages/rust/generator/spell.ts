@@ -139,7 +139,8 @@ export class Speller {
   #reference(value: Value, type: Type, manner: Manner): string {
     const [held, sign] = [inner(type), type.k === "mut" ? "&mut " : "&"];
     if (value.t === "str" && is(held, "str")) return textLiteral(value.v);
-    if (value.t === "str" && is(held, "Path")) return `${baseCode(held, this.#names)}::new(${textLiteral(value.v)})`;
+    if (value.t === "str" && is(held, "Path OsStr"))
+      return `${baseCode(held, this.#names)}::new(${textLiteral(value.v)})`;
     if (held.k !== "slice") return sign + atom(this.spell(value, held, manner));
     const isSliced = manner.isExact;
     const text = value.t === "str" ? bytesLiteral(value.v) : is(inner(held), "u8") && printable(childrenOf(value));

@@ -54,11 +54,13 @@ export async function toolchainOf({ root }: Project, host: Host): Promise<Record
   const cargoHome = process.env.CARGO_HOME || join(homedir(), ".cargo");
   const program = await findProgram("rustc", [join(cargoHome, "bin")]);
   if (!program) throw new UserError("Rust is not installed, or not on the PATH.", "Install it from https://rustup.rs.");
-  const asked = await host.capture({ program, args: ["--print", "sysroot"], cwd: root });
+  const asked = await host.capture({ program, args: ["--print=sysroot", "--print=target-libdir"], cwd: root });
   requireSuccess(asked, `rustc does not run in ${root}`, "Install the toolchain that the project names.");
-  const sysroot = asked.stdout.trim();
+  const [sysroot = "", libraries] = asked.stdout.split(/\r?\n/);
   return {
     PATH: [join(sysroot, "bin"), dirname(program), process.env.PATH].join(delimiter),
+    // We start test binaries without Cargo, and those of a procedural macro load the standard library.
+    LD_LIBRARY_PATH: [libraries, process.env.LD_LIBRARY_PATH].filter(Boolean).join(delimiter),
     CARGO_HOME: cargoHome,
     RUSTUP_HOME: process.env.RUSTUP_HOME || join(homedir(), ".rustup"),
     RUSTUP_TOOLCHAIN: sysroot,

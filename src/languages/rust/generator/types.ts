@@ -28,7 +28,8 @@ export type Bindings = Map<string, Type>;
 export const STANDARD: Readonly<Record<string, string>> = Object.fromEntries(
   `option::Option result::Result vec::Vec string::String boxed::Box rc::Rc sync::Arc borrow::Cow cmp::Ordering
    collections::HashMap collections::HashSet collections::BTreeMap collections::BTreeSet collections::VecDeque
-   time::Duration time::SystemTime ops::Range ops::RangeInclusive path::Path path::PathBuf str::Chars vec::IntoIter`
+   time::Duration time::SystemTime ops::Range ops::RangeInclusive path::Path path::PathBuf str::Chars vec::IntoIter
+   ffi::OsStr ffi::OsString`
     .split(/\s+/)
     .map((path) => [lastOf(path), `std::${path}`]),
 );

@@ -1,12 +1,12 @@
-import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Command, Project } from "../../../model/project.ts";
-import type { Plan } from "../../../model/run.ts";
+import type { Plan, PlanOptions } from "../../../model/run.ts";
 import { assetPath } from "../../../system/assets.ts";
 import { exists, readTextOrNothing } from "../../../system/files.ts";
 import { captureCommand } from "../../../system/process.ts";
 import { findProgram } from "../../../system/programs.ts";
+import { cacheEntry } from "../generator/cache.ts";
 import type { Instrumented } from "./instrumented.entry.ts";
 import { argumentsFor, type Batch, joinBatches } from "./selection.ts";
 
@@ -26,11 +26,13 @@ export async function planCoverage(
   cargo: string,
   project: Project,
   batches: readonly Batch[],
-  reportDir: string,
+  { reportDir, isConfined }: PlanOptions,
 ): Promise<Measuring> {
   const report = join(reportDir, "lcov.info");
   const selected = argumentsFor(joinBatches(batches));
-  const build = buildFolder(project);
+  // A copy already has a target folder that outlives it, and may write no other.
+  const home = isConfined ? undefined : await cacheEntry("coverage", [project.workspaceRoot]);
+  const build = (tool: string): string | undefined => home && join(home, tool);
   const beside = [dirname(cargo), join(homedir(), ".cargo", "bin")];
   const measuredBy = (program: string, args: string[], env?: Command["env"]): Measuring => ({
     coverageCommand: { program, args, cwd: project.root, env },
@@ -38,7 +40,13 @@ export async function planCoverage(
     notes: [],
   });
   if (await findProgram("cargo-tarpaulin", beside)) {
-    const output = ["--out", "Lcov", "--output-dir", reportDir, "--target-dir", join(build, "tarpaulin")];
+    const output = [
+      "--out",
+      "Lcov",
+      "--output-dir",
+      reportDir,
+      ...(home ? [`--target-dir=${build("tarpaulin")}`] : []),
+    ];
     const scope = selected.map((word) => word.replace(/^--package=/, "--packages=").replace("--test=*", "--tests"));
     const settings = (await tarpaulinUploads(project)) ? ["--ignore-config"] : [];
     return measuredBy(cargo, ["tarpaulin", ...output, ...TARPAULIN_FLAGS, ...settings, ...scope]);
@@ -49,11 +57,11 @@ export async function planCoverage(
     return measuredBy(cargo, ["llvm-cov", "--ignore-run-fail", "--lcov", "--output-path", report, ...selected], {
       LLVM_COV: tools.cov,
       LLVM_PROFDATA: tools.profdata,
-      CARGO_LLVM_COV_TARGET_DIR: join(build, "llvm-cov"),
+      CARGO_LLVM_COV_TARGET_DIR: build("llvm-cov"),
       CARGO_LLVM_COV_SETUP: "no",
     });
   }
-  const job: Instrumented = { ...tools, cargo, selected, report, build: join(build, "rustc") };
+  const job: Instrumented = { ...tools, cargo, selected, report, build: build("rustc") };
   return measuredBy(process.execPath, [assetPath("languages/rust/runners/instrumented.cjs"), JSON.stringify(job)]);
 }
 
@@ -63,12 +71,6 @@ async function tarpaulinUploads({ root }: Project): Promise<boolean> {
     ["tarpaulin.toml", ".tarpaulin.toml"].map((name) => readTextOrNothing(join(root, name))),
   );
   return texts.some((text = "") => /^[ \t]*coveralls\b/m.test(text));
-}
-
-/** One for each workspace, so that dependencies are built once. */
-function buildFolder({ workspaceRoot }: Project): string {
-  const name = createHash("sha256").update(workspaceRoot).digest("hex").slice(0, 16);
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "testloop", "rust-coverage", name);
 }
 
 /** The raw profile's format changes with LLVM's major version, so only tools of rustc's own will do. */

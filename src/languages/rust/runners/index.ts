@@ -41,7 +41,7 @@ async function plan(project: Project, selection: Selection, options: PlanOptions
   return {
     commands,
     results: [{ output: "both", format: everyLine(FRAMEWORK, (emit) => new CargoReader(emit, { review })) }],
-    ...(options.coverage ? await planCoverage(cargo, project, batches, options.reportDir) : { notes: [] }),
+    ...(options.coverage ? await planCoverage(cargo, project, batches, options) : { notes: [] }),
   };
 }
 

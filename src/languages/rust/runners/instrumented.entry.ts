@@ -10,14 +10,15 @@ export interface Instrumented {
   profdata: string;
   /** Cargo's arguments that select the tests. */
   selected: string[];
-  build: string;
+  /** Without one, the build goes below Cargo's target folder. */
+  build?: string;
   report: string;
 }
 
 const FLAG = "-Cinstrument-coverage";
 /** The process that started this one holds the time limit. */
 const LIMITS = { signal: new AbortController().signal, deadline: Number.POSITIVE_INFINITY };
-const NOT_MEASURED = String.raw`[\\/](\.cargo|\.rustup|rustc|rust-coverage)[\\/]`;
+const NOT_MEASURED = String.raw`[\\/](\.cargo|\.rustup|rustc|rust-coverage(-[0-9a-f]+)?)[\\/]`;
 
 async function main(job: Instrumented): Promise<void> {
   const raw = join(dirname(job.report), "profiles");
@@ -44,7 +45,7 @@ function command(program: string, args: string[], env?: Command["env"]): Command
 async function runTests({ cargo, selected, build }: Instrumented, raw: string): Promise<string[]> {
   const { RUSTFLAGS } = process.env;
   const env = {
-    CARGO_TARGET_DIR: build,
+    CARGO_TARGET_DIR: build ?? join(process.env.CARGO_TARGET_DIR ?? "target", "rust-coverage"),
     LLVM_PROFILE_FILE: join(raw, "%m.profraw"),
     RUSTFLAGS: RUSTFLAGS === undefined ? undefined : `${RUSTFLAGS} ${FLAG}`,
   };

@@ -40,7 +40,7 @@ export class Asserter {
   }
 
   equal(code: string, type: Type, value: Value, isApproximate = false): string {
-    if (isReference(type) && !is(inner(type), "str Path") && inner(type).k !== "slice")
+    if (isReference(type) && !is(inner(type), "str Path OsStr") && inner(type).k !== "slice")
       return this.equal(dereferenced(code), inner(type), value, isApproximate);
     if (value.t === "bool" && is(type, "bool")) return truth(code, value.v);
     const isEmpty = (value.t === "list" || value.t === "map") && childrenOf(value).length === 0;

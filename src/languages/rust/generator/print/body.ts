@@ -136,7 +136,7 @@ export class Body {
     }
     const held = inner(type);
     const isConstant =
-      type.k === "ref" && (is(held, "str Path") || (held.k === "slice" ? inner(held) : held).k === "primitive");
+      type.k === "ref" && (is(held, "str Path OsStr") || (held.k === "slice" ? inner(held) : held).k === "primitive");
     if (!isAsserted && !isBulky && (!outlives || isConstant)) return this.#speller.spell(value, type, manner);
     const code =
       held.k === "slice" ? this.#speller.array(value, held, manner) : this.#speller.spell(value, held, manner);

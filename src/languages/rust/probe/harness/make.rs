@@ -5,6 +5,7 @@ use crate::{Json, Plain};
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::ffi::{OsStr, OsString};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -72,13 +73,14 @@ macro_rules! made {
 }
 
 made!([] i8, [] i16, [] i32, [] i64, [] i128, [] isize, [] u8, [] u16, [] u32, [] u64, [] u128, [] usize,
-    [] f32, [] f64, [] char, [] String, [] PathBuf => |v, _s| text(v)?.parse().ok());
+    [] f32, [] f64, [] char, [] String, [] PathBuf, [] OsString => |v, _s| text(v)?.parse().ok());
 made!([] bool => |v, _s| Some(v.get("v").is_true()));
 made!([] () => |_v, _s| Some(()));
 made!([T: Make] &'static T => |v, s| lend(v, s, false).map(|it| &*it));
 made!([T: Make] &'static mut T => |v, s| lend(v, s, true));
 made!([] &'static str => |v, s| make::<&String>(v, s).map(String::as_str));
 made!([] &'static Path => |v, s| make::<&PathBuf>(v, s).map(PathBuf::as_path));
+made!([] &'static OsStr => |v, s| make::<&OsString>(v, s).map(OsString::as_os_str));
 made!([T: Make] &'static [T] => |v, s| make::<&Vec<T>>(v, s).map(Vec::as_slice));
 made!([T: Make] &'static mut [T] => |v, s| make::<&mut Vec<T>>(v, s).map(Vec::as_mut_slice));
 made!([] std::str::Chars<'static> => |v, s| make(v, s).map(str::chars));

@@ -56,7 +56,8 @@ plain!([] f32, [] f64 => |it| scalar("float", Json::Text(format!("{it:?}").repla
 plain!([] bool => |it| scalar("bool", Json::Bool(*it)));
 plain!([] () => |_it| Json::object(vec![("t", Json::of("unit"))]));
 plain!([] str, [] String, [] char => |it| scalar("str", Json::Text(it.to_string())));
-plain!([] std::path::Path, [] std::path::PathBuf => |it| it.to_string_lossy().encode());
+plain!([] std::path::Path, [] std::path::PathBuf, [] std::ffi::OsStr, [] std::ffi::OsString
+    => |it| it.to_string_lossy().encode());
 plain!([T: Plain + ?Sized] &T, [T: Plain + ?Sized] &mut T, [T: Plain + ?Sized] Box<T>,
     [T: Plain + ?Sized] std::rc::Rc<T>, [T: Plain + ?Sized] std::sync::Arc<T>,
     [T: Plain + ToOwned + ?Sized] Cow<'_, T> => |it| T::encode(it));
