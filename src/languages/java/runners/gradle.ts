@@ -10,6 +10,7 @@ import type { Filter, Scope } from "./selection.ts";
 export const ALONE = [
   "--no-daemon",
   "-Dorg.gradle.configuration-cache=false",
+  "-Dorg.gradle.configureondemand=false",
   "-Dorg.gradle.unsafe.isolated-projects=false",
   "-Pkotlin.compiler.execution.strategy=in-process",
 ];
