@@ -3,13 +3,17 @@ import { expect, test } from "vitest";
 import { runCli } from "../../support/cli.js";
 import { snapshot } from "../../support/generate.js";
 import { makeProject } from "../../support/project.js";
-import { PYTHON, PYTHON_ENVIRONMENT, testWith } from "../../support/toolchain.js";
+import { PYTHON, PYTHON_ENVIRONMENT, TOOLS, testWith } from "../../support/toolchain.js";
 
 const scripted = (name) => ({ scripts: { test: name }, devDependencies: { [name]: "*" } });
 const GO = { "go/go.mod": "module example.test/m\n\ngo 1.18\n", "go/a_test.go": "package m\n" };
 const RUST = {
   "rust/Cargo.toml": '[package]\nname = "m"\nversion = "0.1.0"\n',
   "rust/src/lib.rs": "#[test]\nfn a() {}\n",
+};
+const LLVM = {
+  LLVM_COV: join(TOOLS, "rust-coverage/bin/llvm-cov"),
+  LLVM_PROFDATA: join(TOOLS, "rust-coverage/bin/llvm-profdata"),
 };
 const PYTEST = { "py/pyproject.toml": "[tool.pytest.ini_options]\n", "py/test_a.py": "def test_a(): pass\n" };
 const MAVEN = { "java/pom.xml": "<project></project>", "java/src/test/java/ATest.java": "class ATest {}" };
@@ -44,13 +48,13 @@ test("with no toolchain on the PATH, every language says what to install", () =>
 
 for (const [name, withTool, files] of [
   ["Go", testWith("go", ["version"]), GO],
-  ["Cargo", testWith("cargo"), RUST],
+  ["Cargo", testWith(LLVM.LLVM_COV), RUST],
   ["pytest", testWith(PYTHON), PYTEST],
 ]) {
   withTool(`${name} and its coverage are seen to work, and the project is left as it was`, () => {
     const root = makeProject({ files });
     const before = snapshot(root);
-    const { code, stdout } = runCli(["doctor"], { cwd: root, env: { VIRTUAL_ENV: PYTHON_ENVIRONMENT } });
+    const { code, stdout } = runCli(["doctor"], { cwd: root, env: { VIRTUAL_ENV: PYTHON_ENVIRONMENT, ...LLVM } });
     expect(stdout).toMatch(new RegExp(`ok: ${name} \\d[^]*ok: Coverage by`));
     expect(code).toBe(0);
     expect(snapshot(root)).toEqual(before);
