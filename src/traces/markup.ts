@@ -1,4 +1,4 @@
-import type { FrameSnapshot } from "./events.ts";
+import type { FrameSnapshot } from "./event-shapes.ts";
 import { isSecretName } from "./secrets.ts";
 import type { Snapshot } from "./trace.ts";
 
@@ -23,6 +23,10 @@ function isElement(node: unknown): node is [string, Attributes?, ...Packed[]] {
   return Array.isArray(node) && typeof node[0] === "string";
 }
 
+function attributesOf([, given]: [string, Attributes?, ...Packed[]]): Attributes {
+  return Object.fromEntries(Object.entries(given ?? {}).filter(([, value]) => typeof value === "string"));
+}
+
 /** The nodes that a snapshot spells out, children first. */
 function nodesOf(html: unknown): Packed[] {
   const nodes: Packed[] = [];
@@ -42,7 +46,7 @@ export function isSecretField({ type = "text", name, id, autocomplete }: Attribu
 
 export function passwordsIn(html: unknown): string[] {
   return nodesOf(html).flatMap((node) => {
-    const attributes = isElement(node) && node[0] === "INPUT" ? node[1] : undefined;
+    const attributes = isElement(node) && node[0] === "INPUT" ? attributesOf(node) : undefined;
     return attributes?.[VALUE] && isSecretField(attributes) ? [attributes[VALUE]] : [];
   });
 }
@@ -63,11 +67,12 @@ export function documentOf(snapshot: Snapshot, all: readonly Snapshot[]): Elemen
       if (!node || depth > MAX_DEPTH || budget-- <= 0) return [];
       if (typeof node === "string") return [node];
       if (!isElement(node)) {
-        const [back, index] = node[0];
+        const [back = 0, index = 0] = Array.isArray(node[0]) ? node[0] : [];
         const earlier = history[at - back];
         return earlier && back > 0 ? unpack(nodesIn(earlier)[index], at - back, depth + 1) : [];
       }
-      const [name, attributes = {}, ...packed] = node;
+      const [name, , ...packed] = node;
+      const attributes = attributesOf(node);
       const inner = /^i?frame$/i.test(name) ? frameAt(attributes, snapshot, all) : undefined;
       const children = inner ? unpackFrame(inner, depth + 1) : packed.flatMap((child) => unpack(child, at, depth + 1));
       return [{ tag: name.toLowerCase(), attributes, children }];

@@ -5,6 +5,7 @@ import { ancestors, statOrNothing } from "../system/files.ts";
 import { requireInRoots } from "../system/roots.ts";
 import { withScratch } from "../system/scratch.ts";
 import { withZip, type Zip } from "../system/zip.ts";
+import { place } from "./event-shapes.ts";
 import { readEvents } from "./events.ts";
 import { Recording } from "./recording.ts";
 import { hasFailed } from "./requests.ts";
@@ -111,7 +112,8 @@ async function readPlaces(zip: Zip, name: string, recording: Recording): Promise
   try {
     const { files, stacks }: { files: string[]; stacks: [string | number, [number, number][]][] } = JSON.parse(text);
     for (const [id, [top]] of stacks) {
-      if (top) recording.place(typeof id === "number" ? `call@${id}` : id, { file: files[top[0]], line: top[1] });
+      if (top)
+        recording.place(typeof id === "number" ? `call@${id}` : id, place.parse({ file: files[top[0]], line: top[1] }));
     }
   } catch {
     // The file is optional, and without it steps only lack their places.

@@ -1,5 +1,6 @@
 import type { Place } from "../model/run.ts";
-import { type Before, type Exchange, type FrameSnapshot, fileOf, type Thrown, type TraceEvent } from "./events.ts";
+import type { Before, Exchange, FrameSnapshot, Thrown, TraceEvent } from "./event-shapes.ts";
+import { fileOf } from "./events.ts";
 import { passwordsIn } from "./markup.ts";
 import { Secrets } from "./secrets.ts";
 import type { Call } from "./steps.ts";
@@ -67,7 +68,7 @@ export class Recording {
   }
 
   private at(time: number): number {
-    const at = Math.max(0, Math.round(time + (this.shift ?? 0))) || 0;
+    const at = Math.max(0, Math.round(time + (this.shift ?? 0)));
     this.last = Math.max(this.last, at);
     return at;
   }
@@ -77,8 +78,8 @@ export class Recording {
   }
 
   private context({ title, browserName, wallTime, monotonicTime }: EventOf<"context-options">): void {
-    this.title ||= title && String(title);
-    this.browser ||= browserName && String(browserName);
+    this.title ||= title;
+    this.browser ||= browserName;
     this.setClock(wallTime, monotonicTime);
   }
 
@@ -108,7 +109,7 @@ export class Recording {
     // The runner's account is the fuller one.
     if (!call || (!this.isRunner && call.runner && call.end !== undefined)) return;
     call.end = this.at(endTime);
-    call.error = error ? String(error.message ?? "It failed.") : undefined;
+    call.error = error ? (error.message ?? "It failed.") : undefined;
   }
 
   private log({ callId, message }: EventOf<"log">): void {
@@ -118,14 +119,14 @@ export class Recording {
 
   private error({ message, stack }: EventOf<"error">): void {
     const place = stack?.find(({ file }) => !file?.includes("node_modules"));
-    this.errors.push({ message: String(message), file: place?.file, line: place?.line, time: this.last });
+    this.errors.push({ message, file: place?.file, line: place?.line, time: this.last });
   }
 
   private logged({ messageType, text, time, location }: EventOf<"console">): void {
     const source = location?.url
       ? `${location.url}${location.lineNumber ? `:${location.lineNumber + 1}` : ""}`
       : undefined;
-    this.console.push({ level: String(messageType), text: String(text), source, time: this.at(time) });
+    this.console.push({ level: messageType, text, source, time: this.at(time) });
   }
 
   private uncaught({ params, time }: EventOf<"event">): void {
@@ -141,7 +142,7 @@ export class Recording {
   }
 
   private exchange({ request, response, time, ...entry }: Exchange): void {
-    const start = this.at(entry._monotonicTime ?? 0);
+    const start = this.at(entry._monotonicTime);
     const failure = response._failureText ?? (entry._wasAborted ? "aborted by the test" : undefined);
     // The headers came, and the body never ended.
     const isStalled =
@@ -159,7 +160,7 @@ export class Recording {
       mimeType: response.content?.mimeType ?? "",
       status: response.status > 0 ? response.status : undefined,
       failure,
-      isMocked: Boolean(entry._wasFulfilled || entry._wasAborted),
+      isMocked: entry._wasFulfilled || entry._wasAborted,
       start,
       end: hasEnded ? start + Math.max(0, Math.round(time)) : undefined,
       sent: { headers: request.headers, bodyFile: fileOf(request.postData) },
@@ -178,7 +179,7 @@ export class Recording {
       pageId,
       frameId,
       isMainFrame,
-      url: String(frameUrl),
+      url: frameUrl,
       time: this.at(timestamp),
       json,
     });

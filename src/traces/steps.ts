@@ -1,5 +1,5 @@
 import type { Place } from "../model/run.ts";
-import type { Before } from "./events.ts";
+import type { Before } from "./event-shapes.ts";
 import { isSecretName, type Secrets } from "./secrets.ts";
 import type { Step } from "./trace.ts";
 
