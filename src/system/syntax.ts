@@ -1,4 +1,4 @@
-import { Language, Parser, type Tree, type TreeCursor } from "web-tree-sitter";
+import { Language, Parser, type ParseState, type Tree, type TreeCursor } from "web-tree-sitter";
 import type { Node, Outline, Part, Role } from "../model/outline.ts";
 import { assetPath } from "./assets.ts";
 
@@ -21,6 +21,10 @@ export interface Grammar {
   operators: Readonly<Record<string, string>>;
 }
 
+const MOST_MICROSECONDS = 1_000_000;
+/** Some ten times what sound code takes. */
+const MICROSECONDS_A_CHARACTER = 10;
+const CALLS_A_LOOK = 16;
 const OTHER: Rule = { role: "other" };
 
 let runtime: Promise<void> | undefined;
@@ -37,16 +41,32 @@ async function load(name: string): Promise<Language> {
 export async function parse(grammar: Grammar, text: string): Promise<Pick<Outline, "root" | "broken">> {
   const language = await load(grammar.name);
   const parser = new Parser();
-  const tree = parser.setLanguage(language).parse(text) as Tree;
+  const { tree, brokenAt } = treeOf(parser.setLanguage(language), text);
   const cursor = tree.walk();
   try {
     const root = convert(cursor, grammar, text);
-    return { root: Object.assign(root, { role: "module" }), broken: firstError(tree) };
+    return { root: Object.assign(root, { role: "module" }), broken: brokenAt ? { line: brokenAt } : firstError(tree) };
   } finally {
     cursor.delete();
     tree.delete();
     parser.delete();
   }
+}
+
+/** Recovering from a long run of errors can take the parser hours. Such a text reads as empty, and broken there. */
+function treeOf(parser: Parser, text: string): { tree: Tree; brokenAt?: number } {
+  const start = process.cpuUsage();
+  const allowed = MOST_MICROSECONDS + MICROSECONDS_A_CHARACTER * text.length;
+  let [calls, reached] = [0, 0];
+  const progressCallback = ({ currentOffset }: ParseState): boolean => {
+    // The offset counts the bytes of UTF-16.
+    reached = currentOffset / 2;
+    return ++calls % CALLS_A_LOOK === 0 && process.cpuUsage(start).user > allowed;
+  };
+  const tree = parser.parse(text, null, { progressCallback });
+  if (tree) return { tree };
+  parser.reset();
+  return { tree: parser.parse("") as Tree, brokenAt: text.slice(0, reached).split("\n").length };
 }
 
 interface Open {
