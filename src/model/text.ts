@@ -31,3 +31,7 @@ export function percent(part: number, whole: number): number {
 export function detached(piece: string): string {
   return piece.length < 13 ? piece : [piece.charAt(0), piece.slice(1)].join("");
 }
+
+export function textOrNothing(value: unknown): string | undefined {
+  return typeof value === "string" ? value : undefined;
+}

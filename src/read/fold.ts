@@ -1,8 +1,9 @@
 import type { Attempt, Counts, Problem, Run, RunEvent, Shard, Try } from "../model/run.ts";
-import { detached } from "../model/text.ts";
+import { detached, textOrNothing } from "../model/text.ts";
 import { type Placing, placeProblem } from "./problem.ts";
 
 const COUNTED = ["passed", "failed", "skipped", "flaky"] as const;
+const MOST_TESTS = 2 ** 32;
 
 /** One runner's run, from its start to its end. */
 interface Part {
@@ -49,7 +50,7 @@ export class Fold {
     if (event.type === "attempt") this.record(event.attempt, event.key);
     else if (event.type === "start") this.begin(event.framework);
     else if (event.type === "error") this.errors.push(placeProblem(event.problem, this.placing));
-    else if (event.type === "totals") Object.assign(this.part.totals, event.counts);
+    else if (event.type === "totals") this.total(event.counts);
     else if (event.type === "enter") this.going.add(event.what);
     else if (event.type === "leave") this.going.delete(event.what);
     else if (event.type === "uncounted") this.hasUncounted = true;
@@ -110,7 +111,14 @@ export class Fold {
     return part;
   }
 
+  private total(counts: Partial<Counts>): void {
+    const isSound = Object.values(counts).every((count = 0) => Number.isInteger(count) && count <= MOST_TESTS);
+    if (isSound) Object.assign(this.part.totals, counts);
+    else this.errors.push({ message: "The summary is damaged: it holds a count that no run can have." });
+  }
+
   private record(given: Attempt, key: string | undefined): void {
+    mend(given);
     const problem = given.outcome === "failed" ? { message: "", ...given.problem } : undefined;
     const attempt = problem
       ? { ...given, problem: placeProblem({ ...problem, file: problem.file ?? given.testFile }, this.placing) }
@@ -131,6 +139,15 @@ export class Fold {
   /** A try's message is read as a failure's is, so that one error has one signature. */
   private readonly placeTry = (one: Try): Try =>
     one.problem ? { ...one, problem: placeProblem(one.problem, this.placing) } : one;
+}
+
+/** A JSON report can hold any value in any place. */
+function mend(attempt: Attempt): void {
+  if (typeof attempt.name !== "string") attempt.name = JSON.stringify(attempt.name ?? null);
+  if (typeof attempt.suite !== "string") attempt.suite = "";
+  if (attempt.project !== undefined) attempt.project = textOrNothing(attempt.project);
+  if (attempt.testFile !== undefined) attempt.testFile = textOrNothing(attempt.testFile);
+  if (attempt.durationMs !== undefined && !Number.isFinite(attempt.durationMs)) attempt.durationMs = undefined;
 }
 
 function joinFrameworks(runs: readonly { framework: string }[]): string {

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { FailureReading } from "../model/failure.ts";
 import type { Language } from "../model/language.ts";
 import type { Problem } from "../model/run.ts";
-import { clip } from "../model/text.ts";
+import { clip, textOrNothing } from "../model/text.ts";
 import { withoutEscapes } from "./clean.ts";
 import { foreignPlace } from "./foreign.ts";
 
@@ -16,17 +16,18 @@ export interface Placing {
 
 /** Reads a problem's text for the user's nearest frame and the compared values. Its own place is the fallback. */
 export function placeProblem(problem: Problem, { languages, root }: Placing): Problem {
-  const text = dedent(withoutEscapes(clip(problem.message, MAX_MESSAGE)).replaceAll("\r\n", "\n"));
+  const text = dedent(withoutEscapes(clip(textOrNothing(problem.message) ?? "", MAX_MESSAGE)).replaceAll("\r\n", "\n"));
   const reading = bestReading(text, languages);
   const foreign = reading?.frames.length ? undefined : foreignPlace(text);
-  const { file, line, column } = reading?.frames.find((frame) => !frame.library) ?? foreign ?? problem;
+  const place = reading?.frames.find((frame) => !frame.library) ?? foreign ?? problem;
+  const file = textOrNothing(place.file);
   return {
     message: reading?.brief || text.trim() || "No message was reported.",
     file: file && root ? resolve(root, file) : file,
-    line,
-    column,
-    expected: problem.expected ?? reading?.expected,
-    received: problem.received ?? reading?.received,
+    line: Number.isSafeInteger(place.line) ? place.line : undefined,
+    column: Number.isSafeInteger(place.column) ? place.column : undefined,
+    expected: textOrNothing(problem.expected) ?? reading?.expected,
+    received: textOrNothing(problem.received) ?? reading?.received,
   };
 }
 

@@ -40,7 +40,7 @@ function readFile(path: string, record: Fields): FileCoverage {
 }
 
 function isLines(value: unknown): value is number[] {
-  return Array.isArray(value) && value.every(Number.isInteger);
+  return Array.isArray(value) && value.every(Number.isSafeInteger);
 }
 
 /** An arc leads from a line to a line, or with a negative number out of its function. Its end tells it from the others. */

@@ -60,7 +60,7 @@ function spanOf(location: unknown, hits: unknown): Statement | undefined {
 }
 
 function isIndex(value: unknown): value is number {
-  return Number.isInteger(value) && (value as number) >= 0;
+  return Number.isSafeInteger(value) && (value as number) >= 0;
 }
 
 function readFunctions(record: Fields): FunctionHits[] {

@@ -117,7 +117,9 @@ export function sceneReader(where: Whereabouts, context: Context): (failure: Fai
     const reading = language.readFailure(message);
     const { expected = reading.expected, received = reading.received } = given;
     const failure = { ...given, message, expected, received };
-    const frames: Place[] = reading.frames.filter(({ library }) => !library).slice(0, MAX_FRAMES);
+    const frames: Place[] = reading.frames
+      .filter(({ library, line = 0 }) => !library && Number.isSafeInteger(line))
+      .slice(0, MAX_FRAMES);
     const stated = given.file && (given.line || !frames[0]) ? given : (frames[0] ?? {});
     const place = { ...stated, file: (stated.file && (await find(stated.file))) || stated.file };
     const sites = await Promise.all([place, ...frames].map((one) => siteAt(one, find)));
