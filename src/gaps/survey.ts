@@ -15,6 +15,7 @@ import { openSource } from "./sources.ts";
 /** Gaps are looked for in this many files, those with the most uncovered code. */
 const MAX_FILES = 300;
 const MAX_GAPS_IN_FILE = 500;
+const INSTALLED = /(?:^|[\\/])(?:node_modules|site-packages)[\\/]/;
 
 /** Where a test of a file goes, and how it is run. All are empty where the file is in no project. */
 export interface TestPlace {
@@ -57,7 +58,7 @@ export async function surveyGaps(
   context: Context,
 ): Promise<Survey> {
   const find = await sourceFinder(files, options.report, context);
-  const ranked = byUncovered(files);
+  const ranked = byUncovered(withoutInstalled(files));
   const survey: Survey = { gaps: [], missing: 0, drifted: 0, unread: Math.max(0, ranked.length - MAX_FILES) };
   for (const coverage of ranked.slice(0, MAX_FILES)) {
     context.signal.throwIfAborted();
@@ -89,6 +90,12 @@ async function gapsOf(
   else if (!path) survey.missing++;
   const why = file ? "no longer matches the report" : path ? "could not be parsed" : "was not found";
   return gapsInReport(coverage, `The source ${why}, so the cause is unknown.`);
+}
+
+/** A bundle's source map brings the packages that it holds into a report. They are not the user's to test. */
+function withoutInstalled(files: readonly FileCoverage[]): readonly FileCoverage[] {
+  const own = files.filter(({ path }) => !INSTALLED.test(path));
+  return own.length > 0 ? own : files;
 }
 
 function byUncovered(files: readonly FileCoverage[]): FileCoverage[] {

@@ -13,6 +13,8 @@ export interface Reach {
   tests: string[];
   /** Whether another file imports it. A source with examples in its documentation is also a test file. */
   isImported(path: string): boolean;
+  /** Whether a build writes it from another file. */
+  isBuilt(path: string): boolean;
   /** The files that these tests use, nearest first. Where imports cannot tell, the folder's others follow. */
   usedBy(tests: readonly string[]): string[];
 }
@@ -22,7 +24,7 @@ export async function reachIn(folder: string, language: string, context: Context
   const files = new Set((await listFiles(repository)).files);
   const web = await buildWeb({ top: repository.top, files, deleted: new Set(), oldTexts: new Map() }, context);
   const part = web.parts.find((one) => one.language.id === language);
-  if (!part) return { tests: [], isImported: () => false, usedBy: () => [] };
+  if (!part) return { tests: [], isImported: () => false, isBuilt: () => false, usedBy: () => [] };
   const { graph, scanned } = part;
   const uses = new Map<string, string[]>();
   for (const { from, to, typesOnly } of graph.edges) if (!typesOnly) addTo(uses, from, to);
@@ -32,6 +34,7 @@ export async function reachIn(folder: string, language: string, context: Context
   const inner = (path: string): string => forwardSlashes(join(repository.inner, relative(folder, path)));
   return {
     isImported: (path) => web.users.get(inner(path))?.some(({ from }) => from !== inner(path)) ?? false,
+    isBuilt: (path) => graph.isBuilt?.(inner(path)) ?? false,
     tests: graph.tests.filter(isOwn).map(absolute),
     usedBy(tests) {
       const reached = new Set(tests.map(inner));

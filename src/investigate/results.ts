@@ -119,5 +119,8 @@ export async function runHere(folder: string, coverage: boolean, context: Contex
   const { runPath } = await import("../run/run-path.ts");
   const run = await runPath({ path: folder, coverage }, context);
   const files = run.coverageReport ? (await readCoverage({ path: run.coverageReport }, context)).files : [];
-  return { shards: [{ ...run, at: Date.now() }], paths: [], coverage: files, gaps: [], notes: [] };
+  const { staleBuilds = [] } = run;
+  const gaps = staleBuilds.map((note) => ({ title: "(old build)", why: note.replace(/\.$/, "") }));
+  const notes = run.notes.filter((note) => !staleBuilds.includes(note));
+  return { shards: [{ ...run, notes, at: Date.now() }], paths: [], coverage: files, gaps, notes: [] };
 }

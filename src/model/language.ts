@@ -50,6 +50,8 @@ export interface Projects {
   sourceOf?(project: Project, named: string): Promise<string | undefined>;
   /** The sources that a whole run's coverage lacks because no test loads them, and a sentence on how to count them. */
   unmeasured?(project: Project, measured: readonly string[]): Promise<{ files: string[]; wayOut: string } | undefined>;
+  /** A note on built output that the tests load, where it is older than its sources. */
+  staleBuild?(project: Project): Promise<string | undefined>;
 }
 
 export interface Source {

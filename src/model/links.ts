@@ -41,6 +41,8 @@ export interface Graph {
    * widens too. A changed file that no language scans, links to or widens selects every test, prose excepted.
    */
   widen(path: string, isChanged: boolean): Widening | undefined;
+  /** Whether a file that git lists is a build's output all the same. */
+  isBuilt?(path: string): boolean;
   /** Tests with the same key have the same project and runner, which are then looked up once. Else a test's folder. */
   runnerKey?(test: string): string;
 }

@@ -156,6 +156,12 @@ async function pursue(
   const hunks = await diff.hunksIn(files);
   const suspects = rankLines({ files, spectrum, pointers, hunks, named: where.sourceCode });
   const found = { ...inquiry, failures, explanations, hunks, spectrum, suspects };
+  const built = pointers.find(({ path }) => subject.reach.isBuilt(path));
+  if (built && suspects.length === 0) {
+    notes.push(
+      `${built.path} is a build's output, so it is not patched. For its sources to be tried, let the test script build first.`,
+    );
+  }
   if (inquiry.isUnconfined || (!spectrum && judge.goal.tests.length + judge.goal.errors.length === 0)) return found;
   if (!spectrum && judge.goal.tests.length > 0) {
     notes.push(

@@ -124,7 +124,8 @@ export async function patientsOf(
 export async function openPatients(subject: Subject, all: readonly string[], context: Context): Promise<SourceFile[]> {
   const { project, language, reach, top } = subject;
   const isExcluded = await exclusionOf((await loadSettings(project.root)).projects);
-  const isOwn = (path: string): boolean => isInside(path, top) && !isOutput(forwardSlashes(relative(top, path)));
+  const isOwn = (path: string): boolean =>
+    isInside(path, top) && !reach.isBuilt(path) && !isOutput(forwardSlashes(relative(top, path)));
   const paths = all.filter(
     (path) => languageOf(path, [language]) && isOwn(path) && !isTestSide(subject, path) && !isExcluded(path),
   );

@@ -27,6 +27,8 @@ export type PathRun = Omit<ProjectRun, "logFile" | "coverageReports"> & {
   coverageReport?: string;
   /** The folders of the projects that ran. */
   roots?: string[];
+  /** The notes on built output that is older than its sources. */
+  staleBuilds?: string[];
 };
 type Outcome = PathRun & { project: Project; coverageReports?: string[] };
 
@@ -47,10 +49,19 @@ export async function runPath(request: Request, context: Context): Promise<PathR
   const { measured, ...coverage } = await measure(reports, context);
   const isWhole = !request.targets && !request.testNames?.length && targets.every(({ paths }) => paths.length === 0);
   const omitted = isWhole ? await omissions(measured, context) : [];
+  const staleBuilds = await staleBuildsOf(targets, context);
   return {
     ...run,
     ...coverage,
-    notes: [...unmatched(run, request), ...run.notes, ...coverage.notes, ...unmeasured(outcomes, measured), ...omitted],
+    staleBuilds,
+    notes: [
+      ...staleBuilds,
+      ...unmatched(run, request),
+      ...run.notes,
+      ...coverage.notes,
+      ...unmeasured(outcomes, measured),
+      ...omitted,
+    ],
     log,
     roots: outcomes.map(({ project }) => project.root),
     logFile: await joinLogs(outcomes),
@@ -98,6 +109,17 @@ async function runTarget(
     const { message } = error;
     return error instanceof NoTestsError ? { ...empty, notes: [message] } : { ...empty, errors: [{ message }] };
   }
+}
+
+async function staleBuildsOf(targets: readonly Target[], { plugins }: Context): Promise<string[]> {
+  const notes = new Set<string>();
+  for (const { project, refusal } of targets) {
+    const projects = await plugins.languages.find(({ id }) => id === project.language)?.projects();
+    // A manifest that cannot be read is already an error of the run.
+    const note = !refusal && (await projects?.staleBuild?.(project).catch(() => undefined));
+    if (note) notes.add(note);
+  }
+  return [...notes];
 }
 
 /** Among several projects, an error must say whose it is. */

@@ -36,7 +36,8 @@ test.each([
   for (const [name, expected] of Object.entries(reports)) {
     const report = join(root, "coverage", name);
     const { files, format } = await readCoverage({ path: report }, context);
-    const { gaps } = await surveyGaps(files, { report, format }, context);
+    const bundled = { ...files[0], path: join(root, "node_modules/library/index.js") };
+    const { gaps } = await surveyGaps([...files, bundled], { report, format }, context);
     expect(gaps[0]).toMatchObject({
       file: join(root, "src", "order.js"),
       testFile: join(root, "test", "order.test.js"),

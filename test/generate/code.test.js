@@ -95,7 +95,11 @@ test("ts-jest, which refuses a whole file over one type error, runs the tests", 
           skipLibCheck: true,
         },
       },
-      "src/money.ts": fixture("money.ts"),
+      "src/money.ts": `${fixture("money.ts")}
+type Show = (cents: number, locale: string) => string;
+export const plain: Show = (cents) => String(cents);
+export const views: { short: Show } = { short: (cents) => cents.toFixed() };
+`,
     },
   });
   const result = await tools.generate(root, "src/money.ts");

@@ -1,31 +1,35 @@
 // Whether a package of a copy has to be built before tests can run.
 import { basename, dirname, join, relative, resolve } from "node:path";
+import type { Project } from "../../model/project.ts";
 import type { Build, Site } from "../../model/staging.ts";
 import { exists, isInside, readTextOrNothing } from "../../system/files.ts";
 import { isRelative } from "./links/resolver.ts";
 import { DECLARATIONS, MODULE } from "./links/roles.ts";
 import { scanModule } from "./links/scan.ts";
 import { isTestFile } from "./naming.ts";
+import { buildScriptOf, entriesOf } from "./projects/built.ts";
 import { type Manifest, readManifest } from "./projects/manifest.ts";
 import { bareStep } from "./projects/script.ts";
 import { commandOf } from "./runners/runner.ts";
 
-const BUILD_SCRIPTS = ["build", "compile"];
 const TEST_FOLDER = /(?:^|[\\/])(?:tests?|specs?|__tests__)[\\/]/;
 const NOT_FOUND =
   /cannot find (?:module|package)|MODULE_NOT_FOUND|ENOENT|(?:failed to|could not) (?:resolve|load|locate)/i;
 
 /**
  * A package's build script, where the copy lacks its entry points, or an ignored folder that its tests name.
- * In a copy of the work tree, entry points that the tests of the project in `root` do not import can wait.
+ * In a copy of the work tree, entry points that the tests of the project do not import can wait.
  */
-export async function buildOf(folder: string, root: string, site: Site): Promise<Build[]> {
+export async function buildOf(folder: string, { root, workspaceRoot }: Project, site: Site): Promise<Build[]> {
   const manifest = await readManifest(folder);
-  const script = BUILD_SCRIPTS.find((name) => manifest?.scripts?.[name]);
-  if (!manifest || !script) return [];
-  const build = commandOf(bareStep(folder, "npm"), ["npm", "run", script]);
-  if (await testsNameOutput(folder, site)) return [build];
-  const missing = await missingEntries(folder, manifest);
+  const found = await buildScriptOf(folder, workspaceRoot);
+  if (!manifest || !found) return [];
+  const build = commandOf(bareStep(found.cwd, "npm"), ["npm", "run", found.script]);
+  const isOwn = found.cwd === folder;
+  if (isOwn && (await testsNameOutput(folder, site))) return [build];
+  // Only output in the user's tree shows that the workspace's script builds this member.
+  const isMade = (path: string): boolean => isOwn || site.withheld.some((one) => isInside(path, site.locate(one)));
+  const missing = (await missingEntries(folder, manifest)).filter(isMade);
   if (missing.length === 0) return [];
   if (site.commit) return [build];
   const code = missing.filter((path) => !DECLARATIONS.test(path));
@@ -33,11 +37,9 @@ export async function buildOf(folder: string, root: string, site: Site): Promise
   return [isNeeded ? build : { ...build, onlyAfter: NOT_FOUND }];
 }
 
-async function missingEntries(folder: string, { main, bin, exports }: Manifest): Promise<string[]> {
-  const pathsIn = (value: unknown): string[] =>
-    typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(pathsIn);
+async function missingEntries(folder: string, manifest: Manifest): Promise<string[]> {
   const missing: string[] = [];
-  for (const entry of pathsIn([main, bin, exports])) {
+  for (const entry of entriesOf(manifest)) {
     const path = join(folder, entry.includes("*") ? dirname(`${entry.split("*")[0]}x`) : entry);
     if (!(await exists(path)) && !(await exists(`${path}.js`))) missing.push(path);
   }

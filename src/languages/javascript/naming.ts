@@ -3,6 +3,10 @@ import { forwardSlashes } from "../../model/text.ts";
 
 export const EXTENSIONS = [".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"] as const;
 
+export const BUILD_SCRIPTS = ["build", "compile"] as const;
+/** The start of a path, in a package, that builds usually write to. */
+export const OUTPUT_FOLDER = /^(?:dist|build|lib|out|esm?|cjs)\//;
+
 const EXTENSION = /\.[cm]?[jt]sx?$/;
 const TEST_MARK = /(?:\.(?:generated|unit|int|integration|e2e))?[._-](?:test|spec)$|^test[_-]/;
 const TEST_FOLDER = /^(?:__tests__|tests?|specs?)$/;

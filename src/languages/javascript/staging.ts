@@ -24,13 +24,15 @@ export const staging: Staging = {
       otherDependencies: await otherDependencies([copied.root, ...siblings], site),
       doubts: await boundToUsers(copied, siblings, site),
       async builds(hasOwnBuild) {
-        const isLedByTaskRunner =
-          (await buildsBefore({ ...copied, workspaceRoot: site.locate(project.workspaceRoot) })).length > 0;
+        const member = { ...copied, workspaceRoot: site.locate(project.workspaceRoot) };
+        const isLedByTaskRunner = (await buildsBefore(member)).length > 0;
         const folders = [
           ...(isLedByTaskRunner ? [] : await inBuildOrder(siblings)),
           ...(hasOwnBuild ? [] : [copied.root]),
         ];
-        return (await Promise.all(folders.map((folder) => buildOf(folder, copied.root, site)))).flat();
+        const all = (await Promise.all(folders.map((folder) => buildOf(folder, member, site)))).flat();
+        const builds = all.filter(({ cwd }, at) => all.findIndex((one) => one.cwd === cwd) === at);
+        return builds.filter(({ cwd }) => !hasOwnBuild || cwd !== copied.root);
       },
     };
   },

@@ -1,7 +1,9 @@
+import { mkdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { projects } from "../../../src/languages/javascript/projects/index.ts";
 import { runners } from "../../../src/languages/javascript/runners/index.ts";
+import { runCli } from "../../support/cli.js";
 import { makeProject } from "../../support/project.js";
 
 const scripted = (test, scripts) => ({ "package.json": { name: "a", scripts: { test, ...scripts } } });
@@ -52,6 +54,9 @@ test.each([
   [{ ...scripted("mocha"), "test/sum.js": 'require("../src/sum")' }, "src/sum.js", "test/sum.js"],
   [{ ...scripted("mocha"), "test/sum.test.js": 'require("../a/sum")' }, "b/sum.js", "test/b-sum.test.js"],
   [{ ...scripted("tap"), "test/sum.js": 'require("tap")' }, "sum.js", "test/node-sum.test.js"],
+  [{ ...scripted("vitest"), "src/test-sum.ts": "export const a = 1" }, "src/sum.ts", "src/sum.test.ts"],
+  [{ ...scripted("jest"), "test/setup.js": "" }, "src/sum.js", "src/sum.test.js"],
+  [{ ...scripted("mocha test/*.spec.js"), "test/setup.js": "" }, "src/sum.js", "test/sum.spec.js"],
   [{}, "sum.mjs", "test/sum.test.mjs"],
 ])("in %j the test of %s is %s", async (files, source, expected) => {
   const root = makeProject({ files: { ...files, [source]: "" } });
@@ -69,4 +74,47 @@ test.each([
   const [project] = await projects.find(root);
   const runner = runners.find(({ framework }) => framework === project.framework);
   expect((await runner.commandLine(project, { paths: [join(root, "test/a.js")] })).join(" ")).toBe(expected);
+});
+
+const BUILT = { name: "@shop/core", main: "./dist/index.js" };
+test.each([
+  ["a member's build", "", {}, true],
+  ["a member's build, from the top", "..", {}, true],
+  ["a package's own build", "../core", { "core/a.test.js": 'require("./dist")' }, true],
+  ["a package's sources", "../core", { "core/a.test.js": 'require("./src")' }, false],
+  ["a build that is newer", "", { "core/dist/more.js": "" }, false],
+  ["an alias", "", { "app/jest.config.json": { moduleNameMapper: { "^@shop/(.*)": "../$1/src" } } }, false],
+  ["an export of sources", "", { "core/package.json": { ...BUILT, exports: { source: "./src/index.ts" } } }, false],
+])("a run is told of old output: %s", async (_, path, files, isStale) => {
+  const top = makeProject({
+    files: {
+      "package.json": { workspaces: ["app", "core"], scripts: { build: "tsc -b" } },
+      "app/package.json": { name: "app", dependencies: { "@shop/core": "*" } },
+      "core/package.json": BUILT,
+      "core/src/index.ts": "",
+      "core/dist/index.js": "",
+      ...files,
+    },
+  });
+  utimesSync(join(top, "core/dist/index.js"), 1, 1);
+  mkdirSync(join(top, "node_modules/@shop"), { recursive: true });
+  symlinkSync(join(top, "core"), join(top, "node_modules/@shop/core"), "junction");
+  const note = `${join(top, "core/dist")} is older than ${join(top, "core/src/index.ts")}, so tests that load it ran old code. Run \`npm run build\` in ${top} first.`;
+  const project = { root: join(top, "app", path), workspaceRoot: top };
+  expect(await projects.staleBuild(project)).toBe(isStale ? note : undefined);
+});
+
+test("tests that pass on an old build give no GO", () => {
+  const root = makeProject({
+    files: {
+      "package.json": { ...BUILT, scripts: { build: "tsc", test: "node --test" } },
+      "src/index.ts": "",
+      "dist/index.js": "",
+      "a.test.js": 'require("node:test")("loads", () => require("./dist"));',
+    },
+  });
+  utimesSync(join(root, "dist/index.js"), 1, 1);
+  const { stdout } = runCli(["triage"], { cwd: root });
+  expect(stdout).toContain("Release Recommendation: INVESTIGATE");
+  expect(stdout).toContain("is older than");
 });

@@ -234,3 +234,18 @@ test('tax', () => assert.strictEqual(tax(50), 10))\n`,
   expect(stdout).toContain("+  for (let at = 0; at < count; at += 1) all.push(at)");
   expect(stdout).not.toContain("No line could be traced");
 });
+
+test("committed output is never patched: its source is", { timeout: 120_000 }, () => {
+  const code = "exports.cost = (count) => {\n  return count > 50 ? 0 : 5\n}\n";
+  const root = makeProject({
+    files: {
+      "package.json": { scripts: { build: "node build.js", test: "npm run build && node --test" } },
+      "build.js": 'require("fs").cpSync("src", "lib", { recursive: true })',
+      "src/cost.js": code,
+      "lib/cost.js": code,
+      "test/cost.test.js": `const { cost } = require('../lib/cost')
+require('node:test')('cost', () => require('node:assert').deepEqual([49, 50, 51].map(cost), [5, 0, 0]))\n`,
+    },
+  });
+  expect(runCli(["fix", "--verify"], { cwd: root }).stdout).toContain("+++ b/src/cost.js");
+});

@@ -181,6 +181,26 @@ test("a copy of the work tree is built only for tests that use the output, howev
   });
 });
 
+test("a member with no build script is built by the workspace's", async () => {
+  const root = makeProject({
+    files: {
+      ".gitignore": "node_modules\ndist\n",
+      "package.json": { workspaces: ["app", "lib"], scripts: { build: "node build.js" } },
+      "build.js": 'require("fs").cpSync("lib/src", "lib/dist", { recursive: true });',
+      "lib/package.json": { name: "lib", main: "dist/index.js" },
+      "lib/src/index.js": "exports.price = 1;",
+      "app/package.json": { ...PACKAGE, dependencies: { lib: "*" } },
+      "app/price.test.js": testOf('test("price", () => assert.equal(require("lib").price, 1));'),
+    },
+  });
+  const base = repositoryAt(root).commit();
+  writeFiles(root, { "lib/dist/index.js": "exports.price = 2;" });
+  mkdirSync(join(root, "node_modules"));
+  symlinkSync(join(root, "lib"), join(root, "node_modules/lib"), "junction");
+  const run = await withStages(root, makeContext(), (stages) => runOn(stages.at(base), join(root, "app")));
+  expect(failuresOf(run)).toBe("passed");
+});
+
 test("old output never stands in for a build that fails, and a changed template puts settings in doubt", async () => {
   const root = makeProject({
     files: {

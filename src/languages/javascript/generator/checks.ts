@@ -9,7 +9,7 @@ import { isTypeScript, readConfig } from "./program.ts";
 
 const DIAGNOSTIC = /^(.+?)\((\d+),\d+\): error (TS\d+: .*)$/gm;
 
-/** Prettier or Biome, where the project has one installed and set up. */
+/** Biome, Oxfmt or Prettier, where the project has one installed and set up. */
 export async function formatCommand(project: Project, stage: Stage, testFile: string): Promise<Command | undefined> {
   const folders = [project.root, project.workspaceRoot];
   const names = (await Promise.all(folders.map((folder) => readdir(folder)))).flat();
@@ -17,11 +17,12 @@ export async function formatCommand(project: Project, stage: Stage, testFile: st
   const has = (pattern: RegExp): boolean => names.some((name) => pattern.test(name));
   const usesPrettier =
     has(/^(\.prettierrc|prettier\.config\.)/) || manifests.some((manifest) => manifest && "prettier" in manifest);
-  const [name, ...args] = has(/^biome\.jsonc?$/)
-    ? ["@biomejs/biome", "format", "--write"]
-    : usesPrettier
-      ? ["prettier", "--write"]
-      : [];
+  const [name, ...args] =
+    [
+      has(/^biome\.jsonc?$/) && ["@biomejs/biome", "format", "--write"],
+      has(/^(\.oxfmtrc|oxfmt\.config)\./) && ["oxfmt"],
+      usesPrettier && ["prettier", "--write"],
+    ].find((words) => words !== false) ?? [];
   const formatter = name === undefined ? undefined : await findInstalled(name, project.root);
   return (
     formatter && {

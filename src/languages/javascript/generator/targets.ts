@@ -92,9 +92,30 @@ export class Describer {
     const params = (signature?.parameters ?? [])
       .filter((param) => param.name.getText() !== "this")
       .map((param) => this.#param(param, isLenient));
+    if (!isLenient) params.push(...this.#unusedParams(node));
     if (!isLenient || !countsArguments) return params;
     const rest: Param = { name: "arguments", shape: { k: "any" }, optional: true, rest: true };
     return params.length === 0 ? [rest] : params.map((param) => ({ ...param, optional: true }));
+  }
+
+  /** Those that the declared type of a function makes callers pass, though its code leaves them out. */
+  #unusedParams(node: Callable): Param[] {
+    const { checker } = this.#analysis;
+    if (!ts.isFunctionLike(node) || node.parameters.some((param) => param.dotDotDotToken)) return [];
+    const holder = ts.isObjectLiteralExpression(node.parent) || ts.isPropertyAssignment(node.parent);
+    const object = holder ? ts.findAncestor(node, ts.isObjectLiteralExpression) : undefined;
+    const { parent } = object ?? node;
+    if (!ts.isVariableDeclaration(parent) || !parent.type) return [];
+    const declared = checker.getTypeFromTypeNode(parent.type);
+    const member = object && declared.getProperty(nameOf(node).name);
+    const type = object ? member && checker.getTypeOfSymbol(member) : declared;
+    const written = node.parameters.filter((param) => param.name.getText() !== "this").length;
+    return (type?.getCallSignatures()[0]?.parameters ?? []).slice(written).flatMap((symbol) => {
+      const param = symbol.valueDeclaration;
+      if (!param || !ts.isParameter(param) || param.dotDotDotToken || checker.isOptionalParameter(param)) return [];
+      const shape = this.#declared.of(checker.getTypeOfSymbol(symbol), symbol.name);
+      return { name: symbol.name, shape, optional: false };
+    });
   }
 
   #param(param: ts.ParameterDeclaration, isLenient: boolean): Param {

@@ -53,6 +53,10 @@ export class ModuleGraph implements Graph {
     return { folder: own, testsOnly: true, reason: "may be loaded for every test" };
   }
 
+  isBuilt(path: string): boolean {
+    return this.resolver.sourcesOf(path).length > 0;
+  }
+
   runnerKey(test: string): string {
     const folder = this.resolver.settingsFolderOf(folderOf(test));
     return `${importedRunner(this.tree.scans.get(test) ?? {})} ${folder}`;

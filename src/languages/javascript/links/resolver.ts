@@ -2,6 +2,7 @@ import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 import type { Tree } from "../../../model/links.ts";
 import { addTo } from "../../../model/lists.ts";
+import { OUTPUT_FOLDER } from "../naming.ts";
 import type { CompilerScan, Mapping, PackageScan, Scan } from "./settings.ts";
 
 /** The files that a specifier may name. Where they cannot be told, `folder` holds them all. */
@@ -28,7 +29,7 @@ interface Scope {
 
 const ENDING = /(?:\.d)?\.(?:[cm]?[jt]sx?|json|vue|svelte)$/;
 const PLATFORM = /\.(?:ios|android|native|web)$/;
-const BUILT = /^(?:dist|build|lib|out|esm?|cjs)\/(?:(?:esm?|cjs|src|types)\/)?/;
+const BUILT = new RegExp(`${OUTPUT_FOLDER.source}(?:(?:esm?|cjs|src|types)/)?`);
 const NOWHERE: Resolution = { files: [] };
 
 export function folderOf(path: string): string {
@@ -121,6 +122,14 @@ export class Resolver {
       .flatMap((stem) => this.stems.get(stem) ?? []);
   }
 
+  /** What a committed file is built from: its namesake under `src`, in a package that has a build script. */
+  sourcesOf(file: string): string[] {
+    const folder = this.packageOf(folderOf(file));
+    const inner = file.slice(folder ? folder.length + 1 : 0);
+    if (!this.packages.get(folder)?.hasBuild || !BUILT.test(inner) || !/\.[cm]?js$/.test(inner)) return [];
+    return this.filesAt(joined(folder, inner.replace(BUILT, "src/")));
+  }
+
   /** The files that a tsconfig extends. */
   parentsOf(path: string): string[] {
     return (this.tree.scans.get(path)?.compiler?.extends ?? []).flatMap((name) =>
@@ -139,7 +148,8 @@ export class Resolver {
   private local(path: string): Resolution {
     if (this.packages.has(path)) return this.entryOf(path, "");
     const files = this.moduleAt(path);
-    if (files.length > 0 && !/(?:^|\/)dist\//.test(path)) return { files };
+    if (files.length > 0 && !/(?:^|\/)dist\//.test(path))
+      return { files: [...files, ...files.flatMap((file) => this.sourcesOf(file))] };
     if (path.startsWith("..") || path.includes("node_modules/")) return NOWHERE;
     const folder = this.packageOf(folderOf(path));
     const inner = path.slice(folder ? folder.length + 1 : 0);

@@ -1,4 +1,5 @@
 import { parse } from "jsonc-parser";
+import { BUILD_SCRIPTS } from "../naming.ts";
 import type { ModuleScan } from "./scan.ts";
 
 /** A pattern with at most one `*`, and what it may stand for. */
@@ -10,6 +11,7 @@ export interface PackageScan {
   exports: Mapping[];
   imports: Mapping[];
   dependencies: string[];
+  hasBuild: boolean;
 }
 
 export interface CompilerScan {
@@ -69,6 +71,7 @@ export function scanPackage(text: string): Scan {
       exports: [[".", entries], ...subpaths],
       imports: mappings(manifest.imports),
       dependencies: lists.flatMap((list) => Object.keys(fieldsOf(list))),
+      hasBuild: BUILD_SCRIPTS.some((name) => name in fieldsOf(manifest.scripts)),
     },
     tool: scanTool(JSON.stringify([scripts, jest, mocha, ava, _moduleAliases && "alias"])),
   };

@@ -22,6 +22,7 @@ interface Layout {
 
 const MARK = /[._-](?:test|spec)(?=\.[^.]+$)/;
 const TREE = /^(?:tests?|specs?|__tests__)(?:\/unit)?(?=\/)/;
+const HELPER_NAME = /^_|setup|helper|hooks|bootstrap/i;
 const TYPED = /\.[cm]?tsx?$/;
 
 export async function testsOf(project: Project, file: string): Promise<string[]> {
@@ -51,7 +52,7 @@ async function namedAfter(project: Project, source: string): Promise<string[]> {
   const ranked: [string, number][] = [];
   for (const test of await testFiles(project.root)) {
     const path = pathIn(project.root, test);
-    if (!isTestOf(path, own)) continue;
+    if (!isTestOf(path, own) || (await isHelper(test))) continue;
     const imports = await importsFile(test, source);
     const stem = (name: string): string => posix.basename(name).replace(/\.[cm]?[jt]sx?$/, "");
     const namesake = (await importsOf(test)).some((name) => name.startsWith(".") && stem(name) === stem(own));
@@ -59,6 +60,13 @@ async function namedAfter(project: Project, source: string): Promise<string[]> {
     if (imports || !namesake) ranked.push([test, (imports ? 100 : 0) + shared]);
   }
   return ranked.sort(([, a], [, b]) => b - a).map(([test]) => test);
+}
+
+/** A file such as `test-utils.ts` or `test/setup.js`, which has only a test's place or the start of its name. */
+async function isHelper(file: string): Promise<boolean> {
+  if (MARK.test(file) || (await declaresTests(file))) return false;
+  const text = (await readTextOrNothing(file)) ?? "";
+  return HELPER_NAME.test(basename(file)) || /^(?:export |module\.exports\b|exports\.)/m.test(text);
 }
 
 function place({ root }: Project, source: string, layout: Layout): string {
@@ -95,9 +103,11 @@ async function layoutOf(project: Project): Promise<Layout> {
 
 /** Vitest runs no file without a mark. Under Jest, one that declares no test is set-up or a helper. */
 async function unmarkedTests({ root, framework }: Project, paths: string[]): Promise<string[]> {
-  if (framework !== "jest") return framework === "vitest" ? [] : paths;
-  const declares = await Promise.all(paths.map((path) => declaresTests(join(root, path))));
-  return paths.filter((_, index) => declares[index]);
+  if (framework === "vitest") return [];
+  const isTest = async (file: string): Promise<boolean> =>
+    framework === "jest" ? declaresTests(file) : !(await isHelper(file));
+  const kept = await Promise.all(paths.map((path) => isTest(join(root, path))));
+  return paths.filter((_, index) => kept[index]);
 }
 
 /** What one test's path, or a glob for tests, shows. */
