@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import type { Context } from "../model/context.ts";
+import { isFixture } from "../model/fixtures.ts";
 import { languageOf } from "../model/language.ts";
 import { count } from "../model/text.ts";
 import type { Change } from "./change.ts";
-import { isFixture, isInert, isUnder } from "./kinds.ts";
+import { isInert, isUnder } from "./kinds.ts";
 import { openRepository, shown } from "./repository.ts";
 import { editedInTypesAlone, type Question, type Subject, subjectOf } from "./subject.ts";
 import { Walk } from "./walk.ts";

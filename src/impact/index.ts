@@ -2,5 +2,5 @@ export { type Affected, type AffectedTest, affectedTests, type Question } from "
 export type { Base } from "./base.ts";
 export { type Change, type ChangeOptions, findChange } from "./change.ts";
 export { type Batch, batchesOf, commandsFor, projectOf, someOf } from "./commands.ts";
-export { isFixture, isOutput } from "./kinds.ts";
+export { isOutput } from "./kinds.ts";
 export { type Reach, reachIn } from "./reach.ts";

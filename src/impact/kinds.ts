@@ -1,6 +1,7 @@
+import { isFixture } from "../model/fixtures.ts";
+
 const OUTPUT_FOLDER =
   /(?:^|\/)(?:node_modules|\.git|\.testloop|__pycache__|\.(?:pytest|mypy|ruff)_cache|\.venv|\.tox|\.gradle|\.nyc_output|site-packages|playwright-report|blob-report|test-results|htmlcov|target\/(?:debug|release|classes|test-classes|surefire-reports|maven-status))\//;
-const FIXTURE_FOLDER = /(?:^|\/)(?:(?:__|test[-_]?)?fixtures?(?:__)?|test[-_]?data|goldens?)(?:\/|$)/i;
 const NOT_DOCUMENTS = /(?:^|\/)(?:tests?|specs?|__tests__|resources)\//;
 const NOTICE =
   /(?:^|\/)(?:(?:readme|changelog|changes|history|contributing|licen[cs]e|copying|notice|authors|codeowners|security)(?:\.(?:md|rst|txt|adoc))?|\.(?:gitignore|mailmap|editorconfig))$/i;
@@ -11,11 +12,6 @@ const DOCUMENT_PLACE = /^(?:docs?\/|\.github\/|\.changeset\/|[^/]+\.(?:md|rst|ad
 /** What installing and testing leave behind. It is no part of a change, even where git is not told to ignore it. */
 export function isOutput(path: string): boolean {
   return OUTPUT_FOLDER.test(path);
-}
-
-/** Tests find fixtures by listing folders and joining names, so an import of one does not show all its readers. */
-export function isFixture(path: string): boolean {
-  return FIXTURE_FOLDER.test(path);
 }
 
 /** A test may read whatever lies among the tests or the resources. */

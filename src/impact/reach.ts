@@ -1,9 +1,10 @@
 // The graph walked forward: from tests to the code that they use.
 import { join, relative } from "node:path";
 import type { Context } from "../model/context.ts";
+import { isFixture } from "../model/fixtures.ts";
 import { addTo } from "../model/lists.ts";
 import { forwardSlashes } from "../model/text.ts";
-import { isFixture, isOutput, isUnder } from "./kinds.ts";
+import { isOutput, isUnder } from "./kinds.ts";
 import { listFiles, openRepository, shown } from "./repository.ts";
 import { buildWeb } from "./web.ts";
 

@@ -1,9 +1,10 @@
 // Which projects' tests are meant, and which of their files may be at fault.
 import { dirname, relative } from "node:path";
 import { openSource, type SourceFile } from "../gaps/sources.ts";
-import { isFixture, isOutput, type Reach, reachIn } from "../impact/index.ts";
+import { isOutput, type Reach, reachIn } from "../impact/index.ts";
 import type { Context } from "../model/context.ts";
 import { UserError } from "../model/errors.ts";
+import { isFixture } from "../model/fixtures.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import type { Project } from "../model/project.ts";
 import { forwardSlashes } from "../model/text.ts";

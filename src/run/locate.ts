@@ -1,9 +1,11 @@
 import { realpath } from "node:fs/promises";
-import { extname, join, relative } from "node:path";
+import { dirname, extname, join, relative } from "node:path";
 import type { Context } from "../model/context.ts";
 import { NoTestsError, UserError } from "../model/errors.ts";
+import { isFixture } from "../model/fixtures.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import type { Project } from "../model/project.ts";
+import { forwardSlashes } from "../model/text.ts";
 import { isInside, statNamed } from "../system/files.ts";
 import { requireInRoots } from "../system/roots.ts";
 import { loadSettings, type ProjectSettings } from "../system/settings.ts";
@@ -84,10 +86,13 @@ export async function atRealPlace(target: Target): Promise<Target> {
   };
 }
 
+/** A project below a folder of fixtures is some test's input, and runs only when it is named. */
 async function targetsIn(folder: string, language: Language, framework: string | undefined): Promise<Target[]> {
   try {
     const found = await (await language.projects()).find(folder, framework);
-    return found.map((project) => ({ project, paths: isInside(project.root, folder) ? [] : [folder] }));
+    return found
+      .filter(({ root }) => !isFixture(forwardSlashes(relative(folder, dirname(root)))))
+      .map((project) => ({ project, paths: isInside(project.root, folder) ? [] : [folder] }));
   } catch (refusal) {
     if (!(refusal instanceof UserError)) throw refusal;
     const project = { root: folder, workspaceRoot: folder, language: language.id, framework: language.id };

@@ -27,6 +27,8 @@ const hasPython = testWith(PYTHON) === test;
         "web/package.json": { scripts: { test: "node --test" } },
         "web/src/one.js": "exports.one = 1;",
         "web/one.test.js": 'require("node:test")("one", () => require("./src/one.js"));',
+        "web/test/fixtures/go/go.mod": "module sample\n",
+        "web/test/fixtures/go/a_test.go": "package sample\n\nnot Go\n",
         "styles/package.json": { scripts: { test: "stylelint ." } },
       },
     });
