@@ -83,11 +83,16 @@ async function openFile(root: string, isWriter: boolean, limits: Limits): Promis
 }
 
 async function makeIgnoredFolder(folder: string): Promise<void> {
+  const path = join(folder, ".gitignore");
+  const unlessThere = (error: unknown): void => {
+    if (codeOf(error) !== "EEXIST") throw error;
+  };
   try {
-    await mkdir(folder, { recursive: true });
-    await writeFile(join(folder, ".gitignore"), "*\n", { flag: "wx" }).catch((error: unknown) => {
-      if (codeOf(error) !== "EEXIST") throw error;
-    });
+    await mkdir(folder).catch(unlessThere);
+    // A full disk or a kill may have left it empty.
+    const facts = await lstat(path).catch(() => undefined);
+    if (facts?.isFile() && facts.size === 0) await writeFile(path, "*\n");
+    else await writeFile(path, "*\n", { flag: "wx" }).catch(unlessThere);
   } catch (error) {
     throw new UserError(`${folder} cannot be written: ${messageOf(error)}.`, "TESTLOOP_HISTORY=off keeps no history.");
   }

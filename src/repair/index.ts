@@ -1,9 +1,9 @@
 // Locates the fault behind failing tests, and looks for a patch, in disposable copies of their projects.
 import { totalmem } from "node:os";
 import { type Context, timeLeftMs } from "../model/context.ts";
-import { NoTestsError } from "../model/errors.ts";
+import { NoTestsError, UserError } from "../model/errors.ts";
 import { type Attempt, ranNothing } from "../model/run.ts";
-import { withStages } from "../run/stage/index.ts";
+import { type Stage, withStages } from "../run/stage/index.ts";
 import { testFinder } from "./breach.ts";
 import { explainFailures, type Failure, type Whereabouts } from "./explain/index.ts";
 import { type Inquiry, inquire } from "./inquiry.ts";
@@ -38,7 +38,15 @@ export async function repair(
       );
       continue;
     }
-    const inquiry = await withStages(subject.top, context, (stages) => inquire(subject, where, stages, context));
+    const inquiry = await withStages(subject.top, context, async (stages) => {
+      const uncopied = await whyNotCopied(await stages.here());
+      if (!uncopied) return inquire(subject, where, stages, context);
+      if (!subject.asked && advice.length === 0) throw uncopied;
+      const message = `The tests of ${root} were not run.`;
+      await unverified(subject.asked ?? [{ message }], `No patch was sought. ${uncopied.message}`);
+      return undefined;
+    });
+    if (!inquiry) continue;
     inquiries.push(inquiry);
     if (inquiry.failures.length > 0) advice.push(...adviceFrom(inquiry));
     await unverified(
@@ -55,6 +63,16 @@ export async function repair(
     throw new NoTestsError(`No test ran in ${inquiries[0]?.subject.project.root}.`, "Name the project in source_code.");
   }
   return advice.sort((a, b) => Number(b.patch !== undefined) - Number(a.patch !== undefined));
+}
+
+async function whyNotCopied(stage: Stage): Promise<UserError | undefined> {
+  try {
+    await stage.made();
+    return undefined;
+  } catch (error) {
+    if (error instanceof UserError) return error;
+    throw error;
+  }
 }
 
 function isPursued(failure: Failure, { failures, judge, subject }: Inquiry): boolean {

@@ -54,12 +54,17 @@ export class Originals {
   }
 }
 
-/** Writes all of a patch's files or, where one has changed since it was read, none. */
+/** Writes all of a patch's files or, where one has changed since it was read or cannot be written, none. */
 export async function applyPatch({ files }: Patch): Promise<void> {
   for (const { path, before } of files) {
     if (!(await readFile(path).catch(() => undefined))?.equals(before)) {
       throw new UserError(`${path} has changed since the patch was made, so nothing was applied.`, "Run this again.");
     }
   }
-  for (const { path, before, after } of files) await writeUserFile(path, after, before);
+  for (const [at, { path, before, after }] of files.entries()) {
+    await writeUserFile(path, after, before).catch(async (error: unknown) => {
+      for (const done of files.slice(0, at)) await writeUserFile(done.path, done.before, done.after);
+      throw error;
+    });
+  }
 }

@@ -9,6 +9,7 @@ import { forwardSlashes, shellLine } from "../model/text.ts";
 import { lastLines } from "../read/excerpt.ts";
 import { sumRuns } from "../read/fold.ts";
 import { placeProblem } from "../read/problem.ts";
+import { isFull } from "../system/disk.ts";
 import { exists } from "../system/files.ts";
 import { type Exit, runCommand, startCommand } from "../system/process.ts";
 import { withKeptFolder } from "../system/scratch.ts";
@@ -118,15 +119,23 @@ async function runInto(
       ? "Measuring coverage was stopped at the time limit (time_limit_s)."
       : "The run left no coverage report; its log may say why.";
   const unmeasured = expected && coverageReports.length === 0 ? [why] : [];
+  const isTroubled = hasFailed(run) || unmeasured.length > 0;
+  const cramped = isTroubled ? fullDisks([reportDir, project.root]) : [];
   return {
     ...run,
     framework: project.framework,
-    notes: [...run.notes, ...plan.notes, ...unmeasured],
+    notes: [...cramped, ...run.notes, ...plan.notes, ...unmeasured],
     log,
     logFile,
     coverageReports,
     timedOut: ending.timedOut,
   };
+}
+
+/** A runner that cannot write may fail without saying why. */
+function fullDisks(folders: readonly string[]): string[] {
+  const full = folders.find(isFull);
+  return full ? [`The disk of ${full} is full, which may be why the run went wrong.`] : [];
 }
 
 /** A frame may name its file by package, and not from the project's root. */

@@ -1,4 +1,4 @@
-import { closeSync, openSync, writeSync } from "node:fs";
+import { closeSync, openSync, writeFileSync, writeSync } from "node:fs";
 import { Excerpt } from "../read/excerpt.ts";
 
 /** A test that prints in a loop must not fill the disk. */
@@ -20,13 +20,20 @@ export class Log {
     this.lastOutputAt = Date.now();
     if (this.written >= MAX_FILE_BYTES) return;
     try {
-      this.written += writeSync(this.file, text);
+      // Unlike one write, this does not stop short in silence.
+      writeFileSync(this.file, text);
+      this.written += Buffer.byteLength(text);
       if (this.written >= MAX_FILE_BYTES) writeSync(this.file, "\n[The log passed 256 MB; the rest was not kept.]\n");
     } catch {
       // On a full disk the excerpt is still worth having.
       this.written = MAX_FILE_BYTES;
     }
   };
+
+  /** The file lacks the end. */
+  get isCut(): boolean {
+    return this.written >= MAX_FILE_BYTES;
+  }
 
   close(): void {
     closeSync(this.file);

@@ -48,6 +48,10 @@ async function runLogged(
       message: `\`${shellLine(words)}\` ${endingOf(exit)}.\n${lastLines(text, QUOTED_LOG)}`.trim(),
     });
   }
+  if (log.isCut && !written) {
+    const why = "it passed 256 MB, or the disk is full";
+    run.errors.push({ message: `The end of the log of \`${shellLine(words)}\` was not kept or read: ${why}.` });
+  }
   return { ...run, log: text, logFile, coverageReports: [], timedOut: exit.timedOut };
 }
 

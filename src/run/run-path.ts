@@ -64,7 +64,8 @@ export async function runPath(request: Request, context: Context): Promise<PathR
     ],
     log,
     roots: outcomes.map(({ project }) => project.root),
-    logFile: await joinLogs(outcomes),
+    // With no room for the joined log, the results are still worth having.
+    logFile: await joinLogs(outcomes).catch(() => undefined),
     timedOut: outcomes.some(({ timedOut }) => timedOut),
   };
 }

@@ -37,6 +37,14 @@ export function temporaryFolderFull(): UserError {
   );
 }
 
+/**
+ * The error to show for work in a temporary `folder`. A program that cannot write fails in any way at all, so the disk
+ * is asked too, before the folder's removal makes room.
+ */
+export function blameTemporary(error: unknown, folder: string): unknown {
+  return isFull(folder) ? temporaryFolderFull() : error;
+}
+
 /** The error to show for one that nothing has explained. */
 export function blameDisk(error: unknown): unknown {
   if (isOutOfRoom(error)) return new UserError(`The disk is full: ${messageOf(error)}.`, "Free some space.");

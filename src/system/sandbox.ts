@@ -2,6 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "../model/project.ts";
 import { assetPath } from "./assets.ts";
+import { isFull, SAYS_FULL, temporaryFolderFull } from "./disk.ts";
 import { exists } from "./files.ts";
 import type { Environment, Platform } from "./platform.ts";
 import { captureCommand, type Limits } from "./process.ts";
@@ -93,8 +94,19 @@ export async function openWalls(limits: Limits): Promise<Walls | undefined> {
 }
 
 async function strongest({ signal }: Limits): Promise<Boundary | undefined> {
-  found ??= { boundary: await firstWorking(signal) };
-  return found.boundary;
+  if (found) return found.boundary;
+  let isSettled = true;
+  let boundary: Boundary | undefined;
+  for (const candidate of BOUNDARIES[process.platform] ?? []) {
+    const outcome = await tryOut(candidate, signal);
+    isSettled &&= outcome !== "too slow";
+    if (outcome !== "works") continue;
+    boundary = candidate;
+    break;
+  }
+  // One busy moment must not leave a server with no sandbox for good.
+  if (boundary || isSettled) found = { boundary };
+  return boundary;
 }
 
 /** What to lay over `env` so that only needed variables stay, and the user's own folders are out of sight. */
@@ -121,17 +133,17 @@ function bounded(boundary: Boundary | undefined, writable: readonly string[], co
 }
 
 /** A boundary counts only once it has been seen to let one write through and to stop another. */
-async function firstWorking(signal: AbortSignal): Promise<Boundary | undefined> {
-  for (const boundary of BOUNDARIES[process.platform] ?? []) {
-    const works = await withScratch(async (outer) => {
-      const inner = join(outer, "inner");
-      await mkdir(inner);
-      const [allowed, forbidden] = [join(inner, "mark"), join(outer, "mark")];
-      const touch = { program: "touch", args: [allowed, forbidden], cwd: inner };
-      await captureCommand(bounded(boundary, [inner], touch), { signal, deadline: Date.now() + TRIAL_LIMIT_MS });
-      return (await exists(allowed)) && !(await exists(forbidden));
-    });
-    if (works) return boundary;
-  }
-  return undefined;
+function tryOut(boundary: Boundary, signal: AbortSignal): Promise<"works" | "fails" | "too slow"> {
+  return withScratch(async (outer) => {
+    const inner = join(outer, "inner");
+    await mkdir(inner);
+    const [allowed, forbidden] = [join(inner, "mark"), join(outer, "mark")];
+    const touch = { program: "touch", args: [allowed, forbidden], cwd: inner };
+    const limits = { signal, deadline: Date.now() + TRIAL_LIMIT_MS };
+    const { timedOut, stderr } = await captureCommand(bounded(boundary, [inner], touch), limits);
+    // Either write may have failed for want of room, which says nothing of the boundary.
+    if (SAYS_FULL.test(stderr) || isFull(outer)) throw temporaryFolderFull();
+    if (timedOut) return "too slow";
+    return (await exists(allowed)) && !(await exists(forbidden)) ? "works" : "fails";
+  });
 }

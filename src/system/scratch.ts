@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { codeOf, messageOf, UserError } from "../model/errors.ts";
 import { REMOVAL, removeNow } from "./clear.ts";
-import { isFull, isOutOfRoom, temporaryFolderFull } from "./disk.ts";
+import { blameTemporary, isOutOfRoom, temporaryFolderFull } from "./disk.ts";
 import { hold, release } from "./leftovers.ts";
 import { isInside } from "./roots.ts";
 
@@ -30,17 +30,12 @@ export async function withScratch<T>(work: (folder: string) => Promise<T>): Prom
     mkdirSync(folder.path, { mode: 0o700 });
     return await work(folder.path);
   } catch (error) {
-    throw blameFor(error, parent);
+    throw blameTemporary(error, parent);
   } finally {
     await remove(folder.path);
     inUse.delete(folder.path);
     release(folder);
   }
-}
-
-/** A program that cannot write fails in any way at all. To be asked before the folder's removal makes room. */
-function blameFor(error: unknown, folder: string): unknown {
-  return isFull(folder) ? temporaryFolderFull() : error;
 }
 
 /** Its watchdog died with its owner, as in a power cut. The owner's id may be someone else's by now. */
@@ -62,7 +57,7 @@ export async function withKeptFolder<T>(work: (folder: string) => Promise<T>): P
   try {
     return await work(folder.path);
   } catch (error) {
-    const cause = blameFor(error, folder.path);
+    const cause = blameTemporary(error, folder.path);
     await remove(folder.path);
     throw cause;
   } finally {

@@ -1,5 +1,19 @@
 import { randomBytes } from "node:crypto";
-import { chmod, link, mkdir, readFile, realpath, rename, rm, rmdir, stat, writeFile } from "node:fs/promises";
+import {
+  access,
+  chmod,
+  chown,
+  constants,
+  link,
+  mkdir,
+  readFile,
+  realpath,
+  rename,
+  rm,
+  rmdir,
+  stat,
+  writeFile,
+} from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { codeOf, messageOf, UserError } from "../model/errors.ts";
 import { ancestors, exists } from "./files.ts";
@@ -28,10 +42,15 @@ export async function writeUserFile(path: string, text: string | Buffer, before:
       });
       made.unshift(folder);
     }
+    // A rename would replace even a file that is marked read-only.
+    if (before) await access(target, constants.W_OK);
     // The file may be private, so its draft is too until it takes the file's mode.
     await writeFile(draft, text, { flag: "wx", mode: before ? 0o600 : 0o666, flush: true });
     if (before) {
-      await chmod(draft, (await stat(target)).mode);
+      const { mode, uid, gid } = await stat(target);
+      // Root in a container must not take a file from its owner. Others may not give one away.
+      await chown(draft, uid, gid).catch(() => {});
+      await chmod(draft, mode);
       await retryWhileBusy(async () => {
         if (!before.equals(await readFile(target))) throw changed;
         await rename(draft, target);

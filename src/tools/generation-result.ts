@@ -157,6 +157,9 @@ export function campaignResult(folder: string, campaign: Campaign): GenerationRe
   const cases = done.reduce((all, generation) => all + generation.cases, 0);
   const bugs = results.flatMap(({ file, suspected_bugs }) => suspected_bugs.map((bug) => ({ file, ...bug })));
   const distinct = (texts: string[]): string => [...new Set(texts)].join(", ");
+  // Where no file was measured, none of nothing is no full coverage.
+  const totalsOf = (totals: Campaign["before"]): Percentages =>
+    done.length === 0 && totals.lines.total === 0 ? { line_percent: 0, branch_percent: 0 } : percentagesOf(totals);
   const steps = [
     left.length > 0 &&
       `Time ran out with ${count(left.length, "file")} left: call again for those in left, or raise time_limit_s.`,
@@ -171,7 +174,7 @@ export function campaignResult(folder: string, campaign: Campaign): GenerationRe
     test_file: results.find(({ test_file }) => test_file)?.test_file ?? "",
     generated_cases: cases,
     provider: distinct(done.map(({ provider }) => provider)) || "static",
-    coverage: { before: percentagesOf(campaign.before), after: percentagesOf(campaign.after), uncovered_lines: [] },
+    coverage: { before: totalsOf(campaign.before), after: totalsOf(campaign.after), uncovered_lines: [] },
     files: [
       ...results.map(({ file, test_file, generated_cases, coverage: { before, after } }) => ({
         file,

@@ -1,6 +1,7 @@
-import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, chownSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { applyPatch } from "../../src/repair/patch.ts";
 import { isInside, readText } from "../../src/system/files.ts";
 import { writeUserFile } from "../../src/system/user-file.ts";
 import { makeProject } from "../support/project.js";
@@ -55,4 +56,31 @@ test.skipIf(process.platform === "win32")("an update keeps the file's mode and t
   expect(readFileSync(join(root, "a"), "utf8")).toBe("new");
   expect(statSync(join(root, "a")).mode & 0o777).toBe(0o750);
   expect(lstatSync(join(root, "link")).isSymbolicLink()).toBe(true);
+});
+
+test.skipIf(process.platform === "win32")(
+  "root leaves a file its owner, and others leave a read-only file alone",
+  async () => {
+    const path = join(makeProject({ files: { a: "old" } }), "a");
+    const isRoot = process.getuid() === 0;
+    if (isRoot) chownSync(path, 1234, 1234);
+    chmodSync(path, 0o444);
+    await writeUserFile(path, "new", Buffer.from("old")).catch(() => {});
+    expect([readFileSync(path, "utf8"), statSync(path).uid]).toEqual(
+      isRoot ? ["new", 1234] : ["old", process.getuid()],
+    );
+  },
+);
+
+test("a patch of which one file cannot be written is taken back", async () => {
+  // The name leaves no room for that of a draft.
+  const names = ["a", "b".repeat(250)];
+  const root = makeProject({ files: Object.fromEntries(names.map((name) => [name, "old"])) });
+  const files = names.map((name) => ({
+    path: join(root, name),
+    before: Buffer.from("old"),
+    after: Buffer.from("new"),
+  }));
+  await expect(applyPatch({ files })).rejects.toThrow("cannot be written");
+  expect(files.map(({ path }) => readFileSync(path, "utf8"))).toEqual(["old", "old"]);
 });

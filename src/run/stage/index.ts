@@ -2,7 +2,9 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import type { Context } from "../../model/context.ts";
+import { messageOf } from "../../model/errors.ts";
 import type { Site } from "../../model/staging.ts";
+import { blameTemporary, SAYS_FULL, temporaryFolderFull } from "../../system/disk.ts";
 import { Git } from "../../system/git.ts";
 import { captureCommand } from "../../system/process.ts";
 import { openWalls, type Walls } from "../../system/sandbox.ts";
@@ -49,7 +51,10 @@ export async function withStages<T>(
         const [from, id] = await Promise.all([origin, commit && new Git(top, context).commit(commit)]);
         return groundOf(await layTree(from, id, copy, context), home, walls, context);
       };
-      return new OpenStage(commit, { given, real: top, copy }, lay());
+      const laid = lay().catch((error: unknown) => {
+        throw SAYS_FULL.test(messageOf(error)) ? temporaryFolderFull() : blameTemporary(error, scratch);
+      });
+      return new OpenStage(commit, { given, real: top, copy }, laid);
     };
     const keep = async (commit?: string): Promise<Stage> => {
       const stage = kept.get(commit) ?? open(commit);

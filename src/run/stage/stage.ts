@@ -16,6 +16,8 @@ import { type Facilities, facilitiesOf } from "./workshop.ts";
 export interface Stage {
   /** Absent for the work tree as it is. */
   commit?: string;
+  /** Throws the reason where the copy could not be made. */
+  made(): Promise<void>;
   locate(path: string): string;
   /** Replaces a file of the copy, after the runs that were asked for. The next run builds again. */
   write(path: string, text: string): Promise<void>;
@@ -51,6 +53,10 @@ export class OpenStage implements Stage {
   /** Settles once the copy is made, or cannot be, and nothing runs on it. */
   async idle(): Promise<void> {
     await this.#queue;
+  }
+
+  async made(): Promise<void> {
+    await this.#ground;
   }
 
   locate(path: string): string {

@@ -216,3 +216,11 @@ test("old output never stands in for a build that fails, and a changed template 
   expect(failuresOf(run)).toEqual([expect.stringContaining("`npm run build` exited with code 2")]);
   expect(run.doubts).toEqual([expect.stringContaining("work tree's dist,"), expect.stringContaining(".env.example")]);
 });
+
+test("copying stops at the time limit", async () => {
+  const root = makeProject({ files: { "package.json": PACKAGE, "a.test.js": "" } });
+  const context = makeContext({ deadline: Date.now() });
+  await withStages(root, context, async (stages) => {
+    await expect((await stages.here()).made()).rejects.toThrow("passed while the project was being copied");
+  });
+});
