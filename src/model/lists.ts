@@ -17,6 +17,6 @@ export function spread<T>(items: readonly T[], most: number): T[] {
   return items.filter((_, at) => Math.floor(at / stride) !== Math.floor((at - 1) / stride));
 }
 
-export function* batches<T>(items: readonly T[], size: number): Iterable<readonly T[]> {
-  for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
+export function batches<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }

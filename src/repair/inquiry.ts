@@ -17,7 +17,7 @@ import { type Pointer, rankLines, type Suspect } from "./locate/index.ts";
 import type { Spectrum } from "./locate/spectrum.ts";
 import { spectrumOf, type Tracing, withTracing } from "./locate/tracing.ts";
 import { Originals } from "./patch.ts";
-import { debug, type Outcome, search } from "./search/index.ts";
+import { type Outcome, search } from "./search/index.ts";
 import { memoryOf } from "./search/memory.ts";
 import { type Material, textOf } from "./search/options.ts";
 import { Queue } from "./search/queue.ts";
@@ -97,11 +97,9 @@ export async function inquire(
       where.sourceCode ?? "",
     ];
     const files = await patientsOf(subject, failing.length > 0 ? failing : subject.reach.tests, favoured, context);
-    debug(`${files.length} patients`);
     const needless = observed.then(() => isSettled(judge) || !hasRunTests(judge));
     needless.catch(() => {});
     return await withTracing({ subject, stages, files, testFiles, judge, needless }, context, async (tracing) => {
-      debug(`traced ${tracing.tests.length}: ${tracing.refusal}`);
       const tracedMs = Date.now() - began;
       if (tracing.tests.some(({ passed }) => !passed)) {
         const patience = Math.min(Math.max(PATIENCE.leastMs, PATIENCE.times * tracedMs), budgetMs * FIRST_RUN.inTheWay);
@@ -110,7 +108,6 @@ export async function inquire(
         giveUp.abort();
       }
       await observed;
-      debug(`observed in ${judge.runMs}: ${JSON.stringify([judge.baseline?.counts, judge.baseline?.errors])}`);
       if (!judge.baseline || judge.baseline.timedOut) judge.runMs = tracedMs / 2;
       return isSettled(judge)
         ? empty
@@ -182,7 +179,6 @@ async function pursue(
     spectrum,
     tests: testsAmong(files, subject, failures),
   };
-  debug(`${suspects.length} suspects; ${spectrum?.failing.length} failing, ${spectrum?.passing.length} passing`);
   const testFiles = new Set(judge.goal.tests.flatMap(({ testFile }) => testFile ?? []));
   const tests = await Promise.all([...testFiles].map(async (path) => (await readTextOrNothing(path)) ?? ""));
   const memory = await memoryOf([

@@ -103,7 +103,7 @@ export function isLogical({ role, operator }: Node): boolean {
   return role === "binary" && (operator === "&&" || operator === "||");
 }
 
-export function functionName({ parts, parent }: Node): string | undefined {
+function functionName({ parts, parent }: Node): string | undefined {
   return (parts.name ?? (parent?.role === "variable" ? parent.parts.name : undefined))?.text;
 }
 

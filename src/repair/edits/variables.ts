@@ -157,7 +157,7 @@ export function isLabel(node: Node): boolean {
 }
 
 /** A node's children, and the guard of an arm, which some grammars keep apart. */
-export function childrenOf({ children, parts: { condition } }: Node): Node[] {
+function childrenOf({ children, parts: { condition } }: Node): Node[] {
   return condition && !children.some((child) => holds(child, condition)) ? [condition, ...children] : children;
 }
 

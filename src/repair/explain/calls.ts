@@ -167,7 +167,7 @@ export async function functionUnderTest(scene: Scene): Promise<(Invocation & { d
 type Located = Pick<Invocation, "file" | "target">;
 
 /** The user's function that a call in another file names, by its imports, or failing those in `source_code`. */
-export async function resolveCall(call: Node, file: SourceFile, scene: Scene): Promise<Located | undefined> {
+async function resolveCall(call: Node, file: SourceFile, scene: Scene): Promise<Located | undefined> {
   const { callee } = call.parts;
   const name = calledName(call);
   if (!callee || !name) return undefined;

@@ -97,7 +97,7 @@ function isCode({ starts, source }: SourceFile, line: number): boolean {
 }
 
 /** The last line of a statement's own text, before any block that it holds. */
-export function lastLine({ starts }: SourceFile, line: number): number {
+function lastLine({ starts }: SourceFile, line: number): number {
   const [first] = starts.get(line) ?? [];
   if (!first) return line;
   for (const node of walk(first))

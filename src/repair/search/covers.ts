@@ -3,7 +3,7 @@ import type { TracedTest } from "../../model/repair.ts";
 import type { Option } from "./options.ts";
 import type { Mender } from "./sieve.ts";
 
-export const MOST_EDITS = 3;
+const MOST_EDITS = 3;
 /** Two faults at once are rarer than two separate ones would suggest. */
 const JOINING_COST = 2;
 

@@ -132,7 +132,6 @@ class Hunt {
       try {
         if (!control) return;
         await quick.lab.load([control, ...batch], this.#sifting);
-        debug(`loaded ${batch.length}`);
         for (; batch.length > 0 && this.#maySift(); size *= SLICES.growth) {
           // A lab that answers nothing would be asked for ever.
           if (!(await this.#sift(batch, size, control))) return;
@@ -162,7 +161,6 @@ class Hunt {
     outcome.flaky = [...sieve.flaky];
     outcome.isFlaky = outcome.flaky.length === this.#means.quick?.spectrum.failing.length;
     await this.#means.memory.add(refuted);
-    debug(`sifted ${done.size}: ${menders.length} menders, ${unswitchable.length} unswitchable`);
     return done.size > 0;
   }
 
@@ -205,9 +203,6 @@ class Hunt {
     judge.dropFlaky(this.outcome.flaky);
     this.#context.progress(`Running the tests with ${count(options.length, "edit")} at line ${options[0]?.line}`);
     const ruling = await judge.rule(applied(options), { isSifted, steadyRuns: this.#sieve?.steadyRuns ?? 0 });
-    debug(
-      `${ruling.kind}: ${options.map(({ says, line, rank }) => `${line} (${rank.toFixed(1)}) ${says}`)} ${JSON.stringify(ruling)}`,
-    );
     if (ruling.kind === "verified") this.outcome.patch = { options, ran: ruling.ran };
     if (ruling.kind === "flaky") this.outcome.isFlaky = true;
     return ruling;
@@ -216,8 +211,4 @@ class Hunt {
 
 function keyOf(options: readonly Option[]): string {
   return options.map(({ id }) => id).join();
-}
-
-export function debug(line: string): void {
-  if (process.env.TESTLOOP_DEBUG_REPAIR) process.stderr.write(`${process.uptime().toFixed(1)} ${line}\n`);
 }

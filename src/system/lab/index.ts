@@ -3,7 +3,7 @@ import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Context, timeLeftMs } from "../../model/context.ts";
 import { UserError } from "../../model/errors.ts";
-import { addTo } from "../../model/lists.ts";
+import { addTo, batches } from "../../model/lists.ts";
 import type { Command } from "../../model/project.ts";
 import type { Candidate, Lab, TracedTest, Trial, TrialResult, Workshop } from "../../model/repair.ts";
 import { clip } from "../../model/text.ts";
@@ -134,7 +134,7 @@ export class CompiledLab implements Lab {
   async #try({ candidate, tests, spare }: Trial, context: Context): Promise<string[] | undefined> {
     const byProgram = new Map<Program, TracedTest[]>();
     for (const test of tests.slice(1)) addTo(byProgram, this.#of(test).program, test);
-    const groups = [tests.slice(0, 1), ...[...byProgram.values()].flatMap((own) => chunks(own, TESTS_A_PROCESS))];
+    const groups = [tests.slice(0, 1), ...[...byProgram.values()].flatMap((own) => batches(own, TESTS_A_PROCESS))];
     const passed: string[] = [];
     let failures = 0;
     for (let group = groups.shift(); group?.length && failures <= spare; group = groups.shift()) {
@@ -142,7 +142,7 @@ export class CompiledLab implements Lab {
       if (passes === undefined) return undefined;
       if (passes) passed.push(...group.map(({ key }) => key));
       else if (group.length === 1) failures++;
-      else groups.unshift(...chunks(group, Math.ceil(group.length / 2)));
+      else groups.unshift(...batches(group, Math.ceil(group.length / 2)));
     }
     return passed;
   }
@@ -166,10 +166,4 @@ export class CompiledLab implements Lab {
     const ending = await this.#driver.run({ command: { ...command, env }, ...times }, context);
     return ending && ending.code === 0;
   }
-}
-
-export function chunks<T>(all: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(all.length / size) }, (_, index) =>
-    all.slice(index * size, (index + 1) * size),
-  );
 }

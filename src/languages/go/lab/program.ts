@@ -1,6 +1,6 @@
+import { batches } from "../../../model/lists.ts";
 import type { Command } from "../../../model/project.ts";
 import type { Workshop } from "../../../model/repair.ts";
-import { chunks } from "../../../system/lab/index.ts";
 import { type Examination, type Examine, examineEach, type Program, type Unit } from "../../../system/lab/toolkit.ts";
 import { filterOf } from "../runners/selection.ts";
 
@@ -65,7 +65,7 @@ export class PackageTests implements Program {
     const named = failed.sort((a, b) => Number(this.#failing.includes(b)) - Number(this.#failing.includes(a)));
     const groups = [
       ...named.slice(0, MOST_FAILING).map((leaf) => [leaf]),
-      ...chunks(passed, Math.ceil(passed.length / MOST_PARTS) || 1),
+      ...batches(passed, Math.ceil(passed.length / MOST_PARTS) || 1),
     ];
     const parts: [Unit, Examination][] = [];
     let spentMs = 0;
