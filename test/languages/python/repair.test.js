@@ -10,7 +10,16 @@ import { PYTHON, PYTHON_ENVIRONMENT, testWith } from "../../support/toolchain.js
 
 const pytest = testWith(PYTHON, ["-m", "pytest", "--version"]);
 
-const UNRULY = `from shop import prices
+const UNRULY = `import pytest
+from shop import prices
+
+@pytest.fixture(scope="module")
+def cart():
+    return prices.Cart()
+
+@pytest.mark.parametrize("turn", [1, 2])
+def test_asks_late(request, turn):
+    assert request.getfixturevalue("cart")
 
 def test_is_slow():
     for _ in range(10**9):
@@ -67,6 +76,7 @@ pytest("the lab traces each test, and switches to each kind of candidate", async
     expect(linesOf("test_hangs")).toEqual([47, 48]);
     expect(linesOf("test_tax")).toEqual([28]);
     expect(linesOf("test_fee_again")).toEqual([59, 63]);
+    expect(linesOf("test_asks_late[2]")).toContain(59);
 
     const steps = "test_steps[3-expected1]";
     const cases = [
@@ -123,6 +133,51 @@ pytest("the lab traces each test, and switches to each kind of candidate", async
     const spared = [0, 1, 2].map((spare) => ({ ...trials.at(-1), tests, spare }));
     await lab.run(spared, ({ spare }, { passed }) => (passes[spare] = passed.length), context);
     expect(passes).toEqual([0, 1, 2]);
+  });
+});
+
+const COSTLY = (keep) => `import os, sqlite3, time
+import pytest
+from shop import prices
+
+@pytest.fixture(scope="session")
+def store(tmp_path_factory):
+    until = time.process_time() + 0.25
+    while time.process_time() < until:
+        pass
+    ${keep}
+    return {"by": os.getpid(), "fee": prices.Cart().fee, "seen": []}
+
+def test_is_ready(store):
+    store["seen"].append(1)
+    assert prices.pair(2) == 6 and store == {"by": os.getppid(), "fee": 3, "seen": [1]}
+
+def test_stored_fee(store):
+    assert store["fee"] == 4
+`;
+
+pytest.each([
+  ["in memory is set up once", 'sqlite3.connect(":memory:")', true],
+  ["with a file is set up for each candidate", 'sqlite3.connect(str(tmp_path_factory.mktemp("a") / "b"))', false],
+])("a costly fixture %s", async (_, keep, isShared) => {
+  const files = { "tests/test_prices.py": COSTLY(keep) };
+  await withLab(makeShop(files), async (lab, [{ path, text: whole }], context) => {
+    const [ready, fee] = await lab.trace(context);
+    const trials = [
+      ["self.__fee = 3", "self.__fee = 4", fee],
+      ["price + 1", "1 + price", ready],
+      ["price + 1", "price - -1", ready],
+    ].map(([old, text, test], at) => {
+      const start = whole.indexOf(old);
+      return {
+        candidate: { id: at + 1, path, edit: { start, end: start + old.length, text } },
+        tests: [test],
+        spare: 0,
+      };
+    });
+    const passes = [];
+    await lab.run(trials, ({ candidate }, { passed }) => (passes[candidate.id - 1] = passed.length > 0), context);
+    expect(passes).toEqual([true, isShared, isShared]);
   });
 });
 

@@ -2,7 +2,16 @@ import { type Context, timeLeftMs } from "../../../model/context.ts";
 import { applyEdit, type Trial, type Workshop } from "../../../model/repair.ts";
 import { Allowances } from "./allowance.ts";
 import { Editable } from "./change.ts";
-import { type Answer, type Change, type Entry, type Excuse, type Job, type Result, Server } from "./server.ts";
+import {
+  type Answer,
+  type Change,
+  type Ending,
+  type Entry,
+  type Excuse,
+  type Job,
+  type Result,
+  Server,
+} from "./server.ts";
 import { type Collected, isCutShort, untilOf } from "./trace.ts";
 
 export interface Tried {
@@ -15,6 +24,7 @@ export interface Tried {
 }
 
 const ALONE_EXTRA_MS = 3000;
+const SLOW_LOAD_MS = 1500;
 
 interface Manner {
   extraMs: number;
@@ -40,6 +50,7 @@ export class Bench {
   private readonly repeats = new Map<string, boolean>();
   private imports: string[] = [];
   private loaded?: Set<number>;
+  private prepared?: Ending["prepared"];
 
   constructor(workshop: Workshop, warm: Server, tests: ReadonlyMap<string, Collected>, loadMs: number) {
     this.workshop = workshop;
@@ -47,6 +58,10 @@ export class Bench {
     this.tests = tests;
     this.loadMs = loadMs;
     this.files = new Map(workshop.patients.map((patient, number) => [patient.path, new Editable(patient, number)]));
+  }
+
+  get isSlowToLoad(): boolean {
+    return this.loadMs + this.allowances.fixturesMs > SLOW_LOAD_MS;
   }
 
   learn(traced: readonly Result[]): void {
@@ -70,6 +85,8 @@ export class Bench {
   async tryTogether(trials: readonly Trial[], context: Context): Promise<Map<Trial, Tried>> {
     const key = trials[0]?.tests[0]?.key;
     if (!key || this.passing.has(key) || !(await this.settle(context))) return new Map();
+    // A fork that ran one candidate has used up the session's fixtures.
+    if (this.prepared) return new Map();
     const alike = trials.filter(
       (trial) => trial.tests.length === 1 && trial.tests[0]?.key === key && this.wayOf(trial) === "switch",
     );
@@ -107,9 +124,11 @@ export class Bench {
 
   private async settle(context: Context): Promise<boolean> {
     if (this.loaded) return true;
-    const { ending } = await this.warm.ask({ modules: this.imports }, context);
-    if (ending) this.loaded = new Set(ending.loaded);
-    return ending !== undefined;
+    const { ending } = await this.warm.ask({ modules: this.imports, costly: this.allowances.costly }, context);
+    if (!ending) return false;
+    this.loaded = new Set(ending.loaded);
+    this.prepared = ending.prepared;
+    return true;
   }
 
   private fileOf({ candidate }: Trial): Editable {
@@ -124,6 +143,7 @@ export class Bench {
     const { edit } = trial.candidate;
     if (file.patient.text.slice(edit.start, edit.end) === edit.text) return "unchanged";
     if (!this.loaded?.has(file.number)) return "write";
+    if (file.isInFunctionWith(edit, new Set(this.prepared?.[file.number]))) return "import";
     if (trial.tests.some(({ key }) => this.spawning.has(key))) return "both";
     return file.isRunByTests(edit) ? "switch" : "import";
   }

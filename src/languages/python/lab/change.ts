@@ -32,14 +32,22 @@ export class Editable {
 
   /** Whether a test ran the function that holds the edit. If none did, it can only act as a module loads. */
   isRunByTests(edit: Edit): boolean {
+    // The plug-in judges what lies between functions, such as a statement added at the end of one.
+    return !this.bodyAround(edit) || this.isInFunctionWith(edit, this.reached);
+  }
+
+  isInFunctionWith(edit: Edit, lines: ReadonlySet<number>): boolean {
+    const body = lines.size > 0 ? this.bodyAround(edit) : undefined;
+    return body !== undefined && ownNodes(body).some(({ line }) => lines.has(line));
+  }
+
+  private bodyAround(edit: Edit): Node | undefined {
     let holder: Node | undefined;
     for (let node: Node | undefined = this.patient.outline.root; node; ) {
       if (node.type === "function_definition") holder = node;
       node = node.children.find(({ start, end }) => start <= edit.start && edit.start <= end);
     }
-    const body = holder?.parts.body;
-    // The plug-in judges what lies between functions, such as a statement added at the end of one.
-    return !body || ownNodes(body).some(({ line }) => this.reached.has(line));
+    return holder?.parts.body;
   }
 }
 

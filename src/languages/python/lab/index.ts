@@ -73,13 +73,17 @@ class PytestLab implements Lab {
     const late: [Trial, Tried][] = [];
     const cold: Trial[] = [];
     const began = Date.now();
+    let hasPassed = false;
     let together = new Map<Trial, Tried>();
     for (const [at, trial] of trials.entries()) {
       if (at % SERIES === 0) together = await this.bench.tryTogether(trials.slice(at, at + SERIES), context);
       const tried = together.get(trial) ?? (await this.bench.try(trial, { extraMs: 0, isCold: false }, context));
       if (!tried) continue;
       if (tried.passed.length > 0) this.likely.add(trial.candidate.id);
-      if (tried.excuse === "import") cold.push(trial);
+      hasPassed ||= tried.passed.length > 0;
+      // Where a new import is slow, it must not hold up a likelier candidate. It stays unanswered, and comes again.
+      const canWait = hasPassed && this.bench.isSlowToLoad && !this.likely.has(trial.candidate.id);
+      if (tried.excuse === "import") cold.push(...(canWait ? [] : [trial]));
       else if (tried.wasSlow && !tried.hasFailed) late.push([trial, tried]);
       else report(trial, { passed: tried.passed, excuse: tried.excuse });
     }
@@ -88,6 +92,7 @@ class PytestLab implements Lab {
     for (const trial of cold) {
       const tried = await this.bench.try(trial, { extraMs: UNLIKELY_EXTRA_MS, isCold: true }, context);
       if (!tried) return;
+      if (tried.passed.length > 0) this.likely.add(trial.candidate.id);
       report(trial, { passed: tried.passed });
     }
   }

@@ -40,6 +40,13 @@ export interface Job {
   files?: string[];
 }
 
+/** What the server should do once, since each fork would do it again. */
+export interface Settling {
+  modules: string[];
+  /** The test whose shared fixtures took longest, where that was long. */
+  costly?: Entry & Limits;
+}
+
 /** The change does not compile, or acts only if its module is imported anew. */
 export type Excuse = "invalid" | "import";
 
@@ -66,6 +73,8 @@ export interface Ending {
   tests?: [key: string, suite: string, name: string, file: string][];
   cpuMs?: number;
   loaded?: number[];
+  /** Where the server now holds the session's fixtures, the lines that they ran, by the number of the patient. */
+  prepared?: Record<string, number[]> | null;
 }
 
 /** It has no ending where the deadline came first. */
@@ -110,7 +119,7 @@ export class Server {
     return this.answer(context);
   }
 
-  async ask(request: Job | { modules: string[] }, context: Context): Promise<Answer> {
+  async ask(request: Job | Settling, context: Context): Promise<Answer> {
     if (this.death) throw this.death;
     this.helper?.send(JSON.stringify(request));
     return this.answer(context);

@@ -21,7 +21,8 @@ const LONGER_MS = 1000;
 /** For one that has nothing to do with the tests that fail, and so is likelier to be slow than endless. */
 const APART_MS = 2000;
 const AGAIN_MS = 5000;
-const FIXTURE_MS = 5000;
+/** A shared fixture, such as a database's migrations, may take this long, or this share of the trace's time. */
+const FIXTURE = { leastMs: 5000, mostMs: 300_000, share: 0.5 };
 const SLOWDOWN = 10;
 const MAX_TRACED_MS = 3000;
 const TIMED_OUT = /\bTimeout (?:\(|>)|\bMemoryError\b/;
@@ -117,7 +118,8 @@ class Tracing {
   /** Gives how many of the tests are done with. */
   private async trace(some: readonly Collected[], traces: number, tookMs: number, context: Context): Promise<number> {
     const limited = some.map(({ key }) => ({ key, ...limitsFor(2 * traces, tookMs) }));
-    const job: Job = { tests: limited, spare: some.length, until: untilOf(context), traces, fixtureMs: FIXTURE_MS };
+    const fixtureMs = Math.max(FIXTURE.leastMs, Math.min(FIXTURE.mostMs, FIXTURE.share * timeLeftMs(context)));
+    const job: Job = { tests: limited, spare: some.length, until: untilOf(context), traces, fixtureMs };
     const { results, ending } = await this.server.ask(job, context);
     for (const result of results) this.results.set(result.key, result);
     return Math.max(ending ? 1 : 0, results.length);

@@ -66,7 +66,7 @@ def swap(swaps):
 class Runner:
     def __init__(self, tracer, watch):
         self.tracer, self.watch = tracer, watch
-        self.job = self.pipe = self.own = self.test = None
+        self.job = self.pipe = self.own = self.test = self.item = None
         self.reports, self.fixture_time = [], 0
 
     def take(self, job, pipe):
@@ -93,14 +93,16 @@ class Runner:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef):
-        if fixturedef.scope == "function":
+        if fixturedef.scope == "function" or not self.job:
             with self.tracer.following():
                 yield
             return
         # Whichever test comes first sets up a shared fixture, so the fixture has a limit and a measure of its own.
         self.watch.note_fixture()
         left, began = limit_cpu(self.job["fixtureMs"]), REAL.cpu()
-        with self.tracer.sharing(fixturedef.argname) if self.job.get("traces") else contextlib.nullcontext():
+        name = fixturedef.argname
+        sharing = self.tracer.sharing(name, name in getattr(self.item, "fixturenames", ()))
+        with sharing if self.job.get("traces") else contextlib.nullcontext():
             with self.tracer.following():
                 yield
         limit_cpu(left)
@@ -195,7 +197,7 @@ class Runner:
         }
 
     def outcome_of(self, item, following):
-        self.reports = []
+        self.item, self.reports = item, []
         item.repr_failure = item._repr_failure_py = no_traceback
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
         if any(report.failed for report in self.reports):

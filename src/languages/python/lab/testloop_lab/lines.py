@@ -42,6 +42,7 @@ class Tracer:
         self.hits = mmap.mmap(-1, self.starts[-1] + 1)
         self.names = {os.path.basename(path) for path in [*self.paths, *self.numbers]}
         self.files, self.followers, self.shared, self.caches = {}, {}, {}, []
+        self.undeclared = set()
         self.is_on = False
 
     def patient_of(self, filename):
@@ -129,8 +130,9 @@ class Tracer:
             sys.settrace(None)
 
     @contextlib.contextmanager
-    def sharing(self, fixture):
-        """What a fixture runs once counts for each test that uses it."""
+    def sharing(self, fixture, is_declared):
+        """What a fixture runs once counts for each test that uses it. If it was asked for at run time, any test may."""
+        self.undeclared.update([] if is_declared else [fixture])
         before = self.drain()
         self.rearm()
         yield
@@ -149,7 +151,7 @@ class Tracer:
     def take(self, fixtures=()):
         """The lines reached since the last time, by the number of their patient."""
         found = {}
-        for place in set(self.drain()).union(*(self.shared.get(name, ()) for name in fixtures)):
+        for place in set(self.drain()).union(*(self.shared.get(name, ()) for name in (*fixtures, *self.undeclared))):
             number = bisect.bisect_right(self.starts, place) - 1
             line = place - self.starts[number]
             statements, parts = beginnings_in(self.paths[number])

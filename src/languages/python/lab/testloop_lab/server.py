@@ -12,6 +12,7 @@ import time
 import pytest
 
 from .lines import Tracer
+from .session import prepare_session
 from .state import State
 from .switch import Excuse, Switch
 from .watch import Watch
@@ -55,8 +56,10 @@ class Server:
         for line in self.requests:
             job = json.loads(line)
             if "modules" in job:
+                costly = job.get("costly")
+                prepared = costly and prepare_session(self.items[costly["key"]], costly, self.tracer)
                 self.settle(job["modules"])
-                self.send(type="done", loaded=self.switch.loaded())
+                self.send(type="done", loaded=self.switch.loaded(), prepared=prepared)
                 continue
             job["tests"] = [test for test in job["tests"] if self.prepare(test)]
             if job.get("isSeries") and job["tests"]:
