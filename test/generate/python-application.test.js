@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { useGenerator } from "../support/generate.js";
+import { reasonFor, useGenerator } from "../support/generate.js";
 import { makeProject, writeFiles } from "../support/project.js";
 import { PYTHON, PYTHON_ENVIRONMENT, TOOLS, testWith } from "../support/toolchain.js";
 
@@ -42,3 +42,17 @@ test("FastAPI and Flask routes get tests that need no database, and that notice 
   expect(stdout).toMatch(/FAILED .*test_stock/);
   expect(stdout).not.toMatch(/FAILED .*test_lend|ERROR/);
 }, 420_000);
+
+test("a Django module is loaded under the tests' settings, and nothing reaches its database", async () => {
+  const root = makeProject({ from: "test/fixtures/python/club" });
+  const result = await tools.generate(root, "club/models.py", { time_limit_s: 200 });
+  expect(result.text).toContain(
+    "import pytest\nfrom django.core.exceptions import ValidationError\n\nfrom club.models import check_age\n",
+  );
+  expect(reasonFor(result, "dissolve")).toContain("queries the database");
+  expect(reasonFor(result, "Member.badge")).toContain("needs set-up");
+  expect(result.suspected_bugs).toEqual([]);
+
+  writeFiles(root, { "pytest.ini": "[pytest]\n" });
+  expect(await tools.refusal(root, "club/models.py")).toContain("DJANGO_SETTINGS_MODULE");
+}, 220_000);

@@ -1,9 +1,17 @@
 import { claim } from "./names.ts";
 
-const STANDARD =
-  /^(asyncio|copy|io|math|operator|pickle|datetime|decimal|fractions|itertools|pathlib|re|sys|types|unittest\.mock|time|uuid|json)$/;
-const LIBRARY = /^(pytest|fastapi|flask|sqlalchemy|requests|httpx|jwt|pydantic)(\.|$)/;
 const IMPORT = /^(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)/gm;
+
+/** Top-level modules. Any other is a library's. */
+export interface Origins {
+  standard: string[];
+  project: string[];
+}
+
+/** As isort has it: constants, classes, then the rest. */
+function sortKey(name: string): string {
+  return `${/^[A-Z][A-Z\d_]+\b/.test(name) ? 0 : /^[A-Z]/.test(name) ? 1 : 2}${name.toLowerCase()}`;
+}
 
 /** What a test file imports. Where the file exists, its own imports are reused and its names are left alone. */
 export class Imports {
@@ -41,21 +49,23 @@ export class Imports {
   }
 
   /** The new import lines in isort's groups: the standard library, pytest and frameworks, the project. */
-  groups(): [standard: string[], runner: string[], project: string[]] {
+  groups({ standard, project }: Origins): [standard: string[], runner: string[], project: string[]] {
     const groups: ReturnType<Imports["groups"]> = [[], [], []];
     const entries = this.#added.map(
       (qualified) => [...qualified.split(":"), this.#known.get(qualified)] as [string, string, string],
     );
     const named = (name: string, local: string): string => (name === local ? name : `${name} as ${local}`);
-    const add = (module: string, line: string): void =>
-      void groups[STANDARD.test(module) ? 0 : LIBRARY.test(module) ? 1 : 2].push(line);
+    const add = (module: string, line: string): void => {
+      const [top = ""] = module.split(".");
+      groups[standard.includes(top) ? 0 : project.includes(top) ? 2 : 1].push(line);
+    };
     for (const [module, , local] of entries.filter(([, name]) => !name).sort())
       add(module, `import ${named(module, local)}`);
     for (const module of [...new Set(entries.filter(([, name]) => name).map(([from]) => from))].sort()) {
       const names = entries
         .filter(([from, name]) => from === module && name)
         .map(([, name, local]) => named(name, local))
-        .sort();
+        .sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
       const line = `from ${module} import ${names.join(", ")}`;
       for (const part of line.length <= 88
         ? [line]

@@ -17,6 +17,7 @@ import { assetPath } from "../../../system/assets.ts";
 import { isInside } from "../../../system/files.ts";
 import { formatCommand, homeOf, isOnPath, linkEnvironment, needs } from "./environment.ts";
 import type { Fixture } from "./fixtures.ts";
+import type { Origins } from "./imports.ts";
 import { printFile } from "./print.ts";
 import { type Application, inBrief } from "./rig.ts";
 import { quoted, spell } from "./spell.ts";
@@ -26,6 +27,7 @@ interface Analysis {
   syntaxError?: { place: string; message: string };
   api: Api;
   modules: string[];
+  origins: Origins;
   fixtures: Fixture[];
   application?: Application;
   /** What only the probe reads. */
@@ -60,7 +62,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
       `${source} could not be analysed: ${clip(stage.original(stderr).trim().split("\n").at(-1) ?? "", 300)}`,
     );
   const analysis: Analysis = JSON.parse(stdout);
-  const { syntaxError, api, modules, probe, decorators, traced, hollowed, application } = analysis;
+  const { syntaxError, api, modules, origins, probe, decorators, traced, hollowed, application } = analysis;
   if (syntaxError)
     throw new UserError(
       `${source}:${syntaxError.place} has a syntax error: ${syntaxError.message}.`,
@@ -96,7 +98,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
       const way = forwardSlashes(relative(dirname(file.path), home.importRoot));
       const roots = (await isOnPath(home, project, file.path)) ? [undefined, way] : [way];
       const fixtures = analysis.fixtures.filter(({ folder }) => isInside(file.path, join(project.root, folder)));
-      const printable = { source, targets: api.targets, modules, decorators, application, fixtures };
+      const printable = { source, targets: api.targets, modules, origins, decorators, application, fixtures };
       return roots.map((root) => printFile(printable, tests, file, root));
     },
     besideTestFile: (path) => path.replace(/(_test)?\.py$/, "_generated$&"),

@@ -11,7 +11,7 @@ import { partsOf } from "../../../model/value.ts";
 import { Body, type Surroundings } from "./body.ts";
 import { Factories } from "./factories.ts";
 import { type Fixture, Fixtures } from "./fixtures.ts";
-import { Imports } from "./imports.ts";
+import { Imports, type Origins } from "./imports.ts";
 import { claim, snakeCase } from "./names.ts";
 import type { Application } from "./rig.ts";
 import { quoted } from "./spell.ts";
@@ -23,6 +23,7 @@ export interface Printable {
   source: string;
   targets: readonly Target[];
   modules: readonly string[];
+  origins: Origins;
   decorators: readonly number[];
   application?: Application;
   /** Those that the test file can see, outermost first. */
@@ -60,7 +61,7 @@ export function printFile(
       : [
           `${imports.use("sys:")}.path.insert(0, str(${imports.use("pathlib:Path")}(__file__).resolve().parent${importRoot ? ` / ${quoted(importRoot)}` : ""}))`,
         ];
-  const [standard, runner, project] = imports.groups();
+  const [standard, runner, project] = imports.groups(subject.origins);
   const late = project.map((line) =>
     pathLine.length > 0 && /^(from|import) /.test(line) ? `${line}  # noqa: E402` : line,
   );

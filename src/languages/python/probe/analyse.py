@@ -3,6 +3,8 @@
 import ast
 import json
 import os
+import pkgutil
+import sys
 
 from . import clocks, seeds
 from .effects import is_application
@@ -66,6 +68,10 @@ def analyse(job):
         "fixtures": fixtures,
         "application": describer.summary() if is_rigged else None,
         "modules": modules,
+        "origins": {
+            "standard": _standard_modules(),
+            "project": [*_modules_in(job["importRoot"]), subject.name.split(".")[0]],
+        },
         "probe": {
             "helpers": helpers,
             "returnsValue": returns_value + [target["className"] != "Clock" for target in targets[len(nodes) :]],
@@ -78,6 +84,17 @@ def analyse(job):
         "traced": _traced(traced.tree),
         "hollowed": ast.unparse(ast.fix_missing_locations(hollow(parse_file(job["source"])))),
     }
+
+
+def _modules_in(*folders):
+    return [module.name for module in pkgutil.iter_modules(folders)]
+
+
+def _standard_modules():
+    if hasattr(sys, "stdlib_module_names"):
+        return list(sys.stdlib_module_names)
+    library = os.path.dirname(os.__file__)
+    return [*sys.builtin_module_names, *_modules_in(library, os.path.join(library, "lib-dynload"))]
 
 
 def _application_describer(subject):

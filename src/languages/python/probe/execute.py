@@ -206,7 +206,9 @@ class Execution:
             RUNTIME.obstruct("waits", "needs an argument of a kind that could not be built")
             return
         if isinstance(error, _SLIPS) and not is_own and not is_protocol:
-            RUNTIME.obstruct("crash", f"{type(error).__name__}: {error}"[:200])
+            # A library's own kind of error, such as an ORM's for a row with no owner, speaks of how it was set up.
+            is_refusal = is_raise and type(error).__module__ != "builtins"
+            RUNTIME.obstruct("setup" if is_refusal else "crash", f"{type(error).__name__}: {error}"[:200])
             return
         kind = next(filter(None, map(importable_name, type(error).__mro__)))
         fields = [["name", encode(kind.split(":")[1])]]

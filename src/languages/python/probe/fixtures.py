@@ -7,7 +7,9 @@ import re
 from .effects import DATABASE, NETWORK, arguments, calls_in, importable, origin, project_files, root_of
 from .sources import FUNCTIONS, Module, Sources, is_decorated, last_name, own_nodes
 
-_SETTINGS = ("pyproject.toml", "pytest.ini", "tox.ini", "setup.cfg")
+_SETTINGS = ("setup.cfg", "tox.ini", "pyproject.toml", ".pytest.ini", "pytest.ini", "pytest.toml")
+_PYTEST_SECTION = re.compile(r"^\[(?:tool[.:])?pytest\b.*(?:\n(?!\[[a-z]).*)*", re.MULTILINE)
+_DJANGO = re.compile(r"""^(?:DJANGO_SETTINGS_MODULE *=|[^#;\n]*--ds\b["',=]*)[\s"']*([\w.]+)""", re.MULTILINE)
 _ENV_LIST = re.compile(r"^env *= *(\[[^\]]*\]|(?:\n[ \t]+\S.*)+)|^\[tool\.pytest_env\]((?:\n[^\[\n].*)+)", re.MULTILINE)
 _VARIABLE = re.compile(r"""^[\s"'\[]*(?:[DR]:)*(\w+) *= *["']?(.*?)["',\]\s]*$""")
 
@@ -75,11 +77,13 @@ def _variable(node):
 
 
 def _configured_variables(root):
-    """Those of the pytest-env plug-in."""
+    """Those of the plug-ins pytest-env and pytest-django."""
     variables = {}
     for path in filter(os.path.isfile, (os.path.join(root, name) for name in _SETTINGS)):
         with open(path, encoding="utf-8-sig", errors="replace") as file:
             settings = file.read()
+        for module in _DJANGO.findall("\n".join(_PYTEST_SECTION.findall(settings))):
+            variables["DJANGO_SETTINGS_MODULE"] = module
         for listed, table in _ENV_LIST.findall(settings):
             lines = re.split(r"""\n|(?<=["']), *""", listed or table)
             variables.update(match.groups() for match in map(_VARIABLE.match, lines) if match)

@@ -1,6 +1,7 @@
 """Makes every effect on the world fail, and marks the case that tried, since tests run unconfined later."""
 
 import os
+import re
 import sys
 
 from .runtime import RUNTIME
@@ -21,6 +22,7 @@ _IN_CALLS = {
     "starts a thread": "_thread.start_new_thread _thread.start_joinable_thread",
     "calls native code": "ctypes.dlopen ctypes.dlsym ctypes.call_function",
 }
+_IMPORTER = re.compile(r"importlib(\._bootstrap|[\\/_]metadata)")
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
@@ -29,8 +31,9 @@ def _by_event(table):
 
 
 def is_importing():
+    """Also whether it is looking up installed packages, as a library does to find its plug-ins."""
     frame = sys._getframe()
-    while frame and "importlib._bootstrap" not in frame.f_code.co_filename:
+    while frame and not _IMPORTER.search(frame.f_code.co_filename):
         frame = frame.f_back
     return frame is not None
 

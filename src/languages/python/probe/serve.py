@@ -10,9 +10,12 @@ import importlib.util
 import json
 import os
 import sys
+import time
+import traceback
 import warnings
 
 from . import clocks, guards, instrument, surroundings
+from .django_start import lacks_django_settings, start_django
 from .execute import Execution
 from .operations import Operations
 from .runtime import RUNTIME
@@ -24,6 +27,7 @@ CASE_FUEL = 10_000
 LOAD_FUEL = 5_000_000
 MEMORY_BYTES = 2 * 1024**3
 LARGEST_STATE = 200
+SIGN_OF_LIFE_S = 1
 
 
 class InstrumentingLoader(importlib.machinery.SourceFileLoader):
@@ -36,22 +40,35 @@ class InstrumentingLoader(importlib.machinery.SourceFileLoader):
         return compile(self.tree, self.path, "exec", dont_inherit=True)
 
 
+class SignsOfLife:
+    """A finder of no module. A large application takes long to load, which is no hang while its imports go on."""
+
+    def __init__(self, send):
+        self.send, self.now, self.last = send, time.monotonic, time.monotonic()
+
+    def find_spec(self, *_):
+        if RUNTIME.loading and self.now() - self.last > SIGN_OF_LIFE_S:
+            self.last = self.now()
+            self.send({"loading": True})
+
+
 def restorer(module):
     """A function that puts the module's variables, small containers and caches back as they are now."""
+    # `isinstance` would wake a lazy proxy, such as a framework's settings or its current request.
     variables = dict(vars(module))
     owners = [
         variables,
         *(
             vars(value)
             for value in variables.values()
-            if isinstance(value, type) and value.__module__ == module.__name__
+            if issubclass(type(value), type) and value.__module__ == module.__name__
         ),
     ]
     values = [value for owner in owners for name, value in owner.items() if not name.startswith("__")]
     containers = [
         (value, copy.copy(value))
         for value in values
-        if isinstance(value, (list, dict, set)) and len(value) <= LARGEST_STATE
+        if issubclass(type(value), (list, dict, set)) and len(value) <= LARGEST_STATE
     ]
     caches = [value for value in values if type(value).__name__ == "_lru_cache_wrapper"]
 
@@ -69,6 +86,8 @@ def restorer(module):
 
 def _take_channels():
     """The protocol gets the real input and output, and the code under test the null device."""
+    # The probe's own crash must still be heard.
+    sys.excepthook = lambda *raised: traceback.print_exception(*raised, file=sys.__stderr__)
     channels = os.fdopen(os.dup(0), encoding="utf-8"), os.fdopen(os.dup(1), "w", encoding="ascii")
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1):
@@ -94,9 +113,12 @@ def _rigged(job):
     return functools.partial(RiggedExecution, Rig(job))
 
 
-def _lacks_variable(error):
+def _load_failure(error):
+    if lacks_django_settings(error):
+        return "setup", "needs Django's settings, which pytest-django takes from DJANGO_SETTINGS_MODULE in pytest's own"
     is_unset = isinstance(error, KeyError) and str(error).isupper()
-    return is_unset or (type(error).__name__ == "ValidationError" and "Settings" in str(error))
+    lacks_variable = is_unset or (type(error).__name__ == "ValidationError" and "Settings" in str(error))
+    return "setup" if lacks_variable else "crash", f"{type(error).__name__}: {error}"[:300]
 
 
 def _load(job, tree):
@@ -109,10 +131,13 @@ def _load(job, tree):
     RUNTIME.reset(LOAD_FUEL)
     RUNTIME.active = RUNTIME.loading = True
     try:
+        start_django(job["variables"])
+        package = os.path.join(job["importRoot"], job["module"].split(".")[0], "")
+        guards.install(job["allowEffectsOnLoad"], [package, job["source"]] if "application" in job else [])
         modules = [clocks if name == clocks.MODULE else importlib.import_module(name) for name in job["modules"]]
         return modules, Execution if RUNTIME.obstacle or "application" not in job else _rigged(job)
     except BaseException as error:
-        RUNTIME.obstruct("setup" if _lacks_variable(error) else "crash", f"{type(error).__name__}: {error}"[:300])
+        RUNTIME.obstruct(*_load_failure(error))
         return [], None
     finally:
         RUNTIME.active = RUNTIME.loading = False
@@ -176,10 +201,9 @@ def main(job):
         surroundings.load_asyncio()
     os.environ.update(job["variables"])
     RUNTIME.application = job["source"] if "application" in job else None
+    sys.meta_path.insert(0, SignsOfLife(send))
     surroundings.install(int(os.environ["TESTLOOP_PROBE_WORLD"]), job["variables"])
     surroundings.reset_randomness()
-    package = os.path.join(job["importRoot"], job["module"].split(".")[0], "")
-    guards.install(job["allowEffectsOnLoad"], [package, job["source"]] if "application" in job else [])
     modules, execute = _load(job, tree)
     if RUNTIME.obstacle:
         send({"failed": without_nulls(RUNTIME.obstacle)})
