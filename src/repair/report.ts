@@ -137,7 +137,7 @@ function shortfall({ outcome, spectrum, judge, isUnconfined }: Inquiry): string[
   if (isUnconfined) {
     return [
       "No edit was tried: this system has no sandbox, and edited code could change files outside the copy. " +
-        'The user can allow that with "allow_side_effects": true in testloop.config.json.',
+        '`testloop doctor` says how to get one. Or the user can consent, with "allow_side_effects": true in testloop.config.json.',
     ];
   }
   if (!outcome)

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { runCli } from "../support/cli.js";
+import { allowEdits } from "../support/consent.js";
 import { makeProject, writeFiles } from "../support/project.js";
 import { startServer } from "../support/server.js";
 import { repositoryAt } from "../support/stage.js";
@@ -34,7 +35,7 @@ test("costs below it", () => assert.equal(shipping(99), 7));
 test("greets", () => assert.equal(greeting("Al"), "Hello Al"));
 test("takes the lower", () => assert.deepEqual([lower(1, 2), lower(4, 3)], [1, 3]));
 `);
-const project = (cart, tests = TESTS) =>
+const bareProject = (cart, tests = TESTS) =>
   makeProject({
     files: {
       "package.json": { type: "module", scripts: { test: "node --test" } },
@@ -42,6 +43,7 @@ const project = (cart, tests = TESTS) =>
       "test/cart.test.js": tests,
     },
   });
+const project = (cart, tests) => allowEdits(bareProject(cart, tests));
 const cartOf = (root) => readFileSync(join(root, "src/cart.js"), "utf8");
 const verify = async (args) =>
   (await server.call("fix_suggestions", { verify: true, time_limit_s: 100, ...args })).suggestions;
@@ -49,6 +51,7 @@ const TWO_FAULTS = CART.replace(">=", ">").replace("a < b", "a > b");
 
 test("mends the named failure alone, says what else fails, and leaves the tree as it was", async () => {
   const root = project(TWO_FAULTS);
+  const before = readdirSync(root);
   const [first] = await verify({ failures: [{ test_name: "takes the lower", error: "failed" }], source_code: root });
   expect(first).toMatchObject({
     verified: true,
@@ -63,7 +66,7 @@ test("mends the named failure alone, says what else fails, and leaves the tree a
     reason: expect.stringContaining("1 of 1 failing test and 0 of 3"),
   });
   expect(cartOf(root)).toBe(TWO_FAULTS);
-  expect(readdirSync(root).sort()).toEqual(["package.json", "src", "test"]);
+  expect(readdirSync(root)).toEqual(before);
 });
 
 test("--apply writes one patch for two faults", () => {
@@ -86,7 +89,7 @@ import { test } from "node:test";
 import { add } from "../lib/add.js";
 test("${name} adds", () => assert.equal(add(2, 3), 5));`;
   }
-  const root = makeProject({ files });
+  const root = allowEdits(makeProject({ files }));
   const { code, stdout } = runCli(["fix", "--apply", "--time-limit-s", "100"], { cwd: root });
   expect([code, stdout.match(/Applied\./g)?.length]).toEqual([0, 2]);
   expect(readFileSync(join(root, "lib/add.js"), "utf8")).toContain("a + b");
@@ -145,6 +148,18 @@ test("fails the first time", () => {
   expect(flaky).toMatchObject({ verified: false, suggested_fix: expect.stringContaining("It is flaky") });
   const [gone] = await verify({ failures: [{ test_name: "greets", error: "failed" }], source_code: project(CART) });
   expect(gone).toMatchObject({ verified: false, evidence: [expect.stringContaining("did not fail when run again")] });
+});
+
+test("with no sandbox, the fault is located, and edits run only with consent", () => {
+  const root = bareProject(CART.replace("a < b", "a > b"));
+  // With no PATH, none of the system's sandboxing programs is found.
+  const fix = () =>
+    JSON.parse(runCli(["fix", "--verify", "--json"], { cwd: root, env: { PATH: "" } }).stdout).suggestions[0];
+  const { verified, suspects, evidence } = fix();
+  expect([verified, suspects[0].line]).toEqual([false, 10]);
+  expect(evidence.join(" ")).toContain("No edit was tried");
+  writeFiles(root, { "testloop.config.json": { allow_side_effects: true } });
+  expect(fix().verified).toBe(true);
 });
 
 test("names what is missing", async () => {

@@ -8,7 +8,7 @@ import type { Need } from "../../model/toolchain.ts";
 import { settingsOf } from "../../run/configured.ts";
 import { runnerFor } from "../../run/execute.ts";
 import { locateConfigured, type Target } from "../../run/locate.ts";
-import { statNamed } from "../../system/files.ts";
+import { readTextOrNothing, statNamed } from "../../system/files.ts";
 import { installAdvice } from "../../system/installers.ts";
 import { captureCommand } from "../../system/process.ts";
 import { openSandbox } from "../../system/sandbox.ts";
@@ -22,6 +22,8 @@ import { whyNotRunnable } from "./runnable.ts";
 
 const TRIAL_LIMIT_S = 60;
 const QUOTED = 240;
+/** On by default since Ubuntu 24.04. */
+const UBUNTU_SWITCH = "apparmor_restrict_unprivileged_userns";
 
 /** Prints what works for the projects in a folder. Returns whether any of them cannot run its tests. */
 export async function doctor(named: string, { terminal, plugins }: Face): Promise<boolean> {
@@ -122,8 +124,17 @@ async function containment(folder: string, context: Context): Promise<Finding> {
   if ((await withScratch((scratch) => openSandbox(scratch, context))).isolated) {
     return { level: "ok", text: 'Containment is "sandbox": it was seen to stop a write.' };
   }
+  const wayOut = process.platform === "linux" ? await wayToSandbox() : "";
+  return {
+    level: "warning",
+    text: `Containment is "runtime": no sandbox works here, so repair tries no edit. ${wayOut}`,
+  };
+}
+
+async function wayToSandbox(): Promise<string> {
+  if ((await readTextOrNothing(`/proc/sys/kernel/${UBUNTU_SWITCH}`))?.trim() === "1") {
+    return `AppArmor forbids the user namespaces that it needs. \`sudo sysctl kernel.${UBUNTU_SWITCH}=0\` allows them, to every program, until the next boot.`;
+  }
   const advice = await installAdvice({ "apt-get": "bubblewrap", dnf: "bubblewrap" }, "Install bubblewrap.");
-  const wayOut =
-    process.platform === "linux" ? `${advice} It needs user namespaces, which a container may forbid.` : "";
-  return { level: "warning", text: `Containment is "runtime": no sandbox works here. ${wayOut}` };
+  return `${advice} It needs user namespaces, which a container may forbid.`;
 }
