@@ -34,6 +34,7 @@ test("writes JUnit 5 tests for each kind of member, with a builder from another 
     /LocalDate\.parse\("/,
   ];
   for (const pattern of shown) expect(result.text).toMatch(pattern);
+  expect(result.text).not.toContain("opened");
   expect(result.suspected_bugs).toEqual([
     expect.objectContaining({ target: "Loans.average", problem: expect.stringContaining("/ by zero") }),
   ]);

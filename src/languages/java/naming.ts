@@ -9,7 +9,9 @@ export function className(path: string): string {
   return posix.basename(forwardSlashes(path)).replace(JVM_SOURCE, "");
 }
 
+/** Gradle's `testFixtures` holds helpers, whatever they are called. */
 export function isNamedAsTest(path: string): boolean {
+  if (/(?:^|\/)src\/testFixtures\/(?:java|kotlin|groovy|scala)\//.test(forwardSlashes(path))) return false;
   return JVM_SOURCE.test(path) && TEST_MARK.test(className(path));
 }
 

@@ -113,6 +113,19 @@ test("a bare frame leads to the real file", async () => {
   ]);
 });
 
+test("a helper that is named like a test gets no tests, and a typed command suits several modules", async () => {
+  const root = shop("gradle", {
+    "app/src/testFixtures/java/com/example/shop/BoxTest.java": "package com.example.shop; class BoxTest {}",
+    "app/src/test/java/com/example/shop/TestBox.java": "package com.example.shop; class TestBox extends Box {}",
+  });
+  const project = { root, workspaceRoot: root, language: "java", framework: "junit" };
+  const inApp = (set, name) => join(root, `app/src/${set}/java/com/example/shop/${name}.java`);
+  expect(await (await java.projects()).testFileFor(project, inApp("main", "Box"))).toBe(inApp("test", "BoxTest"));
+  const paths = [inApp("test", "ShippingTest"), join(root, "core/src/test/java/com/example/shop/CartTest.java")];
+  const [runner] = await java.runners();
+  expect(await runner.commandLine(project, { paths })).toEqual(["gradle", "test"]);
+});
+
 test.each([
   ["a/src/test/java/shop/CartTest.java", "a/src/main/java/shop/Cart.java", true],
   ["src/test/java/shop/CartIT.java", "src/main/java/shop/Cart.java", true],

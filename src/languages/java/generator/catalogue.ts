@@ -129,7 +129,7 @@ export class Catalogue {
     this.entries.push({ target, how: "call", path: [], makes });
   }
 
-  #addHelper(head: Pick<Target, "name" | "kind" | "params" | "className">, callee: Callee): number {
+  #addHelper(head: Pick<Target, "name" | "kind" | "params" | "className" | "trustsCallers">, callee: Callee): number {
     this.callees.push(callee);
     const body = { returnExpressions: [], hasErrorPath: false, startLine: 0, endLine: 0 };
     return this.targets.push({ ...head, ...body, async: false, role: "helper" }) - 1;
@@ -157,7 +157,8 @@ export class Catalogue {
       this.callees[place] = callee;
     } else {
       const head = { name, className: shortName(rawOf(receiver)), params: params as Param[] };
-      target = this.#addHelper({ ...head, kind: kind === "static" ? "function" : kind }, callee);
+      const trustsCallers = !member.isPublic;
+      target = this.#addHelper({ ...head, trustsCallers, kind: kind === "static" ? "function" : kind }, callee);
     }
     const makes = this.description.types[returns]?.members.length ? shortName(returns) : undefined;
     return { target, how: kind === "constructor" ? "new" : "call", path: [name], makes };

@@ -66,8 +66,9 @@ export async function testFileFor(project: Project, source: string): Promise<str
     (test) => test.endsWith(".java") && !isIntegrationTest(pathIn(root, test)),
   );
   const named = tests.filter((test) => isTestOf(pathIn(root, test), pathIn(root, source)));
-  const [existing] = named.sort((a, b) => a.length - b.length);
-  if (existing) return existing;
+  // `TestCart` is as often a maker of carts.
+  for (const test of named.sort((a, b) => a.length - b.length))
+    if (className(test).startsWith(className(source)) || TEST_METHOD.test(await textOf(test))) return test;
   const suffix = tests.filter((test) => test.endsWith("Tests.java")).length > tests.length / 2 ? "Tests" : "Test";
   const folder = tests[0] && !beside ? await sourceRootOf(tests[0]) : join(module, "src", "test", "java");
   return join(folder, ...(await packageOf(source)).split("."), `${className(source)}${suffix}.java`);

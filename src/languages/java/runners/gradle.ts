@@ -15,8 +15,10 @@ export const ALONE = [
   "-Pkotlin.compiler.execution.strategy=in-process",
 ];
 
+/** Without our init script, a filter fails each module in which it matches nothing. */
 export function gradleArguments(root: string, scope: Scope): string[] {
-  return [...tasksOf(root, scope), ...scope.filters.flatMap(patternsOf).flatMap((pattern) => ["--tests", pattern])];
+  const patterns = scope.modules.length > 1 ? [] : scope.filters.flatMap(patternsOf);
+  return [...tasksOf(root, scope), ...patterns.flatMap((pattern) => ["--tests", pattern])];
 }
 
 /** A source set's tests are run by the task of its name. */

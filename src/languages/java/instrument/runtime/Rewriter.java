@@ -15,7 +15,8 @@ import java.util.regex.Pattern;
 final class Rewriter {
   private static final int BIPUSH = 16, LDC = 18, LDC_W = 19, POP = 87, POP2 = 88;
   private static final int DUP = 89, DUP_X1 = 90, DUP_X2 = 91, DUP2 = 92, DUP2_X1 = 93, SWAP = 95;
-  private static final int RETURN = 177, GET_STATIC = 178, PUT_STATIC = 179, INVOKE_VIRTUAL = 182, INVOKE_STATIC = 184;
+  private static final int RETURN = 177, GET_STATIC = 178, PUT_STATIC = 179, PUT_FIELD = 181;
+  private static final int INVOKE_VIRTUAL = 182, INVOKE_STATIC = 184;
   private static final int INVOKE_INTERFACE = 185, INVOKE_DYNAMIC = 186, NEW_ARRAY = 188, NEW_OBJECT_ARRAY = 189;
   private static final String ONE = "(Ljava/lang/Object;)V";
   private static final String TWO = "(Ljava/lang/Object;Ljava/lang/Object;)V";
@@ -111,7 +112,7 @@ final class Rewriter {
       if (isFramework && isCall && hazard == Hazard.NETWORK
           && OPENS.matcher(pool.ownerOf(operand) + "." + pool.signatureOf(operand)).lookingAt()) {
         code.insert(at, call(guard("open", ONE), DUP));
-      } else if (isApplication && isCall && !isInitialiser && hazard == Hazard.CLOCK
+      } else if (isCall && !isInitialiser && hazard == Hazard.CLOCK && (isApplication || isStamp(code, at))
           && NOW.matcher(pool.ownerOf(operand) + "." + pool.signatureOf(operand)).lookingAt()) {
         String owner = pool.ownerOf(operand);
         int overload = pool.method(owner, "now", "(Ljava/time/Clock;)L" + owner + ";");
@@ -135,6 +136,11 @@ final class Rewriter {
       }
     }
     return code;
+  }
+
+  /** Whether a call's result goes straight into a field, as an object's time of creation does. */
+  private static boolean isStamp(Code code, int at) {
+    return code.opcode(code.next(at)) == PUT_FIELD;
   }
 
   /** The one system property that a test may depend on, as it may on System.lineSeparator. */

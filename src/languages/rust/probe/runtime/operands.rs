@@ -7,12 +7,11 @@ use std::cell::Cell;
 /// Other operators run between a left operand and its right one, so each keeps its own slot.
 const SLOTS: usize = 64;
 
+#[allow(clippy::declare_interior_mutable_const)]
+const EMPTY: Cell<Seen<'static>> = Cell::new(Seen::Unknown);
+
 thread_local! {
-    static OPERANDS: [Cell<Seen<'static>>; 2 * SLOTS] = const {
-        #[allow(clippy::declare_interior_mutable_const)]
-        const EMPTY: Cell<Seen<'static>> = Cell::new(Seen::Unknown);
-        [EMPTY; 2 * SLOTS]
-    };
+    static OPERANDS: [Cell<Seen<'static>>; 2 * SLOTS] = const { [EMPTY; 2 * SLOTS] };
 }
 
 fn keep(site: usize, side: usize, value: Seen) {
