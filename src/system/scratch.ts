@@ -162,7 +162,7 @@ export async function remove(folder: string): Promise<void> {
   await rm(folder, REMOVAL).catch(() => removeNow(folder));
 }
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

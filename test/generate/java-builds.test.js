@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { gradleNeeds } from "../../src/languages/java/build/gradle-home.ts";
 import { snapshot, useGenerator } from "../support/generate.js";
 import { makeProject } from "../support/project.js";
 import { testWith } from "../support/toolchain.js";
@@ -45,3 +46,17 @@ testWith("gradle")(
   },
   400_000,
 );
+
+test("each copy gets a Gradle home of its own, with the user's settings and dependencies", async () => {
+  const users = makeProject({ files: { "gradle.properties": "region=north\n" } });
+  vi.stubEnv("GRADLE_USER_HOME", users);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const [first, second] = await Promise.all([0, 1].map(() => gradleNeeds(makeProject({}))));
+  const home = first.env.GRADLE_USER_HOME;
+  expect(new Set([users, home, second.env.GRADLE_USER_HOME]).size).toBe(3);
+  expect(readFileSync(join(home, "gradle.properties"), "utf8")).toBe("region=north\n");
+  expect(first).toMatchObject({
+    env: { GRADLE_RO_DEP_CACHE: join(users, "caches") },
+    caches: [home, join(users, "wrapper")],
+  });
+});

@@ -1,11 +1,10 @@
-import { mkdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { glob } from "tinyglobby";
 import type { Project } from "../../model/project.ts";
 import type { Site, Staged, Staging } from "../../model/staging.ts";
 import { isInside, readTextOrNothing } from "../../system/files.ts";
-import { gradleNeeds } from "./build/needs.ts";
+import { gradleNeeds, usersGradleHome } from "./build/gradle-home.ts";
 import { type Tool, toolOf } from "./projects/builds.ts";
 import { ALONE } from "./runners/gradle.ts";
 import { commandsOf } from "./runners/launcher.ts";
@@ -36,10 +35,9 @@ export const staging: Staging = {
       `"-Djava.io.tmpdir=${join(site.scratch, "tmp")}"`,
     ];
     const env = { JAVA_TOOL_OPTIONS: [...options, await agentOption(project, site)].filter(Boolean).join(" ") };
-    const caches = tool === "gradle" ? gradleNeeds({}).caches : [];
-    for (const cache of caches) await mkdir(cache, { recursive: true });
+    const { env: home, caches } = tool === "gradle" ? await gradleNeeds(root) : { env: {}, caches: [] };
     const fetch = { when: UNFETCHED, command: (await commandsOf(tool, root))(FETCHING[tool]) };
-    return { env: { ...quick, ...env }, caches, doubts, fetch, args: ["--offline"] };
+    return { env: { ...quick, ...home, ...env }, caches, doubts, fetch, args: ["--offline"] };
   },
 };
 
@@ -59,7 +57,7 @@ async function agentOption(project: Project, site: Site): Promise<string | undef
   if (!/mockito|mockk|spring-boot/i.test(await buildText(project, site))) return undefined;
   const stores = [
     join(homedir(), ".m2/repository/net/bytebuddy"),
-    ...gradleNeeds({}).caches.map((home) => join(home, "caches/modules-2/files-2.1/net.bytebuddy")),
+    join(usersGradleHome(), "caches/modules-2/files-2.1/net.bytebuddy"),
   ];
   const found = await Promise.all(
     stores.map((cwd) => glob("byte-buddy-agent/**/byte-buddy-agent-*[0-9].jar", { cwd, absolute: true })),

@@ -124,6 +124,7 @@ test("a helper that is named like a test gets no tests, and a typed command suit
   const paths = [inApp("test", "ShippingTest"), join(root, "core/src/test/java/com/example/shop/CartTest.java")];
   const [runner] = await java.runners();
   expect(await runner.commandLine(project, { paths })).toEqual(["gradle", "test"]);
+  expect((await runner.commandLine(project, { paths: [paths[0]] })).join(" ")).toMatch(/^gradle -p app test --tests /);
 });
 
 test.each([

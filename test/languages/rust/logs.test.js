@@ -24,6 +24,17 @@ test("with --nocapture each panic goes to its test", async () => {
   expect(places(run)).toEqual([14, 18, 22].map((line) => `cart/src/lib.rs:${line}`));
 });
 
+test("an old cargo's last word is no error, and its doc-test is placed at the example", async () => {
+  const summary = (word, failed) => `test result: ${word}. 0 passed; ${failed} failed; 0 ignored; 0 measured`;
+  const run = await readLog(`   Doc-tests post\nrunning 1 test\ntest src/lib.rs - fee (line 30) ... FAILED\n
+failures:\n\n---- src/lib.rs - fee (line 30) stdout ----
+thread 'main' panicked at 'assertion failed: \`(left == right)\`\n  left: \`99\`,\n right: \`23\`', src/lib.rs:5:1\n
+failures:\n    src/lib.rs - fee (line 30)\n\n${summary("FAILED", 1)}\n
+   Doc-tests tax\nrunning 0 tests\n\n${summary("ok", 0)}\n\nerror: test failed, to rerun pass '-p post --doc'\n`);
+  expect(run.errors).toEqual([]);
+  expect(failuresIn(run)).toMatchObject([{ problem: { line: 30, expected: "23", received: "99" } }]);
+});
+
 test("the quiet log has totals and failures", async () => {
   const run = await readLog(`running 3 tests\n.F.\nfailures:\n\n---- a::b stdout ----
 thread 'a::b' panicked at 'assertion failed: \`(left == right)\`

@@ -105,10 +105,18 @@ export function failure(tool: string, result: Captured, source: string, original
   const lines = output.split(/\r?\n/).map((line) => line.replace(/^\[ERROR\] */, "! ").trim());
   const places = lines.filter((line) => /^! .*\.java:|\.java:\d+: error/.test(line));
   const wrong = lines.indexOf("* What went wrong:");
-  const others = wrong >= 0 ? lines.slice(wrong + 1) : lines.filter((line) => line.startsWith("! "));
+  const others = wrong >= 0 ? gistOf(lines.slice(wrong + 1)) : lines.filter((line) => line.startsWith("! "));
   const told = [...new Set([places, others, lines].find((some) => some.length > 0))].filter(Boolean).slice(0, 3);
   return new UserError(
     `${tool} cannot build the module of ${source}: ${clip(original(told.map((line) => line.replace(/^! /, "")).join("; ")), 500)}`,
     "Mend that, and call again.",
   );
+}
+
+/** Gradle lists a failure's causes from the outside in, and the last says most. */
+function gistOf(lines: readonly string[]): string[] {
+  const end = lines.indexOf("* Try:");
+  const [what = "", ...causes] = (end < 0 ? lines : lines.slice(0, end)).filter(Boolean);
+  const deepest = causes.findLastIndex((line) => line.startsWith("> "));
+  return [what, ...causes.slice(Math.max(0, deepest))];
 }

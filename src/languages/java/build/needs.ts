@@ -7,6 +7,7 @@ import type { Host, Needs } from "../../../model/generator.ts";
 import type { Project } from "../../../model/project.ts";
 import { exists, isInside, readTextOrNothing } from "../../../system/files.ts";
 import { askBuild, WITHOUT_GIT } from "./ask.ts";
+import { gradleNeeds } from "./gradle-home.ts";
 import { escaped, quickStart } from "./java.ts";
 import { Shelf, type Snapshot } from "./snapshot.ts";
 
@@ -34,7 +35,9 @@ export async function needs(project: Project, source: string, host: Host): Promi
     ...Object.fromEntries(PASSED_ON.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
     JAVA_TOOL_OPTIONS: `${quickStart()} "-Djava.io.tmpdir=${temporary}" "-Duser.home=${homedir()}"${agentOption(snapshot)}`,
   };
-  return snapshot?.layout.tool === "gradle" ? gradleNeeds(env) : mavenNeeds(env, copy);
+  if (snapshot?.layout.tool !== "gradle") return mavenNeeds(env, copy);
+  const gradle = await gradleNeeds(copy);
+  return { ...gradle, env: { ...env, ...gradle.env, TESTLOOP_GRADLE_OFFLINE: "1" } };
 }
 
 /** Mockito would attach this agent to its own JVM, which it cannot do in the sandbox. */
@@ -72,12 +75,6 @@ async function mavenNeeds(env: Needs["env"], copy: string): Promise<Needs> {
     },
     caches: [],
   };
-}
-
-/** Gradle takes locks all over its own folder, even to read. */
-export function gradleNeeds(env: Needs["env"]): Needs {
-  const home = process.env.GRADLE_USER_HOME ?? join(homedir(), ".gradle");
-  return { env: { ...env, GRADLE_USER_HOME: home, TESTLOOP_GRADLE_OFFLINE: "1" }, caches: [home] };
 }
 
 /** Whether javac alone can catch up: only tests, and Java sources of the module itself that still exist, have changed. */

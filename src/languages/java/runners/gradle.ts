@@ -17,8 +17,12 @@ export const ALONE = [
 
 /** Without our init script, a filter fails each module in which it matches nothing. */
 export function gradleArguments(root: string, scope: Scope): string[] {
-  const patterns = scope.modules.length > 1 ? [] : scope.filters.flatMap(patternsOf);
-  return [...tasksOf(root, scope), ...patterns.flatMap((pattern) => ["--tests", pattern])];
+  // A module need not have a build file of its own.
+  const homes = scope.files.flatMap((file) => /^(.+?)\/src\/(?:test|\w+Test)\//.exec(pathIn(root, file))?.[1] ?? []);
+  const isKnown = homes.length > 0 && homes.length === scope.files.length && scope.modules.length === 0;
+  const modules = isKnown ? [...new Set(homes)].map((home) => join(root, home)) : scope.modules;
+  const patterns = modules.length > 1 ? [] : scope.filters.flatMap(patternsOf);
+  return [...tasksOf(root, { ...scope, modules }), ...patterns.flatMap((pattern) => ["--tests", pattern])];
 }
 
 /** A source set's tests are run by the task of its name. */

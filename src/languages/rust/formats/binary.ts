@@ -108,7 +108,12 @@ export class Binary {
 
 /** rustdoc wraps an example in code of its own, so the line that it gives for a panic there is none of the file's. */
 function inDocTest(message: string, file: string): string {
-  return message.replace(/panicked at (.{1,400}):\d+:(\d+):$/m, (whole, path: string, column: string) =>
-    path.includes("rustdoctest") || (path === file && column === "1") ? "panicked in the example:" : whole,
-  );
+  const isWrapped = (path: string, column: string): boolean =>
+    path.includes("rustdoctest") || (path === file && column === "1");
+  const placedAt = (words: string) => (whole: string, path: string, column: string) =>
+    isWrapped(path, column) ? words : whole;
+  // Before 1.73, the place follows the message.
+  return message
+    .replace(/panicked at (.{1,400}):\d+:(\d+):$/m, placedAt("panicked in the example:"))
+    .replace(/', (.{1,400}):\d+:(\d+)$/m, placedAt("', in the example"));
 }

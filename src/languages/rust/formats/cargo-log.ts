@@ -10,6 +10,8 @@ const CUT_TARGET = /^ +Running (?:unittests\b|(?:tests|benches|examples)[\\/])/;
 const PLANNED = /^running (\d+) tests?$/;
 const ERROR = /^error(?:\[E\d+\])?: /;
 const RERUN = /^error: (?:doctest|test|bench) failed, to rerun pass /;
+/** Before 1.65, cargo says so once, after the last binary. */
+const LAST_RERUN = /^error: \w+ failed, to rerun pass '/;
 const BUILD_FAILED =
   /^error: (?:could not compile `|failed to run custom build command for `|failed to parse manifest)/;
 const RECAP = /^error: (?:\d+ targets? failed|aborting due to)/;
@@ -123,7 +125,7 @@ export class CargoReader implements LineReader {
     this.error = undefined;
     if (text === undefined || (RECAP.test(text) && this.reported.size + this.totals.failed > 0)) return;
     const isRecap = RERUN.test(text)
-      ? this.hasFailedBefore
+      ? this.hasFailedBefore || (LAST_RERUN.test(text) && this.totals.failed > 0)
       : text.includes("could not compile") && this.reported.size > 0;
     if (RERUN.test(text) && this.binary) this.abort(text);
     else if (!isRecap) this.report(text);

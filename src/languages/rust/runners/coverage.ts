@@ -3,10 +3,10 @@ import { dirname, join } from "node:path";
 import type { Command, Project } from "../../../model/project.ts";
 import type { Plan, PlanOptions } from "../../../model/run.ts";
 import { assetPath } from "../../../system/assets.ts";
+import { cacheEntry } from "../../../system/cache.ts";
 import { exists, readTextOrNothing } from "../../../system/files.ts";
 import { captureCommand } from "../../../system/process.ts";
 import { findProgram } from "../../../system/programs.ts";
-import { cacheEntry } from "../generator/cache.ts";
 import type { Instrumented } from "./instrumented.entry.ts";
 import { argumentsFor, type Batch, joinBatches } from "./selection.ts";
 
@@ -31,7 +31,7 @@ export async function planCoverage(
   const report = join(reportDir, "lcov.info");
   const selected = argumentsFor(joinBatches(batches));
   // A copy already has a target folder that outlives it, and may write no other.
-  const home = isConfined ? undefined : await cacheEntry("coverage", [project.workspaceRoot]);
+  const home = isConfined ? undefined : await cacheEntry("rust-coverage", [project.workspaceRoot]);
   const build = (tool: string): string | undefined => home && join(home, tool);
   const beside = [dirname(cargo), join(homedir(), ".cargo", "bin")];
   const measuredBy = (program: string, args: string[], env?: Command["env"]): Measuring => ({
