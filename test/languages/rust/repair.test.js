@@ -2,7 +2,7 @@ import { cpSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
 import { rust } from "../../../src/languages/rust/index.ts";
 import { withTracedLab } from "../../support/lab.js";
-import { makeProject } from "../../support/project.js";
+import { makeProject, writeFiles } from "../../support/project.js";
 import { startServer } from "../../support/server.js";
 import { testWith } from "../../support/toolchain.js";
 
@@ -16,12 +16,21 @@ function makeShop() {
 }
 
 test("the lab traces each test, and switches to each kind of candidate", async () => {
-  await withTracedLab(rust, makeShop(), [CART, "tax/src/lib.rs"], async ({ tests, linesOf, judge }) => {
+  const root = makeShop();
+  writeFiles(root, {
+    "cart/src/main.rs": 'fn main() {\n    print!("{}", cart::gross(50));\n}\n',
+    "cart/tests/with-program.rs": `#[test]\nfn prints() {
+    let program = std::env::var("CARGO_BIN_EXE_cart").unwrap();
+    assert_eq!(std::process::Command::new(program).output().unwrap().stdout, b"60");\n}\n`,
+  });
+  await withTracedLab(rust, root, [CART, "tax/src/lib.rs"], async ({ tests, linesOf, judge }) => {
     expect([...tests.values()].map(({ suite, name, passed }) => [suite, name, passed])).toEqual([
       ["cart > tests", "adds", false],
       ["cart > tests", "refuses", true],
       ...["names", "sizes", "taxes"].map((name) => ["whole_cart", name, true]),
+      ["with_program", "prints", true],
     ]);
+    expect(linesOf("prints", "tax/src/lib.rs")).toEqual(["amount * RATE / 100"]);
     expect(linesOf("taxes", "tax/src/lib.rs")).toEqual(["amount * RATE / 100"]);
     expect(linesOf("sizes", CART)).toEqual([
       ...["match count {", 'n if n < 3 => "small",', "_ => {"],

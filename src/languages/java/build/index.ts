@@ -27,7 +27,7 @@ export async function openBuild(project: Project, source: string, stage: Stage):
   if (!snapshot) throw new UserError(`The build files of ${project.root} changed during the call.`, "Call again.");
   const { layout, changed } = snapshot;
   const module = (await moduleOf(source)) ?? project.root;
-  const jdk = await jdkOf(layout.javaHome, "Generating tests");
+  const jdk = await jdkOf(layout.javaHome, "Generating tests", stage);
   const changedIn = async (roots: readonly string[]): Promise<string[]> => {
     const inside = changed.filter((file) => file.endsWith(".java") && roots.some((root) => isInside(file, root)));
     const present = await Promise.all(inside.map((file) => exists(stage.locate(file))));
@@ -47,9 +47,12 @@ export async function openBuild(project: Project, source: string, stage: Stage):
   return renewed(build, await changedIn(layout.sourceRoots), stage);
 }
 
-export async function jdkOf(home: string, purpose: string): Promise<number> {
-  const release = (await readSetupOrNothing(join(home, "release"))) ?? "";
-  const jdk = Number(/^JAVA_VERSION="(?:1\.)?(\d+)/m.exec(release)?.[1] ?? 0);
+/** Some packages of the JDK lack the file that gives its version. */
+export async function jdkOf(home: string, purpose: string, { capture }: Pick<Stage, "capture">): Promise<number> {
+  const said =
+    (await readSetupOrNothing(join(home, "release"))) ??
+    (await capture({ program: join(home, "bin", "java"), args: ["-version"], cwd: home })).stderr;
+  const jdk = Number(/(?:^JAVA_VERSION=| version )"(?:1\.)?(\d+)/m.exec(said)?.[1] ?? 0);
   if (jdk >= OLDEST_JDK) return jdk;
   throw new UserError(
     `${purpose} needs JDK ${OLDEST_JDK} or later, and the build runs on ${home}.`,

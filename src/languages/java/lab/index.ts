@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { type Context, timeLeftMs } from "../../../model/context.ts";
 import { UserError } from "../../../model/errors.ts";
+import type { Captured, Command } from "../../../model/project.ts";
 import type { Candidate, Lab, OpenLab, TracedTest, Trial, TrialResult, Workshop } from "../../../model/repair.ts";
 import type { TestId } from "../../../model/run.ts";
 import { clip } from "../../../model/text.ts";
@@ -47,9 +48,10 @@ async function compileLab(workshop: Workshop, { javaHome, suites }: Layout, cont
   const junit4 = suites.flatMap((suite) => (suite.usesPlatform ? [] : suite.classPath.filter(isJUnit4))).slice(0, 1);
   const folders = ["wire", "compile", "run", ...(junit4.length > 0 ? ["junit4"] : [])];
   const { scratch } = workshop;
+  const capture = (command: Command): Promise<Captured> => workshop.capture(command, context);
   return compileOwn(
-    { javaHome, jdk: await jdkOf(javaHome, "Trying many patches at once"), module: scratch },
-    { scratch, capture: (command) => workshop.capture(command, context), original: (text) => text },
+    { javaHome, jdk: await jdkOf(javaHome, "Trying many patches at once", { capture }), module: scratch },
+    { scratch, capture, original: (text) => text },
     folders.map((folder) => `languages/java/lab/${folder}`),
     junit4,
   );

@@ -12,7 +12,7 @@ export interface Span {
 
 interface CargoMessage {
   executable?: string | null;
-  target?: { src_path: string };
+  target?: { name: string; kind: string[]; src_path: string };
   profile?: { test: boolean };
   message?: { level: string; message: string; spans: Span[]; code?: { code: string } | null };
 }

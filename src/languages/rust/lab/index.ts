@@ -99,9 +99,15 @@ async function build(workshop: Workshop, programs: readonly TargetTests[], conte
   const args = ["test", "--no-run", "--message-format=json-diagnostic-short", ...selection];
   const built = await cargo(workshop, args, context);
   if (built.code !== 0) return faultsOf(built, workshop.project.workspaceRoot);
-  const made = messagesIn(built.stdout).filter(({ executable, profile }) => executable && profile?.test);
-  for (const program of programs)
+  const messages = messagesIn(built.stdout);
+  const made = messages.filter(({ executable, profile }) => executable && profile?.test);
+  const binaries = messages.flatMap(({ executable, profile, target }) =>
+    executable && !profile?.test && target?.kind.includes("bin") ? [[`CARGO_BIN_EXE_${target.name}`, executable]] : [],
+  );
+  for (const program of programs) {
     program.executable =
       made.find(({ target }) => target?.src_path === program.target.src_path)?.executable ?? undefined;
+    program.binaries = Object.fromEntries(binaries);
+  }
   return [];
 }

@@ -30,6 +30,8 @@ export class TargetTests implements Program {
   readonly owner: Package;
   readonly target: Target;
   executable?: string;
+  /** The variables by which Cargo tells a test where the package's programs are. */
+  binaries: Record<string, string> = {};
   readonly #workshop: Workshop;
 
   constructor(owner: Package, target: Target, workshop: Workshop) {
@@ -55,6 +57,7 @@ export class TargetTests implements Program {
     const env = {
       ...{ PWD: cwd, CARGO_MANIFEST_DIR: cwd, CARGO_MANIFEST_PATH: manifest },
       ...{ CARGO_PKG_NAME: name, CARGO_PKG_VERSION: version },
+      ...this.binaries,
       ...{ RUST_BACKTRACE: "0", RUST_MIN_STACK: String(STACK_BYTES) },
     };
     return { program: this.executable ?? "", args: ["--exact", ...names], cwd, env };
