@@ -74,6 +74,8 @@ export interface StepResult {
   offers?: Operation[];
   /** The indexes of the arguments that are stubs, or objects of them, and were never called. */
   idleStubs?: number[];
+  /** The stubs, by the language's own numbers, that this step set up and that nothing called. */
+  uncalledStubs?: number[];
 }
 
 export interface Observation {

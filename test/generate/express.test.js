@@ -39,3 +39,15 @@ test("a TypeScript service gets Jest tests with its database stubbed", async () 
   // The test of a missing member sets up no update.
   expect(text.match(/update as jest\.Mock/g)).toHaveLength(1);
 }, 300_000);
+
+test("a decorated class gets stubs for what a container would supply", async () => {
+  const root = makeProject({
+    from: "test/fixtures/members",
+    packages: ["jest", "ts-jest", "typescript", "@types/jest"],
+  });
+  const result = await tools.generate(root, "src/invitations.ts", { time_limit_s: 200 });
+  expect(result).toMatchObject({ suspected_bugs: [], coverage: { after: { line_percent: 100 } } });
+  expect(result.text).toContain("new Invitations(signer as never, {} as never)");
+  expect(result.text).not.toContain("new Invitation(");
+  expect(result.text.match(/revoke: jest/g)).toHaveLength(1);
+}, 300_000);

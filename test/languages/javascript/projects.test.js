@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test } from "vitest";
+import { readSetup } from "../../../src/languages/javascript/generator/services/setup.ts";
 import { projects } from "../../../src/languages/javascript/projects/index.ts";
 import { runners } from "../../../src/languages/javascript/runners/index.ts";
 import { runCli } from "../../support/cli.js";
@@ -117,4 +118,11 @@ test("tests that pass on an old build give no GO", () => {
   const { stdout } = runCli(["triage"], { cwd: root });
   expect(stdout).toContain("Release Recommendation: INVESTIGATE");
   expect(stdout).toContain("is older than");
+});
+
+test("variables are read from .env files as dotenv spells them", async () => {
+  const text = "VITE_A=a b # why\r\n# VITE_B=no\nexport VITE_C=\"c\\n#d\"\nVITE_E='e\nf'\nVITE_G=\nHIDDEN=1\n";
+  const root = makeProject({ files: { ".env": text } });
+  const { env } = await readSetup({ root, workspaceRoot: root, framework: "vitest" });
+  expect(env).toEqual({ VITE_A: "a b", VITE_C: "c\n#d", VITE_E: "e\nf", VITE_G: "" });
 });

@@ -7,6 +7,7 @@ import { UserError } from "../../../model/errors.ts";
 import { readSetupOrNothing, readText } from "../../../system/files.ts";
 import { type Manifest, RUNTIME, type Stubbing } from "../probe/manifest.ts";
 import { assetPlugin } from "./component/assets.ts";
+import { decoratorsOf, metadataOf } from "./decorators.ts";
 import { hasModuleSyntax, isModuleByName } from "./module-kind.ts";
 import { isTypeScript, parse, walk } from "./program.ts";
 import { aliased, type Setup } from "./services/setup.ts";
@@ -26,6 +27,8 @@ export interface Bundling {
   /** With the paths of the copy. */
   stubbing: Stubbing;
   aliases: Setup["paths"];
+  /** The project compiles with `emitDecoratorMetadata`. */
+  hasMetadata: boolean;
   /** Turns a path of the copy into the user's own, for messages. */
   original(text: string): string;
 }
@@ -109,7 +112,7 @@ function aliasPlugin(aliases: Setup["paths"]): Plugin {
   };
 }
 
-function projectPlugin({ modules, instrumented }: Bundling, format: Manifest["format"]): Plugin {
+function projectPlugin({ modules, instrumented, hasMetadata }: Bundling, format: Manifest["format"]): Plugin {
   return {
     name: "project",
     setup(builder) {
@@ -138,14 +141,15 @@ function projectPlugin({ modules, instrumented }: Bundling, format: Manifest["fo
             : (isPackage && (await readSetupOrNothing(path))) || (await readText(path));
         const loader: Loader = isTypeScript(path) ? (path.endsWith("x") ? "tsx" : "ts") : "jsx";
         const needsWork = !isPackage || /import\.meta|__dirname|__filename/.test(text);
-        return { contents: needsWork ? relocate(path, text, !isPackage && path !== modules[0]) : text, loader };
+        const adds = { fuel: !isPackage && path !== modules[0], metadata: hasMetadata && !isPackage };
+        return { contents: needsWork ? relocate(path, text, adds) : text, loader };
       });
     },
   };
 }
 
-/** Keeps a bundled file's idea of where it is, and makes its loops burn fuel. */
-function relocate(path: string, text: string, addFuel: boolean): string {
+/** Keeps a bundled file's idea of where it is, makes its loops burn fuel, and tells its decorators the types. */
+function relocate(path: string, text: string, adds: { fuel: boolean; metadata: boolean }): string {
   const code = new MagicString(text);
   const place = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path) };
   const declaresItsPlace = /(const|let|var)\s+__(dir|file)name\b/.test(text);
@@ -156,8 +160,11 @@ function relocate(path: string, text: string, addFuel: boolean): string {
       const isName = "name" in node.parent && node.parent.name === node;
       if (!isName)
         code.update(node.getStart(), node.end, JSON.stringify(node.text === "__dirname" ? place.dirname : path));
-    } else if (addFuel && ts.isIterationStatement(node, false)) {
+    } else if (adds.fuel && ts.isIterationStatement(node, false)) {
       code.appendRight(node.statement.getStart(), `{${RUNTIME}.burn();`).prependLeft(node.statement.end, "}");
+    } else if (adds.metadata) {
+      const last = decoratorsOf(node).at(-1);
+      if (last) code.appendLeft(last.end, metadataOf(node));
     }
   });
   return code.toString();

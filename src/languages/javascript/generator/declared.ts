@@ -1,5 +1,6 @@
 import ts from "typescript";
 import { type FieldShape, float, type Shape, str, UNIT, type Value } from "../../../model/value.ts";
+import { isPrivate } from "./functions.ts";
 import { isOwn } from "./program.ts";
 import { union, type Vocabulary } from "./vocabulary.ts";
 
@@ -91,7 +92,8 @@ export class DeclaredShapes {
 
   #object(type: ts.Type, depth: number): Shape {
     const declaration = type.symbol?.valueDeclaration;
-    if (type.symbol?.flags & ts.SymbolFlags.Class) return this.#vocabulary.instanceOf(type.symbol.name, declaration);
+    if (type.symbol?.flags & ts.SymbolFlags.Class && !this.#isPlainData(type))
+      return this.#vocabulary.instanceOf(type.symbol.name, declaration);
     const [signature] = type.getCallSignatures();
     if (signature) return this.#callback(signature, depth);
     const properties = type.getProperties();
@@ -118,6 +120,29 @@ export class DeclaredShapes {
         (field) => !(field.optional && field.shape.k === "object" && !this.#vocabulary.classes.has(field.shape.type)),
       ),
     };
+  }
+
+  /** A class that only declares fields, as a request's body does. `new` would leave them all unset. */
+  #isPlainData(type: ts.Type): boolean {
+    const node = type.symbol.valueDeclaration;
+    if (
+      !node ||
+      !ts.isClassLike(node) ||
+      !isOwn(node.getSourceFile()) ||
+      node.members.some(ts.isConstructorDeclaration)
+    )
+      return false;
+    const fields = type.getProperties();
+    const isUnset = ({ declarations = [] }: ts.Symbol): boolean =>
+      declarations.some((one) => ts.isPropertyDeclaration(one) && !one.initializer && !isPrivate(one));
+    // Rows that need each other have no literal.
+    const needsInstance = (field: ts.Symbol): boolean => {
+      const declared = this.#checker.getTypeOfSymbol(field);
+      const flags = (declared.getNumberIndexType() ?? declared).symbol?.flags ?? 0;
+      return (flags & ts.SymbolFlags.Class) !== 0 && !(field.flags & ts.SymbolFlags.Optional);
+    };
+    const isBuilt = type.getBaseTypes()?.some(({ symbol }) => symbol?.members?.has(ts.InternalSymbolName.Constructor));
+    return fields.length > 0 && !isBuilt && fields.every((field) => isUnset(field) && !needsInstance(field));
   }
 
   #callback(signature: ts.Signature, depth: number): Shape {

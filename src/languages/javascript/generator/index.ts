@@ -87,6 +87,7 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
           outfile,
           stubbing: { ...stubbing, modules: located },
           aliases,
+          hasMetadata: Boolean(analysis.config?.parsed.options.emitDecoratorMetadata),
           original: stage.original,
         }),
         keepsState: keepsState(file) || Boolean(components?.sharesState),

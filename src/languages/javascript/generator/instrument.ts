@@ -75,7 +75,8 @@ class Instrumenter {
   #mark(node: ts.Node, target: number): void {
     if (this.#mode !== "probe") return;
     if (ts.isClassLike(node)) {
-      this.code.appendLeft(node.members.pos, ` static #${RUNTIME}Class${target};`);
+      // A field would not do: the bundler moves those of a decorated class out of its text.
+      this.code.appendLeft(node.members.pos, ` static ${RUNTIME}Class${target}() {}`);
       return;
     }
     const { body } = node as ts.FunctionLikeDeclaration;

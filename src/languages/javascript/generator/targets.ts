@@ -54,6 +54,7 @@ export class Describer {
     const { checker } = this.#analysis;
     const type = checker.getTypeAtLocation(call);
     const result = checker.getAwaitedType(type) ?? type;
+    if (checker.isArrayType(result)) return { k: "list", of: { k: "any" } };
     const isScalar = result.flags & (ts.TypeFlags.Boolean | ts.TypeFlags.String | ts.TypeFlags.Number);
     return isScalar ? this.#declared.of(result, "text") : { k: "any" };
   }

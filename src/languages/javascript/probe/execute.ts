@@ -59,7 +59,10 @@ export class Execution {
     }
     await watchedAsync(drain);
     if (!this.#brief) this.#noteRecordings();
-    for (const [index, result] of this.#steps.entries()) result.idleStubs = this.#stubs.idle(steps[index] as Step);
+    for (const [index, result] of this.#steps.entries()) {
+      result.idleStubs = this.#stubs.idle(steps[index] as Step);
+      result.uncalledStubs = this.#stubs.uncalled(steps[index] as Step);
+    }
     const { hits, obstacle, volatile } = state;
     const hints = [...state.hints.values()];
     return { hits: [...hits], steps: this.#steps, facts: obstacle ? [] : this.#facts, hints, obstacle, volatile };

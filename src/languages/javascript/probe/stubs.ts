@@ -54,6 +54,11 @@ export class Stubs {
     return args.filter((_, index) => !uses.some((use) => use.arg === index && use.field.length === 0));
   }
 
+  uncalled({ op }: Step): number[] | undefined {
+    const stubs = this.#usesOf(op).flatMap(({ stub }) => (this.#calls.get(stub)?.length ? [] : stub));
+    return stubs.length > 0 ? stubs : undefined;
+  }
+
   idle({ op }: Step): number[] | undefined {
     const uses = this.#usesOf(op);
     const busy = uses.filter(({ stub }) => this.#calls.get(stub)?.length).map(({ arg }) => arg);

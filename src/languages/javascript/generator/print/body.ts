@@ -66,25 +66,29 @@ export class Body {
   #collaborator(uses: readonly StubUse[], value: Value, hint: string, isIdle: boolean): Doc | undefined {
     const { mocks, typed } = this.#file;
     const [first] = uses;
+    const isAsserted = ({ stub }: StubUse): boolean =>
+      this.#test.facts.some((fact) => fact.about === "calls" && fact.index === stubIndex(stub));
     if (first?.field.length === 0) {
-      const isAsserted = this.#test.facts.some(
-        (fact) => fact.about === "calls" && fact.index === stubIndex(first.stub),
-      );
       const [statement, reference] = mocks.arrange(first, value, this.#naming, () =>
-        isAsserted ? this.#declare(`${hint.split(".").at(-1)}Stub`) : undefined,
+        isAsserted(first) ? this.#declare(`${hint.split(".").at(-1)}Stub`) : undefined,
       );
       // A replaced module is harmless as it is. A spy keeps the real function from ever being reached.
       if (!isIdle || mocks.plan.stubs[first.stub]?.how === "spy") this.statements.push(statement);
       this.#stubs.set(first.stub, reference);
       return undefined;
     }
+    const uncalled = this.#test.results.flatMap(({ uncalledStubs = [] }) => uncalledStubs);
+    const needed = uses.filter((use) => isAsserted(use) || !uncalled.includes(use.stub));
+    if (needed.length === 0) return typed ? "{} as never" : "{}";
+    const isNeeded = (path: string[]): boolean =>
+      needed.some(({ field }) => path.every((key, at) => field[at] === key));
     const name = this.#declare(hint);
     const build = (path: string[]): Doc => {
       const part = fieldAt(value, path) as Value;
       const use = uses.find(({ field }) => field.join() === path.join());
       if (use) this.#stubs.set(use.stub, [name, ...path].join("."));
       if (use) return mocks.fn(use, part, this.#naming);
-      const fields = part.t === "record" ? part.fields : [];
+      const fields = part.t === "record" ? part.fields.filter(([key]) => isNeeded([...path, key])) : [];
       return { open: "{", items: fields.map(([key]) => [`${key}: `, build([...path, key])]), close: "}" };
     };
     this.statements.push([`const ${name} = `, build([])]);
@@ -115,9 +119,10 @@ export class Body {
     const about = (what: Fact["about"]): Fact[] => facts.filter((fact) => fact.about === what);
     const args = step.args.map((value, index) => {
       const uses = this.#file.mocks.plan.uses[step.op.target]?.filter(({ arg }) => arg === index) ?? [];
-      const hint = this.#file.targets[step.op.target]?.params[index]?.name ?? "stub";
+      const { name: hint = "stub", stub } = this.#file.targets[step.op.target]?.params[index] ?? {};
       const isIdle = this.#test.results.some(({ id, idleStubs }) => id === step.id && idleStubs?.includes(index));
-      if (uses.length > 0 && step.op.how !== "pipe") return this.#collaborator(uses, value, hint, isIdle);
+      if ((uses.length > 0 || stub === "injected") && step.op.how !== "pipe")
+        return this.#collaborator(uses, value, hint, isIdle);
       return this.#argument(
         step,
         index,

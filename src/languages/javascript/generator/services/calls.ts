@@ -1,5 +1,6 @@
 import ts from "typescript";
 import { MAKES_BY_CALL, MAKES_BY_NEW } from "../../probe/manifest.ts";
+import { decoratorsOf } from "../decorators.ts";
 import { type Analysis, walk } from "../program.ts";
 import { type Binding, bindingsOf, type Call, callOf, membersAfter, mentionsIn } from "./bindings.ts";
 import type { Reach } from "./reach.ts";
@@ -86,11 +87,23 @@ export function fetchSites({ file, checker }: Analysis): Site[] {
   });
 }
 
+/** Whether a container such as NestJS's supplies it: an object that the constructor of a decorated class takes. */
+export function isProvided(param: ts.ParameterDeclaration, checker: ts.TypeChecker): boolean {
+  if (!ts.isConstructorDeclaration(param.parent) || !param.type || !ts.isTypeReferenceNode(param.type)) return false;
+  if (decoratorsOf(param.parent.parent).length + decoratorsOf(param).length === 0) return false;
+  const type = checker.getTypeAtLocation(param);
+  const isMethod = (member: ts.Symbol): boolean => checker.getTypeOfSymbol(member).getCallSignatures().length > 0;
+  // A type from a package that is not installed, or that has none, is `any`.
+  if (type.flags & ts.TypeFlags.Any) return true;
+  const isBuiltIn = /^(?:Array|ReadonlyArray|Map|Set|Date)$/.test(type.symbol?.name ?? "");
+  return !isBuiltIn && (type.flags & ts.TypeFlags.Object) !== 0 && type.getProperties().some(isMethod);
+}
+
 /** The calls on a parameter that is a collaborator. None where it is anything else. */
-export function injectedSites(param: ts.ParameterDeclaration): Site[] {
+export function injectedSites(param: ts.ParameterDeclaration, provided: boolean): Site[] {
   const name = param.name.getText();
   if (!ts.isIdentifier(param.name) || param.dotDotDotToken) return [];
-  if (!COLLABORATOR.test(name) && !COLLABORATOR.test(param.type?.getText() ?? "")) return [];
+  if (!provided && !COLLABORATOR.test(name) && !COLLABORATOR.test(param.type?.getText() ?? "")) return [];
   const starts: ts.Node[] = mentionsIn(param.parent).filter(({ text }) => text === name);
   const kept = starts.find(
     ({ parent }) => ts.isBinaryExpression(parent) && /^this\.#?\w+$/.test(parent.left.getText()),
@@ -106,8 +119,8 @@ export function injectedSites(param: ts.ParameterDeclaration): Site[] {
     const { names: path, end } = membersAfter(node);
     const call = callOf(end);
     if (call && path.length > 0) sites.push({ name: [name, ...path].join("."), path, node, call });
-    else if (node.parent !== kept?.parent) return [];
+    else if (!provided && node.parent !== kept?.parent) return [];
   }
   // What is never waited for is no database and no network.
-  return sites.some(({ call }) => call && ts.isAwaitExpression(call.parent)) ? sites : [];
+  return provided || sites.some(({ call }) => call && ts.isAwaitExpression(call.parent)) ? sites : [];
 }

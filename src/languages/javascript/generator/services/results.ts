@@ -55,6 +55,7 @@ export function resultShape(calls: readonly Call[], verb: string, describer: Des
   const guess = new Guess("", HEADROOM);
   for (const call of used) describer.usage.studyValue(call, guess);
   const declared = describer.resultOf(used[0] as Call);
+  if (declared.k === "list") guess.vote("list", SURE);
   const [, byVerb = ROW] = BY_VERB.find(([pattern]) => pattern.test(verb)) ?? [];
   const isScalar = declared.k === "bool" || declared.k === "str" || declared.k === "float";
   if (isScalar && !(declared.k === "str" && byVerb.k === "const" && isUnread(guess))) return declared;

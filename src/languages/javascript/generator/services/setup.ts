@@ -1,6 +1,5 @@
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { parseEnv } from "node:util";
 import ts from "typescript";
 import type { Project } from "../../../../model/project.ts";
 import { readSetupOrNothing } from "../../../../system/files.ts";
@@ -8,6 +7,7 @@ import { propertyName } from "../literals.ts";
 import { parse, walk } from "../program.ts";
 
 const CONFIG = /^(package\.json|(jest|vitest|vite)\.config\.(json|[cm]?[jt]s))$/;
+const ASSIGNMENT = /^[ \t]*(?:export )?([\w.-]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|([^#\r\n]*))/gm;
 
 /** What the runner's configuration gives every test. It is read, never run. */
 export interface Setup {
@@ -38,7 +38,7 @@ export async function readSetup({ root, framework }: Project): Promise<Setup> {
     ? await readSetupOrNothing(join(root, ".env.test"))
     : undefined;
   const vite = framework === "vitest" ? await viteVariables(root) : {};
-  setup.env = { ...vite, ...(dotenv ? (parseEnv?.(dotenv) as Setup["env"]) : {}), ...setup.env, ...assigned };
+  setup.env = { ...vite, ...variablesIn(dotenv ?? ""), ...setup.env, ...assigned };
   return setup;
 }
 
@@ -46,8 +46,18 @@ export async function readSetup({ root, framework }: Project): Promise<Setup> {
 async function viteVariables(root: string): Promise<Setup["env"]> {
   const names = [".env", ".env.local", ".env.test", ".env.test.local"];
   const texts = await Promise.all(names.map((name) => readSetupOrNothing(join(root, name))));
-  const variables = Object.entries((parseEnv?.(texts.join("\n")) ?? {}) as Setup["env"]);
+  const variables = Object.entries(variablesIn(texts.join("\n")));
   return Object.fromEntries(variables.filter(([name]) => name.startsWith("VITE_")));
+}
+
+/** Node.js has a parser of `.env` files only from 20.12. */
+function variablesIn(text: string): Setup["env"] {
+  return Object.fromEntries(
+    [...text.matchAll(ASSIGNMENT)].map(([, name, double, single, ticked, bare = ""]) => [
+      name,
+      double?.replaceAll("\\n", "\n") ?? single ?? ticked ?? bare.trim(),
+    ]),
+  );
 }
 
 function readOption(node: ts.Node, root: string, setup: Setup): void {

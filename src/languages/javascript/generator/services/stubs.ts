@@ -8,7 +8,7 @@ import { Guess } from "../guess.ts";
 import { type Analysis, walk } from "../program.ts";
 import type { Describer } from "../targets.ts";
 import { type Call, definitionOf, mentionsIn, ownModule } from "./bindings.ts";
-import { fetchSites, type ImportUse, importUses, injectedSites, type Site } from "./calls.ts";
+import { fetchSites, type ImportUse, importUses, injectedSites, isProvided, type Site } from "./calls.ts";
 import { Reach } from "./reach.ts";
 import { isHandler } from "./request-shapes.ts";
 import { chainAfter, dataShape, HEADROOM, isPromised, resultShape } from "./results.ts";
@@ -137,9 +137,10 @@ export class Collaborators {
     return target.params.flatMap((param, arg) => {
       const declared = params.find(({ name }) => name.getText() === param.name);
       const first = this.plan.stubs.length;
-      const sites = declared ? injectedSites(declared) : [];
+      const provided = declared !== undefined && isProvided(declared, this.#analysis.checker);
+      const sites = declared ? injectedSites(declared, provided) : [];
       const stubs = [...new Set(sites.map((site) => this.#add(site, { how: "injected" }, first)))];
-      if (stubs.length === 0) return [];
+      if (stubs.length === 0 && !provided) return [];
       const fields: FieldShape[] = [];
       target.params[arg] = { name: param.name, shape: { k: "record", fields }, optional: false, stub: "injected" };
       return stubs.map((stub) => {
