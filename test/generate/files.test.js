@@ -135,6 +135,20 @@ test("each bad input gets its cause, nothing is written, and the server goes on"
   expect((await tools.generate(root, "sign.js")).status).toBe("ok");
 });
 
+test("an ES module is measured on a Node.js that has no getBuiltinModule", () => {
+  const root = makeProject({
+    files: {
+      "package.json": { type: "module" },
+      "old.cjs": "delete process.getBuiltinModule;",
+      "sum.js": "export const sum = (a, b) => a + b;",
+      "test/sum.test.js":
+        'import test from "node:test";\nimport { sum } from "../sum.js";\ntest("sum", () => sum(1, 2));',
+    },
+  });
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(join(root, "old.cjs"))}` };
+  expect(runCli(["generate", "sum.js"], { cwd: root, env }).stdout).toContain("sum.js: lines 100%");
+});
+
 test("testloop-testgen writes to the output that it is given", () => {
   const root = project();
   const { code } = runCli(["-provider", "auto", "sign.js", "checks/mine.test.js"], {

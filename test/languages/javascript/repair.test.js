@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { javascript } from "../../../src/languages/javascript/index.ts";
 import { withStages } from "../../../src/run/stage/index.ts";
 import { runCli } from "../../support/cli.js";
+import { allowEdits } from "../../support/consent.js";
 import { makeContext } from "../../support/context.js";
 import { makeProject } from "../../support/project.js";
 
@@ -229,7 +230,7 @@ test('steps', async (t) => {
 test('tax', () => assert.strictEqual(tax(50), 10))\n`,
     },
   });
-  const { stdout } = runCli(["fix", "--verify"], { cwd: root });
+  const { stdout } = runCli(["fix", "--verify"], { cwd: allowEdits(root) });
   expect(stdout).toContain("Verified fix");
   expect(stdout).toContain("+  for (let at = 0; at < count; at += 1) all.push(at)");
   expect(stdout).not.toContain("No line could be traced");
@@ -247,5 +248,5 @@ test("committed output is never patched: its source is", { timeout: 120_000 }, (
 require('node:test')('cost', () => require('node:assert').deepEqual([49, 50, 51].map(cost), [5, 0, 0]))\n`,
     },
   });
-  expect(runCli(["fix", "--verify"], { cwd: root }).stdout).toContain("+++ b/src/cost.js");
+  expect(runCli(["fix", "--verify"], { cwd: allowEdits(root) }).stdout).toContain("+++ b/src/cost.js");
 });

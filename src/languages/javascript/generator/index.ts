@@ -12,7 +12,7 @@ import { formatCommand, typeCheck } from "./checks.ts";
 import { componentsOf } from "./component/index.ts";
 import { type Callable, callablesOf, codeOf, isPrivate, returnedExpressions } from "./functions.ts";
 import { hollowed, instrument } from "./instrument.ts";
-import { keepsState } from "./module-kind.ts";
+import { hasModuleSyntax, isModuleByName, keepsState } from "./module-kind.ts";
 import { dialectsFor } from "./print/dialect.ts";
 import { type Printable, printFile, titlesAt } from "./print/file.ts";
 import { flat, styleOf } from "./print/layout.ts";
@@ -108,7 +108,10 @@ async function open(project: Project, source: string, stage: Stage, hints: reado
     },
     async traced(hitsFile) {
       const text = instrument(file, "trace").code.toString().replace(/^#!.*/, "");
-      return `// @ts-nocheck\n${text}\n${traceRuntime.replace('"HITS_FILE"', () => JSON.stringify(hitsFile))}`;
+      // Before Node.js 20.16, only an import gives an ES module the file system.
+      const needsImport = !process.getBuiltinModule && (hasModuleSyntax(file) || (await isModuleByName(source)));
+      const files = needsImport ? 'import * as __tl_fs from "node:fs";' : "";
+      return `// @ts-nocheck\n${text}\n${files}${traceRuntime.replace('"HITS_FILE"', () => JSON.stringify(hitsFile))}`;
     },
     newPrefix: "new ",
     hollowed: async () => hollowed(file),

@@ -4,7 +4,7 @@ function __tl_run(point) {
   __tl_run.seen = __tl_run.seen || new Set();
   if (__tl_run.seen.has(point)) return;
   __tl_run.seen.add(point);
-  const files = process.getBuiltinModule ? process.getBuiltinModule("node:fs") : require("node:fs");
+  const files = process.getBuiltinModule?.("node:fs") ?? (typeof require === "function" ? require("node:fs") : __tl_fs);
   files.appendFileSync("HITS_FILE", `${point}\n`);
 }
 
