@@ -42,7 +42,9 @@ export async function sourcesIn(folder: string, context: Context, framework?: st
     const key = `${language.id} ${dirname(source)}`;
     if (!projects.has(key)) projects.set(key, await projectOf(source, language, framework));
     const project = projects.get(key);
-    if (project && !language.isTestFile(forwardSlashes(relative(project.root, source))))
+    if (!project) continue;
+    const inProject = forwardSlashes(relative(project.root, source));
+    if (!language.isTestFile(inProject) && !(await language.generator?.())?.passedOver?.test(inProject))
       found.push({ source, language, project });
   }
   return found;

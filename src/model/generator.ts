@@ -201,6 +201,8 @@ export interface Subject {
 export interface Generator {
   /** Folders that a copy of the project links to and does not copy. */
   dependencyFolders: readonly string[];
+  /** Matches the paths, from a project's root, that a folder run leaves out because no test can reach them. */
+  passedOver?: RegExp;
   /** What its toolchain needs inside the sandbox, which hides the user's environment and home folder. */
   needs?(project: Project, source: string, host: Host): Promise<Needs>;
   /**

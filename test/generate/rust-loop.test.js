@@ -37,7 +37,7 @@ pub fn packed(grams: u32) -> Parcel {
 `;
 
 test("a task closes its own gap, and a folder run then adds only what is still missing", async () => {
-  const files = { "src/fee.rs": FEE, "src/parcel.rs": PARCEL };
+  const files = { "src/fee.rs": FEE, "src/parcel.rs": PARCEL, "benches/speed.rs": "fn main() {}\n" };
   const root = makeProject({
     files: { ...files, "Cargo.toml": MANIFEST, "src/lib.rs": "#![deny(warnings)]\npub mod fee;\npub mod parcel;\n" },
   });
@@ -59,10 +59,11 @@ test("a task closes its own gap, and a folder run then adds only what is still m
   expect(closed.generated.preview).toContain("too heavy");
   expect(closed.generated.preview).not.toContain("moon");
 
-  const result = await tools.generate(root, "src", { time_limit_s: 300 });
+  const result = await tools.generate(root, ".", { time_limit_s: 300 });
   expect(result).toMatchObject({ status: "ok", left: [], coverage: { after: { line_percent: 100 } } });
   // Here a note would say that the suite gave no report.
   expect(result.notes).toEqual([]);
+  expect(result.files.filter(({ error }) => error)).toEqual([]);
   const after = snapshot(join(root, "src"));
   expect(after["parcel.rs"]).toContain("#[test]");
   expect(after["parcel.rs"].startsWith(PARCEL)).toBe(true);

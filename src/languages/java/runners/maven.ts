@@ -52,8 +52,9 @@ export async function mavenPlan(root: string, scope: Scope, options: PlanOptions
   const data = join(options.reportDir, "jacoco.exec");
   const agent = options.coverage ? await agentJar(maven, options.reportDir) : undefined;
   // Surefire appends its debug line to argLine, so the agent gets in whatever the pom sets. A second agent would clash.
+  // Maven 3.3 drops a quote that ends an argument.
   const measuring = agent
-    ? [`-Dmaven.surefire.debug="-javaagent:${agent}=destfile=${data}"`, "-Djacoco.skip=true"]
+    ? [`-Dmaven.surefire.debug="-javaagent:${agent}=destfile=${data}",append=true`, "-Djacoco.skip=true"]
     : [];
   // A failing test would otherwise stop every module that depends on its own.
   const onward = (await modulesOf(root)).length > 0 ? ["--fail-at-end", "-Dmaven.test.failure.ignore=true"] : [];

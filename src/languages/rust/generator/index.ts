@@ -28,7 +28,12 @@ import { needs } from "./toolchain.ts";
 
 const MOST_TEST_FILES = 20;
 
-export const generator: Generator = { dependencyFolders: [], needs, open };
+export const generator: Generator = {
+  dependencyFolders: [],
+  passedOver: /^(?:examples\/|benches\/|build\.rs$)/,
+  needs,
+  open,
+};
 
 async function open(
   project: Project,
