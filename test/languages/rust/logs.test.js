@@ -35,6 +35,15 @@ failures:\n    src/lib.rs - fee (line 30)\n\n${summary("FAILED", 1)}\n
   expect(failuresIn(run)).toMatchObject([{ problem: { line: 30, expected: "23", received: "99" } }]);
 });
 
+test("a test that exits with 0 is not covered up by the next binary's results", async () => {
+  const running = (name) =>
+    `     Running tests/${name}.rs (target/debug/deps/${name}-0123456789abcdef)\n\nrunning 1 test`;
+  const run = await readLog(`${running("first")}\ntest quits ... ${running("second")}\ntest adds ... ok\n
+test result: ok. 1 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out\n`);
+  expect(failuresIn(run)).toMatchObject([{ suite: "first", name: "quits" }]);
+  expect(run.counts).toMatchObject({ passed: 1, failed: 1 });
+});
+
 test("the quiet log has totals and failures", async () => {
   const run = await readLog(`running 3 tests\n.F.\nfailures:\n\n---- a::b stdout ----
 thread 'a::b' panicked at 'assertion failed: \`(left == right)\`

@@ -3,7 +3,7 @@ import { appendFileSync, existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { makeProject } from "../../support/project.js";
+import { makeProject, writeFiles } from "../../support/project.js";
 import { startServer } from "../../support/server.js";
 import { testWith } from "../../support/toolchain.js";
 
@@ -50,6 +50,7 @@ testWith(join(TOOLS, "llvm-cov")).each([
   ["rustc alone", { LLVM_COV: join(TOOLS, "llvm-cov"), LLVM_PROFDATA: join(TOOLS, "llvm-profdata") }],
 ])("coverage by %s gives gaps outside the tests, and leaves no profile behind", async (_, env) => {
   const root = shop();
+  writeFiles(root, { ".cargo/config.toml": "[target.'cfg(unix)']\nrustflags = [\"-Cdebuginfo=0\"]\n" });
   const measuring = await startServer({ env });
   onTestFinished(() => measuring.close());
   const run = await measuring.call("run_tests", { path: join(root, "cart/src/price.rs"), coverage: true });

@@ -7,6 +7,8 @@ import { Binary, SECTION, SUMMARY, TEST_LINE } from "./binary.ts";
 const TARGET =
   /^ *(?:Running (?:unittests )?(?:\S.{0,400}\.rs \()?.{0,400}[\\/]([\w-]+)-[0-9a-f]{16}(?:\.exe)?\)?|Doc-tests ([\w-]+))$/;
 const CUT_TARGET = /^ +Running (?:unittests\b|(?:tests|benches|examples)[\\/])/;
+/** A test that ends its process leaves its line open, and cargo goes on there. */
+const GLUED = /^(test \S+ \.\.\..{0,2000}?)( {3,5}(?:Running|Doc-tests) .{1,900})$/;
 const PLANNED = /^running (\d+) tests?$/;
 const ERROR = /^error(?:\[E\d+\])?: /;
 const RERUN = /^error: (?:doctest|test|bench) failed, to rerun pass /;
@@ -61,6 +63,8 @@ export class CargoReader implements LineReader {
   line(text: string): boolean {
     if (this.isFirst) this.readLeadIn(text);
     const { binary } = this;
+    const [, open = "", next = ""] = (!binary?.section && GLUED.exec(text)) || [];
+    if (TARGET.test(next)) return this.line(open.trimEnd()) && this.line(next);
     if (binary?.section && !RERUN.test(text)) binary.line(text);
     else if (TARGET.test(text)) this.begin(TARGET.exec(text)?.slice(1).join("") ?? "");
     else if (PLANNED.test(text) && (!binary?.hasBegun || this.error)) this.plan(Number(PLANNED.exec(text)?.[1]));

@@ -1,5 +1,5 @@
 // Measures coverage with rustc's own instrumentation: builds, runs, merges the raw profiles, and writes LCOV.
-import { closeSync, mkdirSync, openSync, readdirSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "../../../model/project.ts";
 import { captureCommand, runCommand } from "../../../system/process.ts";
@@ -16,6 +16,9 @@ export interface Instrumented {
 }
 
 const FLAG = "-Cinstrument-coverage";
+/** Cargo passes over the flags of `build` once a `target` table has some, such as those that choose a linker. */
+const TABLES = ["build", "target.'cfg(all())'"];
+const EXECUTABLE = /"executable":("(?:[^"\\]|\\.)*")/g;
 /** The process that started this one holds the time limit. */
 const LIMITS = { signal: new AbortController().signal, deadline: Number.POSITIVE_INFINITY };
 const NOT_MEASURED = String.raw`[\\/](\.cargo|\.rustup|rustc|rust-coverage(-[0-9a-f]+)?)[\\/]`;
@@ -49,18 +52,24 @@ async function runTests({ cargo, selected, build }: Instrumented, raw: string): 
     LLVM_PROFILE_FILE: join(raw, "%m.profraw"),
     RUSTFLAGS: RUSTFLAGS === undefined ? undefined : `${RUSTFLAGS} ${FLAG}`,
   };
-  // The variable would replace the project's own flags, where a setting adds to them.
-  const test = ["test", "--config", `build.rustflags=["${FLAG}"]`];
   const targets = selected.some((word) => /^--(?:lib|bin|test|example|bench)/.test(word))
     ? selected
     : ["--tests", ...selected];
-  const built = await captureCommand(
-    command(cargo, [...test, "--no-run", "--message-format=json", ...targets], env),
-    LIMITS,
-  );
-  if (built.code !== 0) process.stderr.write(built.stderr);
-  else await runCommand(command(cargo, [...test, "--no-fail-fast", ...targets], env), LIMITS, () => {});
-  return [...built.stdout.matchAll(/"executable":("(?:[^"\\]|\\.)*")/g)].map(([, path = ""]) => JSON.parse(path));
+  for (const table of TABLES) {
+    // The variable would replace the project's own flags, where a setting adds to them.
+    const test = (...args: string[]): Command =>
+      command(cargo, ["test", "--config", `${table}.rustflags=["${FLAG}"]`, ...args, ...targets], env);
+    const built = await captureCommand(test("--no-run", "--message-format=json"), LIMITS);
+    if (built.code !== 0) {
+      process.stderr.write(built.stderr);
+      break;
+    }
+    const objects = [...built.stdout.matchAll(EXECUTABLE)].map(([, path = ""]): string => JSON.parse(path));
+    if (!objects[0] || !readFileSync(objects[0]).includes("LLVM_PROFILE_FILE")) continue;
+    await runCommand(test("--no-fail-fast"), LIMITS, () => {});
+    return objects;
+  }
+  return [];
 }
 
 async function exportLcov({ cov, report }: Instrumented, inputs: string[]): Promise<void> {
