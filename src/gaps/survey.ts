@@ -14,6 +14,8 @@ import { openSource } from "./sources.ts";
 
 /** Gaps are looked for in this many files, those with the most uncovered code. */
 const MAX_FILES = 300;
+/** And no longer than this, in processor time: to place one file's test, a language may search the whole project. */
+const MOST_MICROSECONDS = 15_000_000;
 const MAX_GAPS_IN_FILE = 500;
 const INSTALLED = /(?:^|[\\/])(?:node_modules|site-packages)[\\/]/;
 
@@ -36,7 +38,7 @@ export interface Survey {
   /** Files with gaps whose source was not found, and whose source no longer matches. */
   missing: number;
   drifted: number;
-  /** Files with gaps beyond MAX_FILES. */
+  /** Files with gaps beyond MAX_FILES, or that time did not allow. */
   unread: number;
   framework?: string;
 }
@@ -59,9 +61,13 @@ export async function surveyGaps(
 ): Promise<Survey> {
   const find = await sourceFinder(files, options.report, context);
   const ranked = byUncovered(withoutInstalled(files));
-  const survey: Survey = { gaps: [], missing: 0, drifted: 0, unread: Math.max(0, ranked.length - MAX_FILES) };
+  const survey: Survey = { gaps: [], missing: 0, drifted: 0, unread: ranked.length };
+  const start = process.cpuUsage();
   for (const coverage of ranked.slice(0, MAX_FILES)) {
     context.signal.throwIfAborted();
+    const { user, system } = process.cpuUsage(start);
+    if (survey.gaps.length > 0 && user + system > MOST_MICROSECONDS) break;
+    survey.unread--;
     const path = await find(coverage.path);
     const place = path ? await placeOf(path, options.framework, context) : NOWHERE;
     if (!place) continue;

@@ -35,17 +35,16 @@ export type CoverageResult = z.output<typeof coverageResultSchema>;
 
 /** Beyond this many lines or statements, a block for each would take more memory than the report. */
 const MAX_FINE_BLOCKS = 200_000;
+const MAX_BLOCKS = 1_000_000;
 
 export function coverageResult(framework: string, files: readonly FileCoverage[], survey: Survey): CoverageResult {
   const { covered, total } = tally(files);
-  const listed = files
-    .map((file) => fileEntry(file, total > MAX_FINE_BLOCKS))
-    .sort((a, b) => a.percent - b.percent || b.uncovered_lines.length - a.uncovered_lines.length);
+  const { listed, bare } = listFiles(files, total > MAX_FINE_BLOCKS);
   const untouched = listed.filter((file) => file.percent === 0).map(({ path }) => path);
   return {
     framework,
     total_percent: percent(covered, total),
-    action: actionFor(files, survey),
+    action: actionFor(files, survey, bare),
     summary: {
       total_statements: total,
       covered_statements: covered,
@@ -59,19 +58,27 @@ export function coverageResult(framework: string, files: readonly FileCoverage[]
   };
 }
 
-function fileEntry(file: FileCoverage, coarse: boolean): CoverageResult["files"][number] {
-  const { covered, total } = tally([file]);
-  return {
-    path: file.path,
-    percent: percent(covered, total),
-    uncovered_lines: uncoveredLines(file),
-    blocks: blocksOf(file, coarse).map(({ startLine, endLine, hits }) => ({
+/** The least covered first. `bare` counts the last, which get no blocks. */
+function listFiles(files: readonly FileCoverage[], coarse: boolean): { listed: CoverageResult["files"]; bare: number } {
+  const ranked = files
+    .map((file) => {
+      const { covered, total } = tally([file]);
+      return { file, percent: percent(covered, total), lines: uncoveredLines(file) };
+    })
+    .sort((a, b) => a.percent - b.percent || b.lines.length - a.lines.length);
+  let [room, bare] = [MAX_BLOCKS, 0];
+  const listed = ranked.map(({ file, percent, lines }) => {
+    if (room <= 0) bare++;
+    const blocks = (room > 0 ? blocksOf(file, coarse) : []).map(({ startLine, endLine, hits }) => ({
       start_line: startLine,
       end_line: endLine,
       count: hits,
       covered: hits > 0,
-    })),
-  };
+    }));
+    room -= blocks.length;
+    return { path: file.path, percent, uncovered_lines: lines, blocks };
+  });
+  return { listed, bare };
 }
 
 function shared(gap: RankedGap): z.output<z.ZodObject<typeof gapFields>> {
@@ -106,7 +113,7 @@ function task(gap: RankedGap, index: number, framework: string): CoverageResult[
   };
 }
 
-function actionFor(files: readonly FileCoverage[], { gaps, missing, drifted, unread }: Survey): string {
+function actionFor(files: readonly FileCoverage[], { gaps, missing, drifted, unread }: Survey, bare: number): string {
   const sentences = [
     files.some(({ cutShort }) => cutShort) && "The report ends inside a record, so its totals may be incomplete.",
     drifted > 0 &&
@@ -114,6 +121,7 @@ function actionFor(files: readonly FileCoverage[], { gaps, missing, drifted, unr
     missing > 0 &&
       `The source of ${count(missing, "file")} was not found: put the report inside the project and give its path.`,
     unread > 0 && `${count(unread, "file")} with smaller gaps got no tasks.`,
+    bare > 0 && `The blocks of the ${count(bare, "best covered file")} are left out.`,
     gaps.some(({ kind }) => kind !== "unknown") &&
       "Pass the first of test_tasks to generate_tests as coverage_task, or write that test, then run its command.",
     gaps.length === 0 && "The report shows no gap to test.",

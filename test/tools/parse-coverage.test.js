@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { BranchHits, LineHits } from "../../src/model/hits.ts";
+import { coverageResult } from "../../src/tools/coverage-result.ts";
 import { runCli } from "../support/cli.js";
 import { makeProject } from "../support/project.js";
 import { startServer } from "../support/server.js";
@@ -98,4 +100,17 @@ test.each([
 test("the command lists the tasks for a person", () => {
   const { code, stdout } = runCli(["coverage", "coverage/lcov.info"], { cwd: project(record("src/half.js")).root });
   expect([code, stdout]).toEqual([0, expect.stringMatching(/66\.7% covered[\s\S]*`n < 0` is true[\s\S]*try n = -1/)]);
+});
+
+test("a huge report keeps its totals, and the blocks of its least covered files", () => {
+  const lines = LineHits.from(Array.from({ length: 10_000 }, (_, at) => [at + 1, at % 2]));
+  const files = Array.from({ length: 103 }, (_, at) => ({
+    path: `${at}.js`,
+    lines,
+    branches: BranchHits.from([]),
+    functions: [],
+  }));
+  const result = coverageResult("lcov", files, { gaps: [], missing: 0, drifted: 0, unread: 0 });
+  expect(result).toMatchObject({ total_percent: 50, action: expect.stringContaining("3 best covered files") });
+  expect([result.files[99].blocks.length, result.files[100].blocks.length]).toEqual([10_000, 0]);
 });
