@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished } from "vitest";
 import { java } from "../../../src/languages/java/index.ts";
 import { withStages } from "../../../src/run/stage/index.ts";
 import { makeContext } from "../../support/context.js";
-import { makeProject, ROOT } from "../../support/project.js";
+import { makeProject, ROOT, writeFiles } from "../../support/project.js";
 import { startServer } from "../../support/server.js";
 import { testWith } from "../../support/toolchain.js";
 
@@ -100,6 +100,7 @@ describe.each(["mvn", "gradle"])("the lab under %s", (program) => {
 
 testWith("mvn")("fix_suggestions finds the fault, and a patch that Maven verifies", LONG, async () => {
   const root = depot("mvn");
+  writeFiles(root, { "core/src/main/java/module-info.java": "module depot.core { exports depot; }" });
   const server = await startServer();
   onTestFinished(() => server.close());
   const failures = [{ test_name: "adds", error: "expected: <5> but was: <3>", file: join(root, STOCK_TEST) }];

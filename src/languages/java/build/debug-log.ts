@@ -37,8 +37,9 @@ export function javaHomeIn(log: string): string {
   return /^Java (?:version: .*, runtime|home): (.*)/m.exec(log)?.[1]?.trim() ?? "";
 }
 
-/** The last class path of that kind that Surefire has printed. */
+/** The last class path of that kind that Surefire has printed, with the module path that follows it. */
 export function classPathIn(log: string, kind: "test" | "provider"): string[] {
-  const line = [...log.matchAll(new RegExp(`^\\[DEBUG\\] ${kind} classpath: +(.*)`, "gim"))].at(-1)?.[1] ?? "";
-  return line.trim().split("  ").filter(Boolean);
+  const pattern = `^\\[DEBUG\\] ${kind} classpath: +(.*)(?:\\s+\\[DEBUG\\] ${kind} modulepath: +(.*))?`;
+  const [, ...lines] = [...log.matchAll(new RegExp(pattern, "gim"))].at(-1) ?? [];
+  return lines.flatMap((line = "") => line.trim().split("  ")).filter(Boolean);
 }
