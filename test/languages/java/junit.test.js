@@ -92,15 +92,23 @@ describe.each(["mvn", "gradle"])("%s", (program) => {
   );
 });
 
-testWith("mvn")("a forked JVM that exits is an error, though Maven goes on", { timeout: LONG }, async () => {
-  const path = "app/src/test/java/com/example/shop/QuitTest.java";
-  const root = shop("mvn", {
-    [path]:
-      "package com.example.shop; public class QuitTest { @org.junit.Test public void quits() { System.exit(0); } }",
-  });
-  const run = await server.call("run_tests", { path: root, test_names: ["currency", "quits"] });
-  expect(run).toMatchObject({ status: "fail", passed: 1 });
-  expect(run.errors.map(({ error }) => error).join()).toContain("forked VM terminated");
+describe.each([
+  ["mvn", "forked VM terminated"],
+  ["gradle", "QuitTest ended its JVM"],
+])("%s", (program, said) => {
+  testWith(program)(
+    "a forked JVM that exits with 0 is an error, though the build goes on",
+    { timeout: LONG },
+    async () => {
+      const root = shop(program, {
+        "app/src/test/java/com/example/shop/QuitTest.java":
+          "package com.example.shop; public class QuitTest { @org.junit.Test public void quits() { System.exit(0); } }",
+      });
+      const run = await server.call("run_tests", { path: root, test_names: ["currency", "quits"] });
+      expect(run).toMatchObject({ status: "fail", passed: 1 });
+      expect(run.errors.map(({ error }) => error).join()).toContain(said);
+    },
+  );
 });
 
 test("a bare frame leads to the real file", async () => {
