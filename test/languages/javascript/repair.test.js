@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { javascript } from "../../../src/languages/javascript/index.ts";
@@ -7,6 +7,7 @@ import { runCli } from "../../support/cli.js";
 import { allowEdits } from "../../support/consent.js";
 import { makeContext } from "../../support/context.js";
 import { makeProject } from "../../support/project.js";
+import { repositoryAt } from "../../support/stage.js";
 
 const SHOP = `const RATE = 20
 const known = new Map()
@@ -236,17 +237,43 @@ test('tax', () => assert.strictEqual(tax(50), 10))\n`,
   expect(stdout).not.toContain("No line could be traced");
 });
 
+const COST = "exports.cost = (count) => {\n  return count > 50 ? 0 : 5\n}\n";
+const costTest = (from) => `const { cost } = require('${from}')
+require('node:test')('cost', () => require('node:assert').deepEqual([49, 50, 51].map(cost), [5, 0, 0]))\n`;
+
 test("committed output is never patched: its source is", { timeout: 120_000 }, () => {
-  const code = "exports.cost = (count) => {\n  return count > 50 ? 0 : 5\n}\n";
   const root = makeProject({
     files: {
       "package.json": { scripts: { build: "node build.js", test: "npm run build && node --test" } },
       "build.js": 'require("fs").cpSync("src", "lib", { recursive: true })',
-      "src/cost.js": code,
-      "lib/cost.js": code,
-      "test/cost.test.js": `const { cost } = require('../lib/cost')
-require('node:test')('cost', () => require('node:assert').deepEqual([49, 50, 51].map(cost), [5, 0, 0]))\n`,
+      "src/cost.js": COST,
+      "lib/cost.js": COST,
+      "test/cost.test.js": costTest("../lib/cost"),
     },
   });
   expect(runCli(["fix", "--verify"], { cwd: allowEdits(root) }).stdout).toContain("+++ b/src/cost.js");
+});
+
+test("a fault is traced into a member that the workspace builds", { timeout: 120_000 }, () => {
+  const root = makeProject({
+    files: {
+      ".gitignore": "node_modules\ndist\n",
+      "package.json": {
+        workspaces: ["app", "rates"],
+        devDependencies: { rates: "*" },
+        scripts: { build: "node build.js", test: "node --test" },
+      },
+      "build.js": 'require("fs").cpSync("rates/src", "rates/dist", { recursive: true })',
+      "rates/package.json": { name: "rates", main: "dist/index.js" },
+      "rates/src/index.js": COST,
+      "rates/dist/index.js": COST,
+      "app/package.json": { name: "app", dependencies: { rates: "*" } },
+      "app/cost.js": "exports.cost = (count) => {\n  return require('rates').cost(count)\n}\n",
+      "app/cost.test.js": costTest("./cost"),
+    },
+  });
+  repositoryAt(root).commit();
+  mkdirSync(join(root, "node_modules"));
+  symlinkSync(join(root, "rates"), join(root, "node_modules/rates"), "junction");
+  expect(runCli(["fix", "--verify"], { cwd: allowEdits(root) }).stdout).toContain("+++ b/rates/src/index.js");
 });

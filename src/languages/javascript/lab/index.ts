@@ -5,6 +5,7 @@ import { UserError } from "../../../model/errors.ts";
 import type { Command } from "../../../model/project.ts";
 import type { Candidate, Lab, OpenLab, TracedTest, Trial, TrialResult, Workshop } from "../../../model/repair.ts";
 import { readTextOrNothing } from "../../../system/files.ts";
+import { memberGlobs } from "../projects/manifest.ts";
 import { testFiles } from "../projects/test-files.ts";
 import { addFuel, addHits, Instrumented } from "./instrument.ts";
 import { type Launcher, openLauncher } from "./launch.ts";
@@ -45,7 +46,9 @@ class ScriptLab implements Lab {
     for (const path of paths) await this.#openState(path);
     const files = named.length > 0 || this.#launcher.isPerFile ? paths.map(locate) : undefined;
     const { setUp = [] } = await this.#workshop.plan({ paths: named }, context);
-    const hasSiblings = setUp.some(({ cwd }) => cwd !== this.#workshop.project.root);
+    // A test that runs lines of its own package may still fail for another member's, which it loads as built.
+    const isWorkspace = (await memberGlobs(original.root)).length > 0;
+    const hasSiblings = setUp.some(({ cwd }) => isWorkspace || cwd !== this.#workshop.project.root);
     if (!hasSiblings) {
       // Many a test script builds what the failing tests do not load, and each batch would pay for that.
       const tests = await this.#traceFiles(files, context);

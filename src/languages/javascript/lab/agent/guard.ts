@@ -80,6 +80,8 @@ class Guard {
 
   /** Measures one test with its hooks. Each of its steps gets the whole allowance, so that it can clean up. */
   async measure(allowance: Effort, work: () => Promise<void>): Promise<Outcome> {
+    // A runaway that was stopped for its time may have left as much garbage as one that was stopped for memory.
+    if (this.#stoppedFor) this.#maxMemory = Math.max(this.#maxMemory, memoryUsage.rss() + MAX_GROWTH / 2);
     this.#allowance = allowance;
     this.#failure = undefined;
     this.#stoppedFor = undefined;
