@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { appendFileSync, existsSync, readdirSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
@@ -53,12 +53,14 @@ testWith(join(TOOLS, "llvm-cov")).each([
   writeFiles(root, { ".cargo/config.toml": "[target.'cfg(unix)']\nrustflags = [\"-Cdebuginfo=0\"]\n" });
   const measuring = await startServer({ env });
   onTestFinished(() => measuring.close());
-  const run = await measuring.call("run_tests", { path: join(root, "cart/src/price.rs"), coverage: true });
+  const run = await measuring.call("run_tests", { path: join(root, "cart"), coverage: true });
   const { test_tasks: tasks } = await measuring.call("parse_coverage", { path: run.coverage_report, full: true });
+  expect(readFileSync(run.coverage_report, "utf8")).not.toMatch(/^SF:.*\/cart\/tests\//m);
   const at = (range) => tasks.find(({ file, line_range }) => file.endsWith("price.rs") && line_range === range);
   expect(at("8-8")).toMatchObject({ target: "discount", gap_type: "error_path", suggested_inputs: ["quantity = -1"] });
   expect(at("23-23").suggested_inputs).toEqual(["price = None"]);
-  expect(tasks.map(({ target }) => target)).toContain("Cart.total");
+  expect(tasks.map(({ target }) => target)).toContain("double");
+  expect(tasks.map(({ target }) => target)).not.toContain("Cart.total");
   expect(tasks.map(({ target }) => target)).not.toContain("voucher");
   expect(existsSync(at("8-8").test_file)).toBe(true);
   expect(execSync(at("8-8").command, { encoding: "utf8", stdio: "pipe" })).toContain("2 passed");

@@ -2,6 +2,7 @@
 import { closeSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "../../../model/project.ts";
+import { escapeRegex } from "../../../model/text.ts";
 import { captureCommand, runCommand } from "../../../system/process.ts";
 
 export interface Instrumented {
@@ -22,6 +23,8 @@ const EXECUTABLE = /"executable":("(?:[^"\\]|\\.)*")/g;
 /** The process that started this one holds the time limit. */
 const LIMITS = { signal: new AbortController().signal, deadline: Number.POSITIVE_INFINITY };
 const NOT_MEASURED = String.raw`[\\/](\.cargo|\.rustup|rustc|rust-coverage(-[0-9a-f]+)?)[\\/]`;
+/** The folders that cargo-llvm-cov leaves out too. */
+const APART = String.raw`([\\/].*)?[\\/](tests|examples|benches)[\\/]`;
 
 async function main(job: Instrumented): Promise<void> {
   const raw = join(dirname(job.report), "profiles");
@@ -74,7 +77,8 @@ async function runTests({ cargo, selected, build }: Instrumented, raw: string): 
 
 async function exportLcov({ cov, report }: Instrumented, inputs: string[]): Promise<void> {
   const file = openSync(report, "w");
-  const args = ["export", "-format=lcov", `-ignore-filename-regex=${NOT_MEASURED}`, ...inputs];
+  const ignored = `${NOT_MEASURED}|^${escapeRegex(process.cwd())}${APART}`;
+  const args = ["export", "-format=lcov", `-ignore-filename-regex=${ignored}`, ...inputs];
   const exit = await runCommand(command(cov, args), LIMITS, (text, stream) => {
     writeSync(stream === "stdout" ? file : process.stderr.fd, text);
   });
