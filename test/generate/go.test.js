@@ -68,7 +68,8 @@ test("drives callbacks and the package's own errors, and blames the code for no 
   const result = await tools.generate(root, "jobs.go");
   expect(result).toMatchObject({ status: "ok", notes: [] });
   expect(result.suspected_bugs ?? []).toEqual([]);
-  expect(result.missed.map(({ target }) => target)).toEqual(["Watch"]);
+  expect(result.missed.map(({ target }) => target)).toEqual(["Watch", "Patience"]);
+  expect(result.missed[1].reason).toContain("trail.Settings is nil");
   expectClean(root);
   const shown = [
     /attempts > 1 \{\s+return nil\s+\}\s+return &Temporary\{Cause: /,

@@ -42,6 +42,31 @@ func (in *instrumenter) guard(statement ast.Stmt, at token.Pos) {
 	if in.serves && in.weighsTime(statement) {
 		in.insert(guard, at, "@Weigh();")
 	}
+	for _, name := range in.globalsFollowed(statement) {
+		in.insert(search, at, "@Follow(%q, %s == nil);", name, name)
+	}
+}
+
+// globalsFollowed lists the package-level pointers and interfaces through which a statement itself reaches.
+func (in *instrumenter) globalsFollowed(statement ast.Stmt) (names []string) {
+	used := map[types.Object]bool{}
+	in.eachUse(statement, func(object types.Object) { used[object] = true })
+	each(statement, func(selector *ast.SelectorExpr) {
+		holder, _ := selector.X.(*ast.Ident)
+		if qualified, ok := selector.X.(*ast.SelectorExpr); ok {
+			holder = qualified.Sel
+		}
+		variable, ok := in.info.Uses[holder].(*types.Var)
+		if !ok || !used[variable] || variable.Parent() != variable.Pkg().Scope() {
+			return
+		}
+		_, isPointer := variable.Type().Underlying().(*types.Pointer)
+		name := types.ExprString(selector.X)
+		if (isPointer || types.IsInterface(variable.Type())) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	})
+	return names
 }
 
 func walksMap(fn *types.Func) bool {

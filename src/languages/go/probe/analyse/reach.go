@@ -212,10 +212,20 @@ func receiverName(fn *ast.FuncDecl) (name string) {
 // eachCalledAtOnce visits what a variable's initialiser calls, as against what it keeps for later.
 func eachCalledAtOnce(spec ast.Node, visit func(fun ast.Expr)) {
 	ast.Inspect(spec, func(node ast.Node) bool {
-		if call, ok := node.(*ast.CallExpr); ok {
+		if call, ok := node.(*ast.CallExpr); ok && !isTypedNil(call) {
 			visit(call.Fun)
 		}
 		_, isLater := node.(*ast.FuncLit)
 		return !isLater
 	})
+}
+
+// isTypedNil tells of `(*T)(nil)`, with which a type is declared to fit an interface. It makes and calls nothing.
+func isTypedNil(call *ast.CallExpr) bool {
+	_, isPointer := ast.Unparen(call.Fun).(*ast.StarExpr)
+	if !isPointer || len(call.Args) != 1 {
+		return false
+	}
+	arg, isName := call.Args[0].(*ast.Ident)
+	return isName && arg.Name == "nil"
 }

@@ -34,6 +34,13 @@ func Weigh() {
 	}
 }
 
+// Follow stands before a statement that reaches through a package-level variable, such as the program's settings.
+func Follow(name string, isNil bool) {
+	if isNil {
+		state.unset = name
+	}
+}
+
 // crashKind keeps a panic that may come of our own stand-ins, or of what we left out, from being taken for a bug.
 func (e *execution) crashKind(message string) string {
 	if manifest.Application && (len(e.standIns) > 0 || missingSetUp.MatchString(message)) {

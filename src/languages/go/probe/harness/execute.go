@@ -173,7 +173,9 @@ func (e *execution) attempt(call invocation) (values []reflect.Value, panicked b
 			return
 		}
 		message := describePanic(cause)
-		if _, isRuntime := cause.(runtime.Error); isRuntime || !isDeliberate() || strings.Contains(message, "runtime error") {
+		if state.unset != "" && strings.Contains(message, "nil pointer") {
+			obstruct("setup", state.unset+" is nil until the program sets it")
+		} else if _, isRuntime := cause.(runtime.Error); isRuntime || !isDeliberate() || strings.Contains(message, "runtime error") {
 			obstruct(e.crashKind(message), "panic: "+message)
 		} else if text := portableText(fmt.Sprint(cause)); text == nil || state.serving {
 			obstruct("crash", "panic: "+message)

@@ -36,6 +36,8 @@ var state = struct {
 	// serving is set in a case that ends with a request, and stamp once such a case has made a new time or id.
 	serving bool
 	stamp   string
+	// unset names a package-level variable that was nil when the case reached through it.
+	unset string
 }{hits: make([]int, manifest.Points), mutant: -1, loading: true}
 
 func obstruct(kind, detail string) {

@@ -150,7 +150,7 @@ func answer(req request) observation {
 	replays++
 	state.mutant, state.fuel, state.lastPoint, state.napped, state.spawned = -1, fuelPerCase, -1, 0, 0
 	state.obstacle, state.volatile, state.looking = nil, "", false
-	state.stamp, state.serving = "", len(req.Steps) > 0 && manifest.Served[req.Steps[len(req.Steps)-1].Op.Target] != nil
+	state.unset, state.stamp, state.serving = "", "", len(req.Steps) > 0 && manifest.Served[req.Steps[len(req.Steps)-1].Op.Target] != nil
 	state.wantsHints, state.hints, state.hinted = req.Hints, []seen{}, map[hintKey]bool{}
 	if req.Mutant != nil {
 		state.mutant = *req.Mutant
