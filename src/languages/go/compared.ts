@@ -9,6 +9,8 @@ const LABEL = ` ?[:=]? +`;
 const GOT_FIRST = new RegExp(String.raw`\b${GOT}${LABEL}(.+?)${JOIN}${WANT}${LABEL}(.+)$`, "i");
 const WANT_FIRST = new RegExp(String.raw`\b${WANT}${LABEL}(.+?)${JOIN}${GOT}${LABEL}(.+)$`, "i");
 const RESULT_FIRST = new RegExp(`(?: ==? | returned )(.+?)${JOIN}${WANT}${LABEL}(.+)$`, "i");
+/** "expected 0.25 to pass" and "expected no error" name no value. */
+const WISH = /^[^"]* to [a-z]+\b|^(?:no|an?|some) [a-z]/;
 const MAX_SENTENCE = 1000;
 const MAX_LINES = 2000;
 
@@ -20,11 +22,12 @@ export function comparedValues(all: readonly string[]): Compared {
 
 function inSentence(line: string): Compared | undefined {
   if (line.length > MAX_SENTENCE) return undefined;
-  const [, received, expected] = GOT_FIRST.exec(line) ?? RESULT_FIRST.exec(line) ?? [];
-  if (received) return { received, expected };
+  const [, received, second] = GOT_FIRST.exec(line) ?? RESULT_FIRST.exec(line) ?? [];
+  if (received) return { received, expected: second };
   const [, wanted, got] = WANT_FIRST.exec(line) ?? [];
   // "expected 1+1 = 3, got 2"
-  return wanted ? { expected: wanted.replace(/^[^"]* (?:=|to be|to equal) /, ""), received: got } : undefined;
+  const expected = wanted?.replace(/^[^"]* (?:=|to be|to equal) /, "");
+  return expected && !WISH.test(expected) ? { expected, received: got } : undefined;
 }
 
 /** A value on each of two lines, as testify prints them. */

@@ -66,6 +66,8 @@ test.each([
   ["\n\tError Trace:\t/p/a_test.go:7\n\tError:      \tNot equal: \n\t   \texpected: 2\n\t   \tactual  : 1", "2", "1"],
   ["mismatch (-want +got):\n  T{\n- \tN: 2,\n+ \tN: 1,\n  }", "N: 2", "N: 1"],
   ["mismatch (-got +want):\n- \t1,\n+ \t2,", "2", "1"],
+  ["expected rate 0.25 to pass, got out of range", undefined, undefined],
+  ["expected no error, got out of range", undefined, undefined],
   ["it broke", undefined, undefined],
 ])("reads the values in %j", (words, expected, received) => {
   const reading = readFailure(`a_test.go:7: ${words}`);
