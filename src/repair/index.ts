@@ -53,6 +53,10 @@ export async function repair(
       inquiry.judge.asides,
       "No patch was sought for this error, since tests fail too. Call again once they pass.",
     );
+    await unverified(
+      inquiry.judge.walledOff.map(({ name, suite, problem = { message: "" } }) => ({ ...problem, name, suite })),
+      "No patch was sought for this, since the sandbox seems to cause it. It may well pass under run_tests.",
+    );
   }
   for (const failure of asked ?? []) {
     const homes = inquiries.filter(({ subject }) => subject.asked?.includes(failure));
@@ -80,7 +84,7 @@ function isPursued(failure: Failure, { failures, judge, subject }: Inquiry): boo
   if (failures.includes(failure)) return true;
   // With no name it may be an error, or any test.
   if (!name) return failures.length > 0;
-  const pursued = [...judge.goal.tests, ...(judge.goal.unseen as Attempt[])];
+  const pursued = [...judge.goal.tests, ...judge.walledOff, ...(judge.goal.unseen as Attempt[])];
   return judge.goal.errors.length > 0 || testFinder(pursued, subject.project.root)({ name, suite }).length > 0;
 }
 

@@ -6,7 +6,7 @@ import { type Context, timeLeftMs, within } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
 import { type Attempt, hasFailed, type Problem, type TestId } from "../model/run.ts";
 import { count } from "../model/text.ts";
-import type { Stage, StageRun } from "../run/stage/index.ts";
+import { isWalledOff, type Stage, type StageRun } from "../run/stage/index.ts";
 import { isInside } from "../system/files.ts";
 import { type Breach, breachOf, type Goal, passesAll, testFinder } from "./breach.ts";
 import type { Originals } from "./patch.ts";
@@ -33,6 +33,8 @@ export class Judge {
   goal: Goal = { tests: [], errors: [], unseen: [] };
   /** Errors that are meant too, and that a patch need not mend. Those that it does mend are dropped. */
   asides: Problem[] = [];
+  /** Tests that are meant too, and that seem to fail for the sandbox alone, where no patch could mend them. */
+  walledOff: Attempt[] = [];
   /** What a run of the scope takes. */
   runMs = 0;
   #remeasured?: Promise<void>;
@@ -241,7 +243,10 @@ export class Judge {
       named?.length
         ? named.includes(test)
         : testFiles.length === 0 || !test.testFile || testFiles.includes(test.testFile);
-    const tests = failed.filter(isMeant);
+    const meant = failed.filter(isMeant);
+    const free = meant.filter(({ problem }) => !isWalledOff(baseline, problem));
+    const tests = free.length > 0 ? free : meant;
+    this.walledOff = meant.filter((test) => !tests.includes(test));
     const meansErrors = !asked || asked.some(({ name }) => !name) || tests.length === 0;
     const errors = meansErrors && !baseline.timedOut ? baseline.errors : [];
     // A file that does not load has a cause of its own, and must not stand in the way of mending the tests that ran.

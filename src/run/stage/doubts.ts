@@ -1,7 +1,7 @@
 // Why a run on a stage may not show what the stage's own code does.
 import { basename, dirname, relative } from "node:path";
 import type { Context } from "../../model/context.ts";
-import { hasFailed } from "../../model/run.ts";
+import { hasFailed, type Problem } from "../../model/run.ts";
 import { isFull, SAYS_FULL } from "../../system/disk.ts";
 import type { ProjectRun } from "../execute.ts";
 import type { Ground, Rig } from "./rig.ts";
@@ -16,6 +16,13 @@ export interface StageRun extends ProjectRun {
 const REFUSAL =
   /read-only file system|EROFS|network is unreachable|ENETUNREACH|EAI_AGAIN|failure in name resolution|operation not permitted|self-attach/i;
 const TEMPLATE = /[._-](?:example|sample|template|dist|defaults?|ci)(?=\.|$)/;
+
+const WALLED = "The sandbox may have caused a failure";
+
+/** Whether a failure of the run reads like the sandbox's doing. */
+export function isWalledOff({ doubts }: StageRun, problem: Problem | undefined): boolean {
+  return doubts.some((doubt) => doubt.startsWith(WALLED)) && REFUSAL.test(problem?.message ?? "");
+}
 
 export async function withDoubts(run: ProjectRun, rig: Rig, ground: Ground, context: Context): Promise<StageRun> {
   const { tree, loans } = ground;
@@ -74,8 +81,7 @@ function mishaps(run: ProjectRun, { tree, walls, site }: Ground): string[] {
   const version = tree.commit && /version/i.test(said) && settings.find((file) => VERSION_FILE.test(basename(file)));
   return sentences([
     (SAYS_FULL.test(said) || isFull(site.scratch)) && "A full disk may have caused a failure.",
-    refusal &&
-      `The sandbox may have caused a failure ("${refusal}"). "allow_side_effects" in testloop.config.json lifts it.`,
+    refusal && `${WALLED} ("${refusal}"). "allow_side_effects" in testloop.config.json lifts it.`,
     stray && `The run reached ${relative(top, stray)} of the work tree, and not the commit's.`,
     version && `A failure concerns a version, and the run used the work tree's ${relative(top, version)}.`,
   ]);

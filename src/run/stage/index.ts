@@ -16,7 +16,7 @@ import { OpenStage, type Stage } from "./stage.ts";
 import { survey } from "./survey.ts";
 import { changedIn, layTree, type Origin, type Tree } from "./tree.ts";
 
-export type { StageRun } from "./doubts.ts";
+export { isWalledOff, type StageRun } from "./doubts.ts";
 export type { Stage } from "./stage.ts";
 export type { Facilities } from "./workshop.ts";
 

@@ -1,6 +1,8 @@
 import { cpSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { go } from "../../../src/languages/go/index.ts";
+import { allowEdits } from "../../support/consent.js";
 import { withTracedLab } from "../../support/lab.js";
 import { makeProject, writeFiles } from "../../support/project.js";
 import { startServer } from "../../support/server.js";
@@ -76,8 +78,22 @@ test("the lab traces each subtest, and switches to each kind of candidate", asyn
   });
 });
 
-test("fix_suggestions verifies a patch", async () => {
-  const root = makeShop();
+const WRITES_OUTSIDE = (folder) => `package disk
+
+import (
+	"os"
+	"testing"
+)
+
+func TestWritesOutside(t *testing.T) {
+	if err := os.WriteFile(${JSON.stringify(join(folder, "mark"))}, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+`;
+
+test("fix_suggestions verifies a patch, also beside a test that the sandbox stops", async () => {
+  const root = allowEdits(makeShop({ "disk/outside_test.go": WRITES_OUTSIDE(makeProject({})) }));
   const server = await startServer({ cwd: root });
   onTestFinished(server.close);
   const { suggestions } = await server.call("fix_suggestions", { verify: true, time_limit_s: 110 });

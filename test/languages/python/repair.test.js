@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { python } from "../../../src/languages/python/index.ts";
 import { withStages } from "../../../src/run/stage/index.ts";
 import { runCli } from "../../support/cli.js";
+import { allowEdits } from "../../support/consent.js";
 import { makeContext } from "../../support/context.js";
 import { makeProject } from "../../support/project.js";
 import { PYTHON, PYTHON_ENVIRONMENT, testWith } from "../../support/toolchain.js";
@@ -182,7 +183,7 @@ pytest.each([
 });
 
 pytest("a fault is located and mended, among candidates that loop", () => {
-  const root = makeShop();
+  const root = allowEdits(makeShop());
   const { stdout } = runCli(["fix", "--verify", "--json"], { cwd: root, env: { PYTEST_ADDOPTS: "-n 0" } });
   expect(stdout).not.toContain("No line could be traced");
   const [first] = JSON.parse(stdout).suggestions;
