@@ -42,6 +42,8 @@ export interface Language {
 export interface Projects {
   /** The projects that an absolute file or folder belongs to, or holds. Empty where there is none. */
   find(path: string, framework?: string): Promise<Project[]>;
+  /** Whether it has no tests and names no runner, as the scripts of a server's pages. Then it counts only alone. */
+  isBare?(project: Project): Promise<boolean>;
   /** The absolute path of the source file's test file: the one that exists, else where the project's layout puts it. */
   testFileFor(project: Project, source: string): Promise<string>;
   /** The test files to run for a file: itself if it holds tests, else those named after it or importing it. */

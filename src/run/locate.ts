@@ -53,7 +53,7 @@ export async function locate(path: string, framework: string | undefined, contex
   if ((await statNamed(path)).isDirectory()) {
     const found = (await Promise.all(languages.map((language) => targetsIn(path, language, framework)))).flat();
     if (found.length === 0) throw new NoTestsError(`No ${framework ?? "test"} project was found in ${path}.`, known);
-    return found;
+    return withoutBare(found, languages);
   }
   const projects = await languageOf(path, languages)?.projects();
   const [project] = (await projects?.find(path, framework)) ?? [];
@@ -70,6 +70,16 @@ export async function locate(path: string, framework: string | undefined, contex
     `${path} holds no tests, and no test file is named after it or imports it.`,
     "Run its project's folder, or write some with generate_tests.",
   );
+}
+
+async function withoutBare(found: Target[], languages: readonly Language[]): Promise<Target[]> {
+  if (found.length === 1) return found;
+  const kept: Target[] = [];
+  for (const target of found) {
+    const projects = await languages.find(({ id }) => id === target.project.language)?.projects();
+    if (target.refusal || !(await projects?.isBare?.(target.project))) kept.push(target);
+  }
+  return kept.length > 0 ? kept : found;
 }
 
 /** Runners report real paths, so a workspace behind a link, as all under /tmp are on macOS, goes by its real one. */

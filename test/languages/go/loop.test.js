@@ -45,13 +45,15 @@ test("a file or a name selects its tests, and a name that nothing has is no pass
   }
 });
 
-test("a workspace runs its members, and the module that it leaves out", async () => {
+test("a workspace runs its members and the module that it leaves out, and its pages' scripts are no project", async () => {
   const module = (name) => ({
     [`${name}/go.mod`]: `module example.com/${name}\n\ngo 1.21\n`,
     [`${name}/a_test.go`]: 'package a\n\nimport "testing"\n\nfunc TestA(t *testing.T) {}\n',
   });
   const files = { "go.work": "go 1.21\n\nuse (\n\t./a // first\n)\n", ...module("a"), ...module("a/tools") };
-  expect(await server.call("run_tests", { path: makeProject({ files }) })).toMatchObject({ status: "pass", passed: 2 });
+  const run = await server.call("run_tests", { path: makeProject({ files: { ...files, "static/page.js": "" } }) });
+  expect(run).toMatchObject({ status: "pass", passed: 2 });
+  expect(run.notes ?? []).toEqual([]);
 });
 
 test("gaps name their function, condition and inputs, and their command runs", async () => {

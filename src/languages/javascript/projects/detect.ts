@@ -1,5 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import type { Project } from "../../../model/project.ts";
 import { shellLine } from "../../../model/text.ts";
 import { readTextOrNothing } from "../../../system/files.ts";
 import { dependsOn, readManifest } from "./manifest.ts";
@@ -96,6 +97,14 @@ export async function unknownCommand(root: string): Promise<string | undefined> 
     ({ program, builds }) => !builds && !RUNS_NO_TESTS.test(program) && !OF_OTHER_LANGUAGES.test(program),
   );
   return step && shellLine([step.program, ...step.args.map(({ text }) => text)]);
+}
+
+export async function isBare({ root, framework }: Project): Promise<boolean> {
+  if (framework !== "node-test" || (await testFiles(root)).length > 0) return false;
+  // A manifest that cannot be read is worth an error.
+  const isSilent = async (): Promise<boolean> =>
+    (await declaredFrameworks(root)).length === 0 && !(await unknownCommand(root)) && !(await otherRunner(root));
+  return isSilent().catch(() => false);
 }
 
 /** Whether the runner's own settings list the workspace's members, so that one run at the top covers them. */

@@ -12,12 +12,16 @@ import {
 import { TEST_FOLDER } from "../naming.ts";
 import { filesUnder, importRootOf, MANIFESTS, pathIn, pytestSettings, testFiles } from "./files.ts";
 
-/** A manifest under one of these is a sample, and no project of the folder's. */
+/** A manifest under one of these is a sample of the project above it. */
 const SAMPLES = /(?:^|\/)(?:tests?|testing|examples?|samples?|docs?|templates?)\//;
 
 export async function find(path: string): Promise<Project[]> {
   if ((await statOrNothing(path))?.isDirectory()) return Promise.all((await rootsOfFolder(path)).map(projectAt));
   return path.endsWith(".py") ? [await projectAt(await rootOf(path))] : [];
+}
+
+export async function isBare({ root }: Project): Promise<boolean> {
+  return !(await pytestSettings(root)) && (await testFiles(root)).length === 0;
 }
 
 /** The top of the project that a file belongs to. */
@@ -39,7 +43,7 @@ async function rootsOfFolder(folder: string): Promise<string[]> {
   if (tests.length === 0)
     return owner === folder && (await filesUnder(folder, "{*,*/*,src/*/*}.py")).length > 0 ? [owner] : [];
   const manifests = settings ? [] : await filesUnder(folder, `*/**/{${MANIFESTS.join(",")}}`);
-  const nested = [...new Set(manifests.filter((file) => !SAMPLES.test(pathIn(folder, file))).map(dirname))];
+  const nested = [...new Set(manifests.filter((file) => !owner || !SAMPLES.test(pathIn(folder, file))).map(dirname))];
   const roots = nested.filter((root) => tests.some((test) => isInside(test, root)));
   const unclaimed = tests.filter((test) => !roots.some((root) => isInside(test, root)));
   if (owner) return unclaimed.length > 0 ? [owner, ...roots] : roots;
