@@ -2,10 +2,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { SourceFile } from "../gaps/sources.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
+import { UserError } from "../model/errors.ts";
 import { lineage, walk } from "../model/outline.ts";
 import type { TracedTest } from "../model/repair.ts";
 import { fullName } from "../model/run.ts";
 import type { Stages } from "../run/stage/index.ts";
+import { SAYS_FULL } from "../system/disk.ts";
 import { readTextOrNothing } from "../system/files.ts";
 import { loadSettings } from "../system/settings.ts";
 import type { Clues } from "./edits/index.ts";
@@ -70,7 +72,10 @@ export async function inquire(
     signal: AbortSignal.any([context.signal, giveUp.signal]),
   };
   const observed = judge.observe(first).then(
-    () => judge.settleGoal(),
+    () => {
+      requireRoom(judge);
+      return judge.settleGoal();
+    },
     (error: unknown) => (giveUp.signal.aborted ? undefined : Promise.reject(error)),
   );
   observed.catch(() => {});
@@ -123,6 +128,12 @@ export async function inquire(
     giveUp.abort();
     await observed.catch(() => {});
   }
+}
+
+/** No edit mends a build that has no room. */
+function requireRoom({ baseline }: Judge): void {
+  const unbuilt = baseline?.tests.length === 0 && baseline.errors.find(({ message }) => SAYS_FULL.test(message));
+  if (unbuilt) throw new UserError(`The tests could not run in a copy.\n${unbuilt.message}`);
 }
 
 /** The runner has shown that nothing is to be mended. */

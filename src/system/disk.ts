@@ -7,7 +7,9 @@ import { codeOf, messageOf, UserError } from "../model/errors.ts";
 const LEAST_BYTES = 64 * 1024;
 const NO_ROOM = ["ENOSPC", "EDQUOT"];
 const REFUSED = ["EROFS", "EACCES", "EPERM"];
-export const SAYS_FULL = /no space left on device|disk quota exceeded|not enough space on the disk|\bENOSPC\b/i;
+export const SAYS_FULL = /no space left on device|disk quota exceeded|not enough space on the disk/i;
+/** The same, with the few words before it, which often name the file. */
+const SAID_FULL = new RegExp(`(?:[^\\s:][^:\\n]{0,200}: )?(?:${SAYS_FULL.source})`, "i");
 
 export function isFull(folder: string): boolean {
   try {
@@ -47,7 +49,15 @@ export function blameTemporary(error: unknown, folder: string): unknown {
 
 /** The error to show for one that nothing has explained. */
 export function blameDisk(error: unknown): unknown {
-  if (isOutOfRoom(error)) return new UserError(`The disk is full: ${messageOf(error)}.`, "Free some space.");
-  if (!REFUSED.includes(codeOf(error) ?? "")) return error;
-  return new UserError(`The system refused access: ${messageOf(error)}.`);
+  const message = messageOf(error);
+  // A compiler's words may come wrapped in a guess at another cause. An error that quotes Node's code has been explained.
+  const said = error instanceof UserError && !message.includes("ENOSPC") ? SAID_FULL.exec(message)?.[0] : undefined;
+  const cause = isOutOfRoom(error) ? message : said;
+  if (cause) return new UserError(`The disk is full: ${cause}.`, "Free some space.");
+  const { code = "", syscall, path } = (error ?? {}) as NodeJS.ErrnoException;
+  // That is how a recursive call fails, whatever stopped it.
+  if (syscall === "mkdir" && code === "ENOENT") {
+    return new UserError(`The folder ${path} cannot be made.`, "See that its disk is neither read-only nor full.");
+  }
+  return REFUSED.includes(code) ? new UserError(`The system refused access: ${message}.`) : error;
 }

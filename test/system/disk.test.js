@@ -1,7 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { UserError } from "../../src/model/errors.ts";
+import { blameDisk } from "../../src/system/disk.ts";
 import { runCli } from "../support/cli.js";
 import { makeProject, writeFiles } from "../support/project.js";
 import { program } from "../support/server.js";
@@ -74,4 +77,11 @@ test("the history's .gitignore, which a full disk left empty, is written again",
   writeFiles(root, { ".testloop/.gitignore": "" });
   expect(runCli(["record", "r.xml"], { cwd: root }).code).toBe(0);
   expect(readFileSync(join(root, ".testloop/.gitignore"), "utf8")).toBe("*\n");
+});
+
+test("a refused write is not called a fault of ours, and a fault stays one", async () => {
+  const wrapped = new UserError("It does not build.\ncompile: write a.a: no space left on device\nThis is our fault.");
+  expect(blameDisk(wrapped).message).toBe("The disk is full: write a.a: no space left on device. Free some space.");
+  expect(await mkdir(join(makeProject(), "a", "b")).catch(blameDisk)).toBeInstanceOf(UserError);
+  expect(blameDisk(new TypeError("ours"))).toBeInstanceOf(TypeError);
 });

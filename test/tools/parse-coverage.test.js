@@ -1,8 +1,10 @@
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { surveyGaps } from "../../src/gaps/survey.ts";
 import { BranchHits, LineHits } from "../../src/model/hits.ts";
 import { coverageResult } from "../../src/tools/coverage-result.ts";
 import { runCli } from "../support/cli.js";
+import { makeContext } from "../support/context.js";
 import { makeProject } from "../support/project.js";
 import { startServer } from "../support/server.js";
 
@@ -113,4 +115,17 @@ test("a huge report keeps its totals, and the blocks of its least covered files"
   const result = coverageResult("lcov", files, { gaps: [], missing: 0, drifted: 0, unread: 0 });
   expect(result).toMatchObject({ total_percent: 50, action: expect.stringContaining("3 best covered files") });
   expect([result.files[99].blocks.length, result.files[100].blocks.length]).toEqual([10_000, 0]);
+});
+
+test("files that time did not allow are counted", async () => {
+  const lines = LineHits.from([[1, 0]]);
+  const files = ["a.txt", "b.txt", "c.txt"].map((path) => ({
+    path,
+    lines,
+    branches: BranchHits.from([]),
+    functions: [],
+  }));
+  const usage = vi.spyOn(process, "cpuUsage").mockReturnValue({ user: 60_000_000, system: 0 });
+  const survey = await surveyGaps(files, { format: "lcov" }, makeContext()).finally(() => usage.mockRestore());
+  expect(survey).toMatchObject({ gaps: [{ file: "a.txt" }], unread: 2 });
 });

@@ -83,8 +83,9 @@ export async function withStages<T>(
 }
 
 /** `given` is the top as the caller spells it, which may be through a link. */
-async function topOf(folder: string, context: Context): Promise<{ top: string; given: string; head?: string }> {
-  const git = new Git(folder, context);
+async function topOf(folder: string, { signal }: Context): Promise<{ top: string; given: string; head?: string }> {
+  // Running out of time is for each stage to report, and must not cost the caller what it knows already.
+  const git = new Git(folder, { signal, deadline: Number.POSITIVE_INFINITY });
   const tracked = await git.ask("ls-tree", "HEAD").catch(() => undefined);
   const real = await realpath(folder);
   if (!tracked) return { top: real, given: folder };

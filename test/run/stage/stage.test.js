@@ -219,8 +219,11 @@ test("old output never stands in for a build that fails, and a changed template 
 
 test("copying stops at the time limit", async () => {
   const root = makeProject({ files: { "package.json": PACKAGE, "a.test.js": "" } });
+  repositoryAt(root).commit({ "inner/a.js": "" });
   const context = makeContext({ deadline: Date.now() });
-  await withStages(root, context, async (stages) => {
-    await expect((await stages.here()).made()).rejects.toThrow("passed while the project was being copied");
+  await withStages(join(root, "inner"), context, async (stages) => {
+    const stage = await stages.here();
+    expect(stage.locate(root)).toMatch(/tree.project$/);
+    await expect(stage.made()).rejects.toThrow("passed while the project was being copied");
   });
 });
