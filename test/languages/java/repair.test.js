@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { describe, expect, onTestFinished } from "vitest";
 import { java } from "../../../src/languages/java/index.ts";
 import { withStages } from "../../../src/run/stage/index.ts";
+import { allowEdits } from "../../support/consent.js";
 import { makeContext } from "../../support/context.js";
 import { makeProject, ROOT, writeFiles } from "../../support/project.js";
 import { startServer } from "../../support/server.js";
@@ -99,7 +100,7 @@ describe.each(["mvn", "gradle"])("the lab under %s", (program) => {
 });
 
 testWith("mvn")("fix_suggestions finds the fault, and a patch that Maven verifies", LONG, async () => {
-  const root = depot("mvn");
+  const root = allowEdits(depot("mvn"));
   writeFiles(root, { "core/src/main/java/module-info.java": "module depot.core { exports depot; }" });
   const server = await startServer();
   onTestFinished(() => server.close());

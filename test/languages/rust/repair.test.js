@@ -1,6 +1,7 @@
 import { cpSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
 import { rust } from "../../../src/languages/rust/index.ts";
+import { allowEdits } from "../../support/consent.js";
 import { withTracedLab } from "../../support/lab.js";
 import { makeProject, writeFiles } from "../../support/project.js";
 import { startServer } from "../../support/server.js";
@@ -71,7 +72,7 @@ test("the lab traces each test, and switches to each kind of candidate", async (
 });
 
 test("fix_suggestions verifies a patch", async () => {
-  const server = await startServer({ cwd: makeShop() });
+  const server = await startServer({ cwd: allowEdits(makeShop()) });
   onTestFinished(server.close);
   const { suggestions } = await server.call("fix_suggestions", { verify: true, time_limit_s: 110 });
   expect(suggestions[0]).toMatchObject({ verified: true, line: 4 });
