@@ -91,7 +91,7 @@ export async function copyWorkspace(
 export function requireTimeToCopy({ signal, deadline }: Limits): void {
   signal.throwIfAborted();
   if (Date.now() < deadline) return;
-  throw new UserError("The time limit (time_limit_s) passed while the project was being copied.", "Allow more time.");
+  throw new UserError("The time ran out while the project was being copied.", "Raise time_limit_s.");
 }
 
 /** Does a step of copying for each item. It ends only when none is under way, so that the copy can be removed. */

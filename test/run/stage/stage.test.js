@@ -224,6 +224,6 @@ test("copying stops at the time limit", async () => {
   await withStages(join(root, "inner"), context, async (stages) => {
     const stage = await stages.here();
     expect(stage.locate(root)).toMatch(/tree.project$/);
-    await expect(stage.made()).rejects.toThrow("passed while the project was being copied");
+    await expect(stage.made()).rejects.toThrow("ran out while the project was being copied");
   });
 });
