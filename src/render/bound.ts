@@ -60,7 +60,11 @@ export function bound<T extends object>(result: T, minor: readonly string[] = []
       }
     }
   };
-  shrink((path) => minor.includes(path.replace(/[.[].*/, "")), ROUNDS.slice(0, 2));
+  const isMinor = (path: string): boolean => minor.includes(path.replace(/[.[].*/, ""));
+  shrink(isMinor, ROUNDS.slice(0, 2));
+  const mainBytes = cuts.reduce((sum, cut) => sum + (isMinor(cut.name) ? 0 : cut.bytes), 0);
+  // Where the minor fields alone make it too large, they alone are cut further.
+  if (bytes() > MOST_BYTES - RESERVE_BYTES && mainBytes < USUAL_BYTES) shrink(isMinor, ROUNDS);
   if (bytes() > MOST_BYTES - RESERVE_BYTES) shrink(() => true, ROUNDS);
   const omitted: Record<string, number> = Object.assign({}, ...cuts.map((cut) => cut.omitted));
   if (Object.keys(omitted).length === 0) return { value: result };

@@ -89,14 +89,21 @@ export function renderReleaseReport(report: ReleaseReport, format: ReportFormat,
 function sectionOf(title: string, failures: readonly ReportedFailure[], style: Style): (entries: number) => string[] {
   if (failures.length === 0) return () => [];
   const heading = style.heading(`${title} (${failures.length})`);
-  const lines = failures.slice(0, MOST_ENTRIES).map((failure) => {
-    const details = (failure.details ?? []).map((line) => `${line.charAt(0).toUpperCase()}${line.slice(1)}.`);
-    const why = [failure.reason, ...details.slice(0, MOST_DETAILS)].map((line) => clip(line, CHARACTERS.reason));
-    const parts = [nameOf(failure), why.join(" "), gistOf(failure.message)];
-    const [test = "", reason = "", message = ""] = parts.map(style.escape);
+  const shown = failures.slice(0, MOST_ENTRIES);
+  const reasons = shown.map(reasonOf);
+  const lines = shown.map((failure, at) => {
+    const why = at > 0 && reasons[at] === reasons[at - 1] ? "As above." : reasons[at];
+    const [test = "", reason = "", message = ""] = [nameOf(failure), why ?? "", gistOf(failure.message)].map(
+      style.escape,
+    );
     return style.entry(test, reason, message);
   });
   return (entries) => [[heading, ...lines.slice(0, entries), ...rest(failures, entries)].join("\n")];
+}
+
+function reasonOf({ reason, details = [] }: ReportedFailure): string {
+  const sentences = details.slice(0, MOST_DETAILS).map((line) => `${line.charAt(0).toUpperCase()}${line.slice(1)}.`);
+  return [reason, ...sentences].map((line) => clip(line, CHARACTERS.reason)).join(" ");
 }
 
 function opening(report: ReleaseReport, style: Style): string[] {

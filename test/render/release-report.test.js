@@ -72,3 +72,12 @@ test.each(["text", "markdown", "slack"])(
     expect(report).toContain(`…and ${400 - shown} more.`);
   },
 );
+
+test("a reason that failures in a row share is given once", () => {
+  const regressions = ["One cause.", "One cause.", "Another."].map((reason) => ({
+    ...reportOf("x").regressions[0],
+    reason,
+  }));
+  const report = renderReleaseReport({ ...reportOf("x", 0), regressions }, "text", 30_000);
+  expect(report.match(/(?<=^ {2})\w.*/gm)).toEqual(["One cause.", "As above.", "Another."]);
+});
