@@ -101,6 +101,38 @@ withPytest("a file that cannot be imported, and a process that dies, are errors 
   });
 });
 
+withPytest(
+  "coverage follows other processes where the settings ask, and Django's need of a plug-in is named",
+  async () => {
+    const files = {
+      ".coveragerc": "[run]\nconcurrency = multiprocessing\nparallel = true\n",
+      "manage.py": '"""Starts django."""\n',
+      "work.py": "def work():\n    return 1\n",
+      "test_work.py":
+        "from multiprocessing import Pool\nfrom work import work\ndef test_work():\n    pool = Pool(1)\n    assert pool.apply(work)\n    pool.close()\n    pool.join()\n",
+    };
+    const root = makeProject({ files });
+    symlinkSync(ENVIRONMENT, join(root, ".venv"));
+    const run = await server.call("run_tests", { path: root, coverage: true });
+    expect(run).toMatchObject({ status: "pass", coverage_percent: 100 });
+    expect(run.notes.join()).toContain("pip install pytest-django");
+  },
+);
+
+test("a sample's tests make no project of the folder above, and a project without tests is bare", async () => {
+  const files = {
+    "samples/a/pyproject.toml": "",
+    "samples/a/test_a.py": "def test_a(): pass\n",
+    "tools/pyproject.toml": "",
+    "tools/release.py": "",
+  };
+  const root = makeProject({ files });
+  const { find, isBare } = await python.projects();
+  const [sample, ...others] = await find(root);
+  expect([sample.root, others, await isBare(sample)]).toEqual([join(root, "samples/a"), [], false]);
+  expect(await isBare((await find(join(root, "tools")))[0])).toBe(true);
+});
+
 withPytest("an environment without pytest is refused with its manager's command", async () => {
   const root = makeProject({ files: { "pyproject.toml": "", "uv.lock": "", "test_a.py": "def test_a(): pass" } });
   spawnSync(PYTHON, ["-m", "venv", "--without-pip", join(root, ".venv")]);

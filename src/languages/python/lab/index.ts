@@ -1,10 +1,12 @@
 import { type Context, timeLeftMs } from "../../../model/context.ts";
 import { UserError } from "../../../model/errors.ts";
 import type { Candidate, Lab, OpenLab, TracedTest, Trial, TrialResult, Workshop } from "../../../model/repair.ts";
+import { interpreterOf } from "../projects/interpreter.ts";
 import { Bench, type Tried } from "./bench.ts";
 import { Server } from "./server.ts";
 import { type Collected, traceTests } from "./trace.ts";
 
+const OLDEST_MINOR = 8;
 /** The second chance of a candidate that ran out of time: longer where it has passed some other test. */
 const LIKELY_EXTRA_MS = 2500;
 const UNLIKELY_EXTRA_MS = 300;
@@ -19,6 +21,8 @@ export const openLab: OpenLab = async (workshop, context) => {
   if (process.platform === "win32") {
     throw new UserError("Quick trials of Python need fork, which Windows lacks.", "Under WSL many more are tried.");
   }
+  if ((await interpreterOf(workshop.original)).minor < OLDEST_MINOR)
+    throw new UserError(`Quick trials need Python 3.${OLDEST_MINOR} or later.`);
   const server = new Server();
   const { ending } = await server.start(workshop, false, context);
   if (!ending) throw new UserError("pytest did not collect the tests in time.", "Allow more time.");

@@ -13,14 +13,18 @@ import { sourceFolderOf } from "./files.ts";
 export interface Interpreter {
   /** Absolute, and not a version manager's shim. */
   program: string;
-  /** Which of `pytest`, `coverage` and `pytest_cov` it can import. */
+  /** 12 for Python 3.12. */
+  minor: number;
+  /** Which of `pytest`, `coverage`, `pytest_cov` and `pytest_django` it can import. */
   has: string[];
   /** What the project's code needs on PYTHONPATH, beside the project's root. */
   importPath: string[];
   /** The project's packages that it imports from an installed copy, since that has compiled parts. */
   installed: string[];
   /** The project's coverage settings say which code to measure. Known only where coverage was asked about. */
-  namesSources: boolean;
+  namesSources?: boolean;
+  /** Those settings also measure the processes that `multiprocessing` starts. */
+  followsProcesses?: boolean;
   /** The line that would make the project's own environment, where it has none and is run on another. */
   sync?: string;
   /** The line that would add a package to its environment. */
@@ -45,7 +49,7 @@ const MANAGERS: readonly Manager[] = [
     add: "poetry add --group dev",
     sync: "poetry install",
   },
-  { lock: "Pipfile", program: "pipenv", locate: ["--venv"], add: "pipenv install --dev", sync: "pipenv sync --dev" },
+  { lock: "Pipfile", program: "pipenv", locate: ["--venv"], add: "pipenv install --dev", sync: "pipenv install --dev" },
 ];
 const ENVIRONMENTS = [".venv", "venv", "env", ".env", ".pixi/envs/default"];
 const ON_PATH = process.platform === "win32" ? ["python", "py"] : ["python3", "python"];

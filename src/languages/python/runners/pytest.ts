@@ -5,7 +5,8 @@ import { EVENT_LINES } from "../../../model/event-lines.ts";
 import type { Project } from "../../../model/project.ts";
 import type { Plan, PlanOptions, Runner, Selection } from "../../../model/run.ts";
 import { assetPath } from "../../../system/assets.ts";
-import { pathIn, pytestSettings, sourceFolderOf } from "../projects/files.ts";
+import { readTextOrNothing } from "../../../system/files.ts";
+import { filesUnder, pathIn, pytestSettings, sourceFolderOf } from "../projects/files.ts";
 import { environmentOf, type Interpreter, interpreterOf, typedPython } from "../projects/interpreter.ts";
 
 const HELPERS = "languages/python/runners/helpers";
@@ -58,27 +59,22 @@ async function plan(project: Project, selection: Selection, options: PlanOptions
     commands: [command],
     results: [{ path: events, format: EVENT_LINES, live: true }],
     ...(measures ? { coverageCommand, coverageReport } : {}),
-    notes: notesOn(project, python, options.coverage && !measures),
+    notes: [...notesOn(project, python, options.coverage && !measures), ...(await djangoNotes(project, python))],
   };
 }
 
 /** The interpreter's arguments that start pytest under coverage. pytest-cov is preferred, since it follows workers. */
 async function measuredStart({ root }: Project, python: Interpreter, settings: string): Promise<string[]> {
   const source = (await sourceFolderOf(root)) ? "src" : ".";
+  // Other processes see only the settings file, and data with and without branches cannot be joined.
+  const branches = (flag: string): string[] => (python.followsProcesses ? [] : [flag]);
   if (!python.has.includes("pytest_cov")) {
-    return [
-      "-m",
-      "coverage",
-      "run",
-      "--branch",
-      ...(python.namesSources ? [] : [`--source=${source}`]),
-      "-m",
-      "pytest",
-    ];
+    const flags = [...branches("--branch"), ...(python.namesSources ? [] : [`--source=${source}`])];
+    return ["-m", "coverage", "run", ...flags, "-m", "pytest"];
   }
   const own = /--cov(?![\w-])/.test(settings) ? [] : [python.namesSources ? "--cov" : `--cov=${source}`];
   // A part of the tests cannot be held to the whole suite's threshold.
-  return ["-m", "pytest", ...own, "--cov-branch", "--cov-report=", "--cov-fail-under=0"];
+  return ["-m", "pytest", ...own, ...branches("--cov-branch"), "--cov-report=", "--cov-fail-under=0"];
 }
 
 function notesOn({ root }: Project, python: Interpreter, lacksCoverage: boolean): string[] {
@@ -88,4 +84,16 @@ function notesOn({ root }: Project, python: Interpreter, lacksCoverage: boolean)
   if (python.sync)
     notes.push(`${root} has no environment, so ${python.program} runs its tests. \`${python.sync}\` makes one.`);
   return lacksCoverage ? [`For coverage, run \`${python.install("coverage")}\` in ${root}.`, ...notes] : notes;
+}
+
+/** Plain pytest gives Django's tests no settings and no database, and does not collect their `tests.py`. */
+async function djangoNotes({ root }: Project, python: Interpreter): Promise<string[]> {
+  if (python.has.includes("pytest_django")) return [];
+  const manager = (await readTextOrNothing(join(root, "manage.py"))) ?? "";
+  if (!manager.includes("django")) return [];
+  for (const file of await filesUnder(root, "{,*/}conftest.py"))
+    if ((await readTextOrNothing(file))?.includes("django")) return [];
+  return [
+    `Django's tests need pytest-django: run \`${python.install("pytest-django")}\`, and set DJANGO_SETTINGS_MODULE in pytest's settings.`,
+  ];
 }

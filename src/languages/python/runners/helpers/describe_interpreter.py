@@ -29,14 +29,18 @@ def strays(source):
     return {name: folder for name, folder in found.items() if not (folder or "").startswith(inside)}
 
 
-def names_sources():
+def coverage_facts():
     try:
         import coverage
 
         settings = coverage.Coverage(data_file=None).config
     except Exception:
-        return False
-    return any(getattr(settings, name, None) for name in ("source", "source_pkgs", "source_dirs", "run_include"))
+        return {}
+    sources = ("source", "source_pkgs", "source_dirs", "run_include")
+    return {
+        "namesSources": any(getattr(settings, name, None) for name in sources),
+        "followsProcesses": "multiprocessing" in (settings.concurrency or ()),
+    }
 
 
 def main(source, *asked):
@@ -44,10 +48,11 @@ def main(source, *asked):
     installed = [name for name, folder in elsewhere.items() if folder and is_compiled(folder)]
     facts = {
         "program": sys.executable,
-        "has": [name for name in ("pytest", "coverage", "pytest_cov") if folder_of(name)],
+        "minor": sys.version_info[1],
+        "has": [name for name in ("pytest", "coverage", "pytest_cov", "pytest_django") if folder_of(name)],
         "importPath": [source] if elsewhere and not installed else [],
         "installed": installed,
-        "namesSources": "coverage" in asked and names_sources(),
+        **(coverage_facts() if "coverage" in asked else {}),
     }
     print("\n" + json.dumps(facts))
 
