@@ -225,7 +225,7 @@ export function generationText(result: GenerationResult, paint: Paint): string {
     result.status === "ok"
       ? `${paint.good(`${count(result.generated_cases, "test")} written`)} to ${where}, passing under ${context.framework}`
       : paint.warn("No test written"),
-    ...(files?.length && files.every(({ error }) => error)
+    ...(files?.length && files.every(({ error }) => error) && coverage.after.line_percent === 0
       ? []
       : [`Coverage of ${context.source_file}: ${changeOf(coverage.before, coverage.after)}`]),
     ...section("Files", rows),
