@@ -11,7 +11,7 @@ export interface Keeper {
 const TURNS_PER_CHECK = 16;
 const MAX_KEEPERS = 5000;
 
-export class Runtime {
+class Runtime {
   /** The candidate that is switched on, and its switch. */
   on = 0;
   site = -1;
