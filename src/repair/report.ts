@@ -91,6 +91,7 @@ function mended(inquiry: Inquiry, outcome: Outcome, base: Advice): Advice {
   const { subject, originals, explanations, spectrum, diff } = inquiry;
   const { options, ran } = outcome.patch as NonNullable<Outcome["patch"]>;
   const main = options[0] as Option;
+  const { refused } = outcome;
   const rivals = outcome.menders
     .filter(
       ({ option, mends }) =>
@@ -120,6 +121,11 @@ function mended(inquiry: Inquiry, outcome: Outcome, base: Advice): Advice {
     evidence: [
       ...(base.evidence ?? []),
       ...ran,
+      ...(refused && refused.option.rank < main.rank
+        ? [
+            `A likelier edit passed the quick trials, but not a real run (${clip(refused.why, NOTE_CHARACTERS / 2)}), at ${placeOf(refused.option)}: ${refused.option.says}`,
+          ]
+        : []),
       ...(smell ? [`The patch ${smell}, so read it with care.`] : []),
       ...(mayBeMeant
         ? ["It takes back a part of the current diff. If that was meant, update the test's expectation instead."]

@@ -95,6 +95,20 @@ test("${name} adds", () => assert.equal(add(2, 3), 5));`;
   expect(readFileSync(join(root, "lib/add.js"), "utf8")).toContain("a + b");
 });
 
+test("says why the runner refused a likelier edit", () => {
+  const pinned = `import { readFileSync } from "node:fs";
+test("pinned", () => assert.doesNotMatch(readFileSync("src/cart.js", "utf8"), /if \\(total >= LIMIT\\) return/));`;
+  const root = allowEdits(bareProject(CART.replace("total >= LIMIT", "total > LIMIT"), TESTS + pinned));
+  const { stdout } = runCli(["fix", "--verify"], { cwd: root });
+  expect(stdout).toMatch(/A likelier edit .*pinned no longer passes.*cart.js:3: Change `>` to `>=`/);
+});
+
+test("a name that is declared and not exported is to be exported", () => {
+  const root = bareProject(CART.replace("export function lower", "function lower"));
+  const { stdout } = runCli(["fix", "-"], { cwd: root, input: runCli(["run", "--json"], { cwd: root }).stdout });
+  expect(stdout).toContain(`\`lower\` is declared at ${join(root, "src/cart.js")}:9: export it.`);
+});
+
 test("takes back a hunk, but does not apply that where the change looks meant", () => {
   const root = project(CART);
   repositoryAt(root).commit();

@@ -29,12 +29,18 @@ export async function undefinedName(scene: Scene, site: Site): Promise<Detail> {
   const issue = imported
     ? `${quote(imported.from)} exports no ${quote(subject)}.`
     : `${owner ? `${quote(owner)} has no ${quote(subject)}` : `${quote(subject)} is not defined`} in ${quote(lines[site.line - 1] ?? "")}.`;
+  const home = imported && (await moduleOf(imported.from, site.file, scene));
+  const hidden = home && !home.outline.exports.has(subject) && bindingsOf(home.outline.root).get(subject);
+  if (hidden) {
+    const fix = `${quote(subject)} is declared at ${home.path}:${hidden.name.line}: export it.`;
+    return { issue, fix, confidence: CONFIDENCE.shown };
+  }
   const elsewhere = [...walk(outline.root)].find(
     (node) => !owner && node.role === "variable" && node.parts.name?.text === subject,
   );
   const imports = owner || imported ? [] : await importsOf(use, site.file, scene);
   const offered = imported
-    ? [...((await moduleOf(imported.from, site.file, scene))?.outline.exports.keys() ?? [])]
+    ? [...(home?.outline.exports.keys() ?? [])]
     : await (owner ? membersOffered(owner, site, scene) : namesInScope(use, site.file, scene));
   const nearest = meant ?? nearestName(subject, offered);
   const why = meant

@@ -24,6 +24,8 @@ export interface Outcome {
   patch?: { options: Option[]; ran: string[] };
   /** Edits that passed in the lab and that no run has refuted, the likeliest first. */
   menders: Mender[];
+  /** The likeliest edit that passed in the lab and not under the real runner. */
+  refused?: { option: Option; why: string };
   helpful: ReadonlyMap<Option, number>;
   flaky: TracedTest[];
   /** The real runner has passed the failing tests on the code as it is. */
@@ -179,6 +181,8 @@ class Hunt {
       if (this.#isOver()) return;
       const ruling = await this.#judge(cover, true);
       if (ruling.kind !== "refuted") continue;
+      // A test that fails by chance can refute the right edit, and leave a worse one to win.
+      this.outcome.refused ??= { option: cover[0] as Option, why: ruling.why };
       this.outcome.menders = this.outcome.menders.filter(({ option }) => cover?.length !== 1 || option !== cover[0]);
     }
   }
