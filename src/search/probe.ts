@@ -39,6 +39,8 @@ export class Probe {
   #child: Child | undefined;
   #lines: string[] = [];
   #noise = "";
+  #stalled: ProbeRequest | undefined;
+  #hasHung = false;
   #wake: () => void = () => {};
   #warming: Promise<unknown> = Promise.resolve();
 
@@ -109,7 +111,8 @@ export class Probe {
         const answer = await this.#next<Observation>(CASE_LIMIT_MS * this.#leeway);
         const silent = "silence" in answer;
         if (!silent) seen.push(answer);
-        else if (timeLeftMs(this.#context) > 0) seen.push(this.#blame(answer));
+        else if (timeLeftMs(this.#context) > 0 && this.#isToBlame(requests[seen.length], answer))
+          seen.push(this.#blame(answer));
         if (silent || (this.#leeway === 1 && seen.length < end && Date.now() >= until + GRACE_MS)) {
           await this.#end();
           break;
@@ -153,6 +156,14 @@ export class Probe {
     const line = this.#lines.shift();
     if (line === PROBE_LOADING) return this.#next(Math.min(LOAD_LIMIT_MS, timeLeftMs(this.#context)));
     return line === undefined ? { silence: this.#child ? "timeout" : "exit" } : (JSON.parse(line) as T);
+  }
+
+  /** A busy machine can stall any case. So until one has run out of time twice, each that does is run again. */
+  #isToBlame(request: ProbeRequest | undefined, { silence }: Silence): boolean {
+    if (silence === "exit" || request?.mutant !== undefined) return true;
+    this.#hasHung ||= this.#stalled === request;
+    this.#stalled = request;
+    return this.#hasHung;
   }
 
   #blame({ silence }: Silence): Observation {
