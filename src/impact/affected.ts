@@ -48,6 +48,7 @@ interface Doubt {
 }
 
 const NAMED_CAUSES = 3;
+const NAMED_FILES = 5;
 
 export async function affectedTests(question: Question, context: Context): Promise<Affected> {
   const repository = await openRepository(question.folder, context);
@@ -97,6 +98,12 @@ function doubtAbout(file: string, { deleted, oldTexts, change }: Subject, web: W
   if (!web.parts.some(({ scanned }) => scanned.has(file))) return { file, reason: "has no place in the import graph" };
   const isUnheardOf = !change && deleted.has(file) && !oldTexts.has(file);
   return isUnheardOf ? { file, reason: "does not exist, and nothing imports it (check the path)" } : undefined;
+}
+
+/** A sentence on changed files that no test reaches, if there are any. */
+export function untestedNotes(files: readonly string[]): string[] {
+  const more = files.length > NAMED_FILES ? ` and ${files.length - NAMED_FILES} more` : "";
+  return files.length > 0 ? [`No test reaches ${files.slice(0, NAMED_FILES).join(", ")}${more}.`] : [];
 }
 
 function untestedAmong(files: string[], { deleted }: Subject, web: Web, { plugins }: Context): string[] {

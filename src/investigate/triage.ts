@@ -1,11 +1,11 @@
 // Gathers all the evidence on a run. Judging it is the verdict's job.
 import { dirname, join } from "node:path";
 import { type Checkout, checkoutOf, ciRunId, pastOf, recordRun, trend, writeHistory } from "../history/index.ts";
-import { type Affected, affectedTests } from "../impact/index.ts";
+import { type Affected, affectedTests, untestedNotes } from "../impact/index.ts";
 import { type Analysis, analyzeMigrations } from "../migrations/analyze.ts";
 import type { Context } from "../model/context.ts";
 import { messageOf, UserError } from "../model/errors.ts";
-import { languageOf } from "../model/language.ts";
+import { languageOf, languageOf } from "../model/language.ts";
 import type { Problem } from "../model/run.ts";
 import { sumRuns } from "../read/fold.ts";
 import { isInside, real } from "../system/roots.ts";
@@ -92,6 +92,7 @@ export async function triage(request: Request, context: Context): Promise<Triage
     coverage: results.coverage,
     notes: [
       change.unknown ? `The change is not known. ${change.unknown}` : graph.reason,
+      ...untestedNotes(graph.untested.filter((file) => languageOf(file, context.plugins.languages))),
       ...inquiry.notes,
       ...run.notes,
     ],

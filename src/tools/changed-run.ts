@@ -1,4 +1,4 @@
-import { affectedTests, batchesOf, someOf } from "../impact/index.ts";
+import { affectedTests, batchesOf, someOf, untestedNotes } from "../impact/index.ts";
 import type { Context } from "../model/context.ts";
 import { NoTestsError, UserError } from "../model/errors.ts";
 import { locateConfigured } from "../run/locate.ts";
@@ -6,7 +6,6 @@ import { narrow } from "../run/narrow.ts";
 import { type PathRun, type Request, runPath } from "../run/run-path.ts";
 import { statNamed } from "../system/files.ts";
 
-const NAMED_FILES = 5;
 const NO_PASS = "Nothing ran, which is no pass. Run the whole suite, or give another `base`.";
 
 /** Runs the tests under a folder that git's change affects. Throws where there are none: that is never a pass. */
@@ -17,11 +16,7 @@ export async function runChanged(request: Request, base: string | undefined, con
   }
   const affected = await affectedTests({ folder, base }, context);
   const { reason, runAll, untested } = affected;
-  const notes = [reason];
-  if (untested.length > 0) {
-    const more = untested.length > NAMED_FILES ? ` and ${untested.length - NAMED_FILES} more` : "";
-    notes.push(`No test reaches ${untested.slice(0, NAMED_FILES).join(", ")}${more}.`);
-  }
+  const notes = [reason, ...untestedNotes(untested)];
   const chosen = runAll
     ? undefined
     : narrow(await locateConfigured(request, context), await batchesOf(folder, affected, context));

@@ -131,6 +131,14 @@ test.each([
   expect((await triage(root)).verdict).toBe(verdict);
 });
 
+test("a green run names the changed sources that no test reaches", async () => {
+  const root = await branch({ "src/fee.js": "export const fee = 1;", "README.md": "a" }, { rate: "passed" });
+  expect(await triage(root)).toMatchObject({
+    verdict: "GO",
+    notes: expect.arrayContaining(["No test reaches src/fee.js."]),
+  });
+});
+
 test("a file that node --test could not load is an error, and no test", async () => {
   const root = await branch({ "src/rate.js": "export {" }, {});
   const { stdout } = spawnSync(process.execPath, ["--test", "--test-reporter=junit"], { cwd: root, encoding: "utf8" });
