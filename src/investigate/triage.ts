@@ -5,7 +5,7 @@ import { type Affected, affectedTests, untestedNotes } from "../impact/index.ts"
 import { type Analysis, analyzeMigrations } from "../migrations/analyze.ts";
 import type { Context } from "../model/context.ts";
 import { messageOf, UserError } from "../model/errors.ts";
-import { languageOf, languageOf } from "../model/language.ts";
+import { languageOf } from "../model/language.ts";
 import type { Problem } from "../model/run.ts";
 import { sumRuns } from "../read/fold.ts";
 import { isInside, real } from "../system/roots.ts";
