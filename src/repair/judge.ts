@@ -4,7 +4,7 @@ import { finder } from "../history/identity.ts";
 import { affectedTests, batchesOf } from "../impact/index.ts";
 import { type Context, timeLeftMs, within } from "../model/context.ts";
 import type { Project } from "../model/project.ts";
-import { type Attempt, hasFailed, type Problem, type TestId } from "../model/run.ts";
+import { type Attempt, fullName, hasFailed, type Problem, type TestId } from "../model/run.ts";
 import { count } from "../model/text.ts";
 import { isWalledOff, type Stage, type StageRun } from "../run/stage/index.ts";
 import { isInside } from "../system/files.ts";
@@ -25,6 +25,7 @@ const CHEAP_MS = 2000;
 const COSTLY_MS = 6000;
 const LAB_REPEATS = 5;
 const MOST_REPEATS = 4;
+const MOST_HIDDEN = 50;
 const SLACK_MS = 2000;
 
 export class Judge {
@@ -140,6 +141,11 @@ export class Judge {
       if (unpatched.timedOut) return { kind: "unfinished" };
       breach = breachSince(unpatched);
     }
+    if (breach?.isUnknown && before && !before.timedOut) {
+      const fuller = await this.#withHidden(before, run, project, paths);
+      if (fuller.timedOut) return { kind: "unfinished" };
+      breach = breachSince(fuller);
+    }
     if (breach) return refuted(breach.why);
     const { passed, failed } = run.counts;
     const which = paths.length === 0 ? "all tests" : count(paths.length, "test file");
@@ -150,6 +156,22 @@ export class Judge {
     return {
       kind: "verified",
       ran: [`Ran ${which} of ${basename(project.root)} with ${project.framework}: ${passed} passed${rest}.`],
+    };
+  }
+
+  /** A crash keeps later tests from running. Those of them that fail with the patch are run by themselves without it. */
+  async #withHidden(before: StageRun, run: StageRun, project: Project, paths: readonly string[]): Promise<StageRun> {
+    const inBefore = testFinder(before.tests, project.root);
+    const hidden = run.tests.filter((test) => test.outcome === "failed" && inBefore(test).length === 0);
+    if (hidden.length === 0 || hidden.length > MOST_HIDDEN) return before;
+    const alone = await this.#stage.run(project, { paths, testNames: hidden.map(fullName) }, this.#context);
+    const found = [...new Set(hidden.flatMap(testFinder(alone.tests, project.root)))];
+    const failed = before.counts.failed + found.filter(({ outcome }) => outcome === "failed").length;
+    return {
+      ...before,
+      tests: [...before.tests, ...found],
+      counts: { ...before.counts, failed },
+      timedOut: alone.timedOut,
     };
   }
 

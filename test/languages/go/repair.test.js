@@ -100,3 +100,27 @@ test("fix_suggestions verifies a patch, also beside a test that the sandbox stop
   expect(suggestions[0]).toMatchObject({ verified: true, line: 12 });
   expect(suggestions[0].patch).toContain("+\tfor at := 0; at < len(prices); at++ {");
 });
+
+test("a panic is mended though it hid another failure", async () => {
+  const files = {
+    "go.mod": "module m\n\ngo 1.22\n",
+    "m.go": "package m\n\nfunc Last(a []int) int {\n\treturn a[len(a)]\n}\n",
+    "m_test.go": `package m
+
+import "testing"
+
+func TestLast(t *testing.T) {
+	if Last([]int{1, 2, 3}) != 3 {
+		t.Fatal("not the last")
+	}
+}
+
+func TestHidden(t *testing.T) { t.Fatal("unfinished") }
+`,
+  };
+  const server = await startServer({ cwd: allowEdits(makeProject({ files })) });
+  onTestFinished(server.close);
+  const [first] = (await server.call("fix_suggestions", { verify: true, time_limit_s: 110 })).suggestions;
+  expect(first).toMatchObject({ verified: true, line: 4 });
+  expect(first.evidence.join(" ")).toContain("1 other test failed with and without the patch");
+});
