@@ -1,8 +1,8 @@
-import { resolve } from "node:path";
+import { posix, resolve } from "node:path";
 import { glob, isDynamicPattern } from "tinyglobby";
 import { UserError } from "../model/errors.ts";
 import { forwardSlashes } from "../model/text.ts";
-import { exists } from "../system/files.ts";
+import { statOrNothing } from "../system/files.ts";
 import { isInRoots, requireInRoots } from "../system/roots.ts";
 
 /** The files that paths and globs name, each once. A relative one starts at the first of `folders` where it matches. */
@@ -24,7 +24,12 @@ export async function findReports(patterns: readonly string[], folders: readonly
 async function matches(pattern: string, folder: string): Promise<string[]> {
   const path = resolve(folder, pattern);
   if (!(await isInRoots(path))) return [];
-  if (await exists(path)) return [path];
+  const facts = await statOrNothing(path);
+  if (facts?.isDirectory()) {
+    const wayOut = `Give its reports by a glob, such as "${posix.join(forwardSlashes(pattern), "**/*.xml")}". A project's folder goes in repo_path.`;
+    throw new UserError(`${path} is a folder, and no report.`, wayOut);
+  }
+  if (facts) return [path];
   const wanted = process.platform === "win32" ? forwardSlashes(pattern) : pattern;
   if (!isDynamicPattern(wanted)) return [];
   const options = { cwd: folder, absolute: true, dot: true, followSymbolicLinks: false };

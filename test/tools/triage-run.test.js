@@ -131,6 +131,13 @@ test.each([
   expect((await triage(root)).verdict).toBe(verdict);
 });
 
+test("a folder among the reports is refused as one", async () => {
+  const root = await branch(RATE, { rate: "passed" });
+  await expect(triage(root, { reports: ["out"] })).rejects.toMatchObject({
+    message: expect.stringContaining("is a folder"),
+  });
+});
+
 test("a green run names the changed sources that no test reaches", async () => {
   const root = await branch({ "src/fee.js": "export const fee = 1;", "README.md": "a" }, { rate: "passed" });
   expect(await triage(root)).toMatchObject({

@@ -111,7 +111,8 @@ async function tryNeed(need: Need, env: Command["env"], { signal }: Context): Pr
         : `\`${shellLine([trial.program, ...trial.args])}\` ${how}`;
       return { level: need.forCoverage ? "warning" : "error", text: `${label}: ${why} ${need.wayOut ?? ""}` };
     }
-    if (trial === need.trials[0]) version = /\d{1,9}\.\d{1,9}(?:\.\d{1,9})?/.exec(said.join("\n"))?.[0];
+    if (trial === need.trials[0] && trial.args.some((word) => word.endsWith("version")))
+      version = /\d{1,9}\.\d{1,9}(?:\.\d{1,9})?/.exec(said.join("\n"))?.[0];
   }
   return { level: "ok", text: version ? `${label} ${version}` : label };
 }
