@@ -36,9 +36,12 @@ function bundleReaders() {
   const lazyParts = {
     name: "lazy",
     setup: (builder) =>
-      builder.onResolve({ filter: /^\.\/(?:generator|source|runners|projects)\/index\.ts$/ }, () => ({
-        external: true,
-      })),
+      // A language's other parts load on first use, which reading never makes.
+      builder.onResolve({ filter: /^\./ }, ({ kind, importer, path }) =>
+        kind === "dynamic-import" && /languages.\w+.index\.ts$/.test(importer) && !path.includes("formats")
+          ? { external: true }
+          : undefined,
+      ),
   };
   const stdin = { contents, resolveDir: join(ROOT, "src") };
   return build({ stdin, bundle: true, platform: "node", format: "esm", outfile: bundle, plugins: [lazyParts] });
