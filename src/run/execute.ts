@@ -11,12 +11,13 @@ import { sumRuns } from "../read/fold.ts";
 import { placeProblem } from "../read/problem.ts";
 import { isFull } from "../system/disk.ts";
 import { exists } from "../system/files.ts";
-import { type Exit, runCommand, startCommand } from "../system/process.ts";
+import { type Exit, type OutputListener, runCommand, startCommand } from "../system/process.ts";
 import { withKeptFolder } from "../system/scratch.ts";
 import { configured } from "./configured.ts";
 import { watchFiles } from "./fresh-files.ts";
 import { Log } from "./log.ts";
 import { expectReport, type Report } from "./reports.ts";
+import { inWholeLines } from "./whole-lines.ts";
 
 export interface RunOptions {
   coverage?: boolean;
@@ -163,7 +164,11 @@ async function preparer({ confine }: RunOptions, reportDir: string): Promise<Ses
 }
 
 async function runCommands(session: Session): Promise<Ending> {
-  const { plan, options, context, log, prepare } = session;
+  const { plan, options, reports, context, log, prepare } = session;
+  const record: OutputListener = (text, stream) => {
+    log.add(plan.shown?.(text) ?? text);
+    for (const report of reports) report.hear?.(text, stream);
+  };
   for (const build of options.confine ? [] : (plan.setUp ?? [])) {
     context.progress(`Building: ${lineOf(build)}`);
     const exit = await runCommand(build, context, log.add);
@@ -171,7 +176,7 @@ async function runCommands(session: Session): Promise<Ending> {
   }
   let ending: Ending = { code: 0, signal: null, timedOut: false };
   for (const command of plan.commands) {
-    const exit = await runWatched(command, session);
+    const exit = await inWholeLines(record, (hear) => runWatched(command, session, hear));
     if (exit.timedOut) return exit;
     if (ending.code === 0) ending = exit;
   }
@@ -182,14 +187,11 @@ async function runCommands(session: Session): Promise<Ending> {
 }
 
 /** Runs a test command while following its reports, for progress and to notice a runner that will not exit. */
-async function runWatched(command: Command, session: Session): Promise<Ending> {
+async function runWatched(command: Command, session: Session, hear: OutputListener): Promise<Ending> {
   const { project, options, reports, log, context, prepare } = session;
   const label = `${project.framework} in ${basename(project.root)}`;
   context.progress(`Starting ${label}`);
-  const child = startCommand(prepare(command), context, (text, stream) => {
-    log.add(session.plan.shown?.(text) ?? text);
-    for (const report of reports) report.hear?.(text, stream);
-  });
+  const child = startCommand(prepare(command), context, hear);
   child.stdin.end();
   let lingered = false;
   for (;;) {

@@ -12,6 +12,7 @@ import type { ProjectSettings } from "../system/settings.ts";
 import { type ProjectRun, QUOTED_LOG } from "./execute.ts";
 import { watchFiles } from "./fresh-files.ts";
 import { Log } from "./log.ts";
+import { inWholeLines } from "./whole-lines.ts";
 
 type Confine = (command: Command) => Command;
 
@@ -67,7 +68,7 @@ async function runSteps(
     const [program = "", ...args] = words;
     context.progress(`Running ${shellLine(words)}`);
     const step = { program, args, cwd: root, env: { ...NO_TASK_CACHE, ...env } };
-    return { words, exit: await runCommand(confine(step), context, log.add) };
+    return { words, exit: await inWholeLines(log.add, (hear) => runCommand(confine(step), context, hear)) };
   };
   const prepared = setup && (await run(setup));
   return prepared && prepared.exit.code !== 0 ? prepared : run(command);

@@ -45,3 +45,13 @@ test("a command that exits badly is no pass, whatever it prints", async () => {
     errors: [{ message: expect.stringContaining("code 3") }],
   });
 });
+
+test("what a command writes to one stream does not tear a line of the other", async () => {
+  const command = node(`process.stdout.write("TAP version 13\\n1..2\\nok 1 - fires\\nnot ");
+    setTimeout(() => process.stderr.write("a warning\\nand the start of one"), 100);
+    setTimeout(() => process.stdout.write("ok 2 - cools"), 200);`);
+  const root = makeProject({ files: { "testloop.config.json": { projects: { ".": { command } } } } });
+  const { counts, log } = await run(root);
+  expect(counts).toMatchObject({ passed: 1, failed: 1 });
+  expect(log.split("\n")).toEqual(expect.arrayContaining(["a warning", "not ok 2 - cools", "and the start of one"]));
+});

@@ -60,3 +60,26 @@ test.each([
   const run = await readLog(`> Task :compileTestJava\n> Task :test${state}\n\nBUILD SUCCESSFUL in 1s\n`);
   expect([ranNothing(run), hasFailed(run)]).toEqual([nothing, false]);
 });
+
+test.each([
+  ["/my shop/Cart.java", "> Task :core:processResources"],
+  ["/my shop/Cart.java", "> Task :core:processResources NO-SOURCE"],
+  ["C:\\shop\\Cart.java", "> Task :processResources UP-TO-DATE"],
+])("an error in %s is one error, though Gradle's other stream cuts in with '%s'", async (file, task) => {
+  const [first, quoted] = [`${file}:11: error: cannot find symbol`, "    return amount / peolpe;\n       ^"];
+  const details = "  symbol:   variable peolpe\n  location: class Cart";
+  const between = "\n> Task :a:jar\n> Task :b:jar\n> Task :c:jar\n\n> Task :core:compileJava FAILED";
+  const run = await readLog(`> Task :compileJava
+${task}${first}\n${quoted}\n${between}\n${details}
+
+FAILURE: Build failed with an exception.
+
+* What went wrong:
+Execution failed for task ':core:compileJava'.
+> Compilation failed; see the compiler output below.
+  ${first}\n${quoted}\n${details}
+
+BUILD FAILED in 2s
+`);
+  expect(run.errors).toMatchObject([{ line: 11, message: `${first}\n${details}` }]);
+});

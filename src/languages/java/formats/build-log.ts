@@ -5,6 +5,8 @@ const MAX_LINES = 2000;
 const MAX_COMPILE_ERRORS = 200;
 /** The names under which JUnit reports a class whose set-up failed. */
 const NO_TEST = /^(?:initializationError|classMethod|executionError|)$/;
+/** Gradle ends a task's line late, so in a log of both its streams the compiler's first line may follow on it. */
+const TORN_TASK = /^> Task :[\w:.-]+?(?: [A-Z-]+?)?(?=\/|[A-Za-z]:\\|e: )/;
 
 export interface Failed {
   suite: string;
@@ -39,17 +41,20 @@ export class CompileErrors {
 
   /** `isError` says that the build tool marked the line as one. Returns whether the line opens an error. */
   take(line: string, isError: boolean): boolean {
-    const text = line.trim().slice(0, 2000);
+    const text = line.trim().replace(TORN_TASK, "").slice(0, 2000);
     const opens =
       /^e: .*\.kts?:/.test(text) ||
       /\.java:(?:\d+|\[[\d,]+\]):? error: /.test(text) ||
       (isError && /\.(?:java|kt): ?[[(]\d/.test(text));
     if (opens) {
       // javac quotes the line and points into it before it gives the details.
-      this.open = { lines: [text], room: 6 };
-      if (!this.errors.has(text) && this.size < MAX_COMPILE_ERRORS) this.errors.set(text, this.open.lines);
+      this.open = { lines: this.errors.get(text) ?? [text], room: 6 };
+      if (this.size < MAX_COMPILE_ERRORS) this.errors.set(text, this.open.lines);
     } else if (this.open && this.open.room-- > 0 && /^(?:symbol|location|required|found|reason) ?:/.test(text)) {
-      this.open.lines.push(`  ${text}`);
+      // The other stream's lines may have parted an error from its details, which its repeat then brings.
+      const { lines } = this.open;
+      const label = `  ${text.slice(0, text.indexOf(":"))}`;
+      if (!lines.some((known) => known.startsWith(label))) lines.push(`  ${text}`);
     }
     return opens;
   }
