@@ -5,7 +5,7 @@ import { NoTestsError, UserError } from "../model/errors.ts";
 import { isFixture } from "../model/fixtures.ts";
 import { type Language, languageOf } from "../model/language.ts";
 import type { Project } from "../model/project.ts";
-import { forwardSlashes } from "../model/text.ts";
+import { count, forwardSlashes } from "../model/text.ts";
 import { isInside, statNamed } from "../system/files.ts";
 import { requireInRoots } from "../system/roots.ts";
 import { loadSettings, type ProjectSettings } from "../system/settings.ts";
@@ -21,11 +21,24 @@ export interface Target {
   refusal?: UserError;
 }
 
+export interface Survey {
+  targets: Target[];
+  /** The projects below a folder of fixtures. Each is taken for some test's input, and runs only when it is named. */
+  samples: Project[];
+}
+
+interface Wish {
+  path: string;
+  framework?: string;
+  testNames?: readonly string[];
+}
+
+export async function locateConfigured(wish: Wish, context: Context): Promise<Target[]> {
+  return (await survey(wish, context)).targets;
+}
+
 /** `locate`, with the commands and exclusions of the project file. A command runs whole projects alone. */
-export async function locateConfigured(
-  { path, framework, testNames }: { path: string; framework?: string; testNames?: readonly string[] },
-  context: Context,
-): Promise<Target[]> {
+export async function survey({ path, framework, testNames }: Wish, context: Context): Promise<Survey> {
   if (!(await statNamed(path)).isDirectory()) return locate(path, framework, context);
   const { projects } = await loadSettings(path);
   const commands = framework || testNames ? [] : projects.filter((own) => own.command && isInside(own.root, path));
@@ -38,22 +51,39 @@ export async function locateConfigured(
     }),
   );
   const found = await locate(path, framework, context).catch((error: unknown) => {
-    if (commanded.length > 0 && error instanceof NoTestsError) return [];
+    if (commanded.length > 0 && error instanceof NoTestsError) return { targets: [], samples: [] };
     throw error;
   });
-  const detected = found.filter(({ project }) => !commands.some(({ root }) => isInside(project.root, root)));
   const isExcluded = await exclusionOf(projects);
-  return [...commanded, ...detected].filter(({ project }) => isExcluded(path) || !isExcluded(project.root));
+  const isWanted = ({ root }: Project): boolean => isExcluded(path) || !isExcluded(root);
+  const isFree = (project: Project): boolean => !commands.some(({ root }) => isInside(project.root, root));
+  const detected = found.targets.filter(({ project }) => isFree(project));
+  return {
+    targets: [...commanded, ...detected].filter(({ project }) => isWanted(project)),
+    samples: found.samples.filter(isFree).filter(isWanted),
+  };
+}
+
+/** Says what a run of `folder` leaves out, since a real project in such a place would be missing from a pass. */
+export function samplesNotes(folder: string, samples: readonly Project[]): string[] {
+  const [first, ...rest] = new Set(samples.map(({ root }) => forwardSlashes(relative(folder, root))));
+  if (first === undefined) return [];
+  const more = rest.length > 0 ? ` and ${count(rest.length, "more project")}` : "";
+  return [`Taken for test input and not run: ${first}${more}. Name such a project to run it.`];
 }
 
 /** What running an absolute file or folder means. A source file stands for its tests. */
-export async function locate(path: string, framework: string | undefined, context: Context): Promise<Target[]> {
+async function locate(path: string, framework: string | undefined, context: Context): Promise<Survey> {
   const languages = context.plugins.languages.filter(({ frameworks }) => !framework || frameworks.includes(framework));
   const known = `testloop runs ${context.plugins.languages.flatMap(({ frameworks }) => frameworks).join(", ")}.`;
   if ((await statNamed(path)).isDirectory()) {
     const found = (await Promise.all(languages.map((language) => targetsIn(path, language, framework)))).flat();
-    if (found.length === 0) throw new NoTestsError(`No ${framework ?? "test"} project was found in ${path}.`, known);
-    return withoutBare(found, languages);
+    const isSample = ({ root }: Project): boolean => isFixture(forwardSlashes(relative(path, dirname(root))));
+    const samples = found.map(({ project }) => project).filter(isSample);
+    const targets = found.filter(({ project }) => !isSample(project));
+    if (targets.length > 0) return { targets: await withoutBare(targets, languages), samples };
+    const wayOut = samplesNotes(path, samples)[0] ?? known;
+    throw new NoTestsError(`No ${framework ?? "test"} project was found in ${path}.`, wayOut);
   }
   const projects = await languageOf(path, languages)?.projects();
   const [project] = (await projects?.find(path, framework)) ?? [];
@@ -65,7 +95,7 @@ export async function locate(path: string, framework: string | undefined, contex
     );
   }
   const paths = await projects.testsOf(project, path);
-  if (paths.length > 0) return [{ project, paths }];
+  if (paths.length > 0) return { targets: [{ project, paths }], samples: [] };
   throw new NoTestsError(
     `${path} holds no tests, and no test file is named after it or imports it.`,
     "Run its project's folder, or write some with generate_tests.",
@@ -96,13 +126,10 @@ export async function atRealPlace(target: Target): Promise<Target> {
   };
 }
 
-/** A project below a folder of fixtures is some test's input, and runs only when it is named. */
 async function targetsIn(folder: string, language: Language, framework: string | undefined): Promise<Target[]> {
   try {
     const found = await (await language.projects()).find(folder, framework);
-    return found
-      .filter(({ root }) => !isFixture(forwardSlashes(relative(folder, dirname(root)))))
-      .map((project) => ({ project, paths: isInside(project.root, folder) ? [] : [folder] }));
+    return found.map((project) => ({ project, paths: isInside(project.root, folder) ? [] : [folder] }));
   } catch (refusal) {
     if (!(refusal instanceof UserError)) throw refusal;
     const project = { root: folder, workspaceRoot: folder, language: language.id, framework: language.id };

@@ -8,7 +8,7 @@ import { noCounts, sumRuns, tally } from "../read/fold.ts";
 import { keepFile } from "../system/scratch.ts";
 import { type Measured, measure, omissions } from "./coverage.ts";
 import { type ProjectRun, runProject } from "./execute.ts";
-import { atRealPlace, locateConfigured, type Target } from "./locate.ts";
+import { atRealPlace, samplesNotes, survey, type Target } from "./locate.ts";
 import { runOwnCommand } from "./own-command.ts";
 
 export interface Request {
@@ -36,7 +36,8 @@ const QUOTED_LOG = 600;
 
 /** Runs every project at a path and merges the results. Throws where no test ran and nothing explains it. */
 export async function runPath(request: Request, context: Context): Promise<PathRun> {
-  const targets = await Promise.all((request.targets ?? (await locateConfigured(request, context))).map(atRealPlace));
+  const found = request.targets ? { targets: request.targets, samples: [] } : await survey(request, context);
+  const targets = await Promise.all(found.targets.map(atRealPlace));
   const outcomes: Outcome[] = [];
   for (const target of targets) outcomes.push(await runTarget(target, request, targets.length === 1, context));
   const run = sumRuns(withoutOverlap(outcomes));
@@ -61,6 +62,7 @@ export async function runPath(request: Request, context: Context): Promise<PathR
       ...coverage.notes,
       ...unmeasured(outcomes, measured),
       ...omitted,
+      ...samplesNotes(request.path, found.samples),
     ],
     log,
     roots: outcomes.map(({ project }) => project.root),

@@ -34,7 +34,9 @@ const hasPython = testWith(PYTHON) === test;
     });
     symlinkSync(PYTHON_ENVIRONMENT, join(root, "ml/.venv"));
     const whole = await run(root, { coverage: true });
-    expect(whole).toMatchObject({ counts: { passed: 3, failed: 0 }, errors: [], notes: [], coveragePercent: 100 });
+    expect(whole).toMatchObject({ counts: { passed: 3, failed: 0 }, errors: [], coveragePercent: 100 });
+    expect(whole.notes).toEqual([expect.stringContaining("not run: web/test/fixtures/go.")]);
+    await expect(run(join(root, "web/test"), { framework: "go-test" })).rejects.toThrow("not run: fixtures/go.");
     expect(
       readFileSync(whole.coverageReport, "utf8")
         .match(/(?<=^SF:).*/gm)
