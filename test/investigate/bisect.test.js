@@ -18,7 +18,7 @@ function history() {
       onTry();
       const files = git("ls-tree", "--name-only", stage.commit).split("\n");
       const has = (name) => files.includes(name);
-      return some.map((fails) => (has("broken") ? "skip" : fails(has) ? "bad" : "good"));
+      return some.map((fails) => (has("broken") ? { skipped: "it does not build" } : fails(has) ? "bad" : "good"));
     };
     const whole = { stages, folder, base, head: git("rev-parse", "HEAD"), isDirty: false, ...span };
     const found = await bisect(whole, tests, judge, context);
@@ -53,7 +53,7 @@ test("several tests share their tries, and the uncommitted edits are told apart"
 test("commits that do not build are stepped around, and never blamed", async () => {
   const { git, add, search } = history();
   const a = add("a");
-  add("broken");
+  const broken = add("broken");
   add("b");
   git("rm", "broken");
   const c = add("c");
@@ -61,7 +61,7 @@ test("commits that do not build are stepped around, and never blamed", async () 
   const [early, hidden, late] = await search([by("a"), by("b"), by("d")]);
   expect([early.commit, late.commit]).toEqual([a, d]);
   expect(hidden).toEqual({
-    evidence: `broken within the 3 commits of ${short(a)}..${short(c)}: the commits between could not be tested`,
+    evidence: `broken within the 3 commits of ${short(a)}..${short(c)}: the commits between could not be tested (at ${short(broken)}: it does not build)`,
   });
 });
 

@@ -4,8 +4,8 @@ import { clip, count } from "../../model/text.ts";
 import type { Stage, Stages } from "../../run/stage/index.ts";
 import { Git } from "../../system/git.ts";
 
-/** `skip` is for a commit that shows nothing, such as one that does not build. */
-export type Judgement = "good" | "bad" | "skip";
+/** A commit that shows nothing, such as one that does not build, is skipped, with the reason where it is known. */
+export type Judgement = "good" | "bad" | { skipped?: string };
 /** Answers for each test, in their order. */
 export type Judge<T> = (stage: Stage, tests: T[]) => Promise<Judgement[]>;
 
@@ -27,6 +27,7 @@ export interface Culprit {
 /** Stands at the end of a line of commits, for the uncommitted edits. */
 const EDITS = "edits";
 const LONGEST_SUBJECT = 80;
+const LONGEST_REASON = 200;
 
 export async function bisect<T>(
   span: Span,
@@ -85,7 +86,10 @@ class Search<T> {
     const at = nextTry(line, skipped);
     const commit = line[at];
     if (commit === undefined && line.length <= 2) return this.#blame(line, tests);
-    if (commit === undefined) return this.#leave(line, tests, "the commits between could not be tested");
+    if (commit === undefined) {
+      for (const test of tests) this.#leave(line, [test], this.#whyUntested(line.slice(1, -1), test));
+      return;
+    }
     if (timeLeftMs(this.#context) === 0) return this.#leave(line, tests, "time ran out");
     const { good, bad, skip } = await this.#sort(commit, tests);
     await this.#narrow(line.slice(0, at + 1), bad, skipped);
@@ -129,11 +133,20 @@ class Search<T> {
     this.#conclude(tests, { evidence: `broken within ${left}: ${why}` });
   }
 
+  #whyUntested(commits: string[], test: T): string {
+    const reasons = commits.flatMap((commit) => {
+      const judgement = this.#known.get(commit)?.get(test);
+      const why = typeof judgement === "object" && judgement.skipped;
+      return why ? ` (at ${short(commit)}: ${clip(why, LONGEST_REASON)})` : [];
+    });
+    return `the commits between could not be tested${reasons[0] ?? ""}`;
+  }
+
   #conclude(tests: T[], culprit: Culprit): void {
     for (const test of tests) this.found.set(test, culprit);
   }
 
-  async #sort(commit: string, tests: T[]): Promise<Record<Judgement, T[]>> {
+  async #sort(commit: string, tests: T[]): Promise<Record<"good" | "bad" | "skip", T[]>> {
     const known = this.#known.get(commit) ?? new Map<T, Judgement>();
     this.#known.set(commit, known);
     const open = tests.filter((test) => !known.has(test));
@@ -143,10 +156,14 @@ class Search<T> {
       // A run that was cut short may look like a failure.
       const isCut = timeLeftMs(this.#context) === 0;
       for (const [at, test] of open.entries())
-        known.set(test, isCut && answers[at] === "bad" ? "skip" : (answers[at] ?? "skip"));
+        known.set(test, isCut && answers[at] === "bad" ? {} : (answers[at] ?? {}));
     }
-    const those = (judgement: Judgement): T[] => tests.filter((test) => (known.get(test) ?? "skip") === judgement);
-    return { good: those("good"), bad: those("bad"), skip: those("skip") };
+    const those = (judgement: Judgement): T[] => tests.filter((test) => known.get(test) === judgement);
+    return {
+      good: those("good"),
+      bad: those("bad"),
+      skip: tests.filter((test) => typeof known.get(test) !== "string"),
+    };
   }
 }
 

@@ -76,19 +76,20 @@ async function judge(stage: Stage, subjects: readonly Subject[], rerunner: Rerun
       );
       for (const [subject, yardstick] of open) {
         const own = runs.get(subject);
-        const answer = own ? answerOf(await subject.sight(own, true), round, yardstick) : "skip";
+        const answer = own ? answerOf(await subject.sight(own, true), round, yardstick) : {};
         if (answer) answers.set(subject, answer);
       }
     }
   }
-  return subjects.map((subject) => answers.get(subject) ?? "skip");
+  return subjects.map((subject) => answers.get(subject) ?? {});
 }
 
 /** All the rounds before this one had the outcome that needs a streak, or there would be an answer. */
 function answerOf(sighting: Sighting, round: number, { passes, failures, isNew }: Yardstick): Judgement | undefined {
   const { outcome } = sighting;
-  if (outcome === "failed" && sighting.doubt) return "skip";
+  if (outcome === "failed" && sighting.doubt) return { skipped: sighting.doubt };
   if (outcome === "passed") return round >= passes ? "good" : undefined;
   if (outcome === "failed") return round >= failures ? "bad" : undefined;
-  return isNew && outcome !== "broken" ? "good" : "skip";
+  if (outcome === "broken") return { skipped: sighting.why };
+  return isNew ? "good" : { skipped: `the test was ${outcome}` };
 }
